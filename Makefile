@@ -1,0 +1,48 @@
+PYTHON ?= python3
+BIN := .venv/bin
+DBT := $(CURDIR)/.envs/dbt/bin/dbt
+PEERS := dbt-score dbt-bouncer dbtective
+
+export DO_NOT_TRACK := 1
+export DBT_SEND_ANONYMOUS_USAGE_STATS := false
+
+.PHONY: demo test quick check format bench clean
+
+demo: .venv/ready .envs/dbt/ready  ## Build the example with dbt, then lint it
+	cd examples/flights && $(DBT) --quiet build && $(DBT) --quiet docs generate
+	$(BIN)/lintage lint examples/flights
+
+test: check .envs/dbt/ready .envs/dbt-score/ready  ## Static checks and every test
+	$(BIN)/pytest -n auto --dist loadfile
+
+quick: .venv/ready  ## The tests that need no other program
+	$(BIN)/pytest -q -m "not slow"
+
+check: .venv/ready  ## Style, types and the import contract
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+format: .venv/ready
+	$(BIN)/ruff check --fix-only --quiet .
+	$(BIN)/ruff format --quiet .
+
+# Lintage is timed as users install it: from a wheel, alone in its environment, like each peer.
+bench: .venv/ready $(PEERS:%=.envs/%/ready)  ## Time Lintage beside its peers; ONLY=NAME picks a suite
+	test -d .envs/lintage || $(PYTHON) -m venv .envs/lintage
+	.envs/lintage/bin/pip install --quiet .
+	$(BIN)/python -m benchmarks $(ONLY)
+
+clean:
+	rm -rf .venv .envs .bench examples/*/target examples/*/logs examples/*/*.duckdb
+
+.venv/ready: pyproject.toml requirements/dev.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --requirement requirements/dev.txt --editable .
+	touch $@
+
+.envs/%/ready: requirements/%.txt
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/pip install --quiet --requirement $<
+	touch $@

@@ -1,0 +1,3 @@
+from lintage.cli.main import run
+
+run()

@@ -1,0 +1,75 @@
+"""What `import lintage` offers."""
+
+from lintage.api.lint import lint_project, render
+from lintage.api.rule_set import list_rules
+from lintage.api.workspace import load_project
+from lintage.config.settings import Badge, Settings
+from lintage.errors import LintageError
+from lintage.lint import (
+    NOT_APPLICABLE,
+    Outcome,
+    Rule,
+    RuleFilter,
+    RuleViolation,
+    Severity,
+    Violations,
+    rule,
+    rule_filter,
+)
+from lintage.lint.results import Evaluation, Report, Result
+from lintage.model import (
+    Column,
+    Constraint,
+    Dataset,
+    Exposure,
+    Macro,
+    Metric,
+    Model,
+    Project,
+    Resource,
+    Seed,
+    SemanticModel,
+    Snapshot,
+    Source,
+    Subject,
+    Test,
+    UnitTest,
+)
+
+__all__ = [
+    "NOT_APPLICABLE",
+    "Badge",
+    "Column",
+    "Constraint",
+    "Dataset",
+    "Evaluation",
+    "Exposure",
+    "LintageError",
+    "Macro",
+    "Metric",
+    "Model",
+    "Outcome",
+    "Project",
+    "Report",
+    "Resource",
+    "Result",
+    "Rule",
+    "RuleFilter",
+    "RuleViolation",
+    "Seed",
+    "SemanticModel",
+    "Settings",
+    "Severity",
+    "Snapshot",
+    "Source",
+    "Subject",
+    "Test",
+    "UnitTest",
+    "Violations",
+    "lint_project",
+    "list_rules",
+    "load_project",
+    "render",
+    "rule",
+    "rule_filter",
+]

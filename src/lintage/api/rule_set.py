@@ -1,0 +1,102 @@
+"""Gathering the rules for a run: a preset's, the team's own, and the settings for both."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from importlib import import_module
+
+from msgspec import Struct
+
+import lintage.compat as compat
+from lintage.api.workspace import StrPath, Workspace, texts
+from lintage.errors import LintageError, unknown
+from lintage.lint import RuleDefinition
+from lintage.lint.configure import Preset, configure
+from lintage.lint.discovery import Found, exists, importing_from, load_namespaces
+from lintage.readers.inputs import locate
+from lintage.rules import catalogue
+
+PRESETS = {
+    "recommended": ("lintage.rules.presets", "recommended"),
+    compat.TOOL: ("lintage.compat.preset", "dbt_score"),
+}
+_DEFAULT_NAMESPACES = ("lintage_rules", compat.RULES_MODULE)
+
+
+class RuleSet(Struct):
+    preset: Preset
+    active: list[RuleDefinition]
+    offered: list[RuleDefinition]
+
+    @property
+    def idle(self) -> list[RuleDefinition]:
+        """Rules that could be turned on."""
+        on = {rule.name for rule in self.active}
+        return [rule for rule in (*self.offered, *catalogue().values()) if rule.name not in on]
+
+
+@contextmanager
+def loaded_rules(workspace: Workspace) -> Iterator[RuleSet]:
+    """The team's modules stay importable inside the block, for rules that import as they run."""
+    stated = [name for name in workspace.settings.rule_namespaces if not _is_built_in(name)]
+    with importing_from(workspace.folders, [*_DEFAULT_NAMESPACES, *stated]) as provide:
+        defaults = _DEFAULT_NAMESPACES if workspace.settings.default_namespaces else ()
+        present = [name for name in defaults if exists(name)]
+        namespaces = present + [name for name in stated if name not in defaults]
+        preset = _choose_preset(workspace, compat.RULES_MODULE in present)
+        found = Found()
+        if namespaces:
+            from lintage.compat.modules import stand_ins
+
+            provide(stand_ins())
+            found = load_namespaces(namespaces)
+        offered = [*preset.rules, *found.rules.values()]
+        filters = {each.name: each for each in preset.filters} | found.filters
+        with workspace.blaming_settings():
+            active = configure(offered, filters, workspace.settings, catalogue)
+        yield RuleSet(preset, active, offered)
+
+
+def _is_built_in(namespace: str) -> bool:
+    return namespace in (compat.BUILT_IN, *(f"{compat.BUILT_IN}.{it}" for it in compat.FAMILIES))
+
+
+def _choose_preset(workspace: Workspace, has_dbt_score_rules: bool) -> Preset:
+    """Load the preset, and fill in the settings that were left to it."""
+    settings, file = workspace.settings, workspace.file
+    implied = compat.TOOL if has_dbt_score_rules and file is None else "recommended"
+    name = settings.preset or implied
+    if name not in PRESETS:
+        raise LintageError(unknown("preset", name, PRESETS))
+    if file and file.tool == compat.TOOL and name != compat.TOOL:
+        from lintage.compat.settings import without_built_in_names
+
+        settings = without_built_in_names(settings)
+    module, function = PRESETS[name]
+    preset: Preset = getattr(import_module(module), function)()
+    workspace.settings = settings.replace(
+        preset=name,
+        show=settings.show or preset.show,
+        format=settings.format or preset.format,
+        project_score_over=settings.project_score_over or preset.project_score_over,
+    )
+    return preset
+
+
+def list_rules(
+    *,
+    config: StrPath | None = None,
+    preset: str | None = None,
+    namespaces: Iterable[str] = (),
+    disabled_rules: Iterable[str] = (),
+) -> RuleSet:
+    """The rules that a run from the working directory would use. It needs no project."""
+    try:
+        found = locate(None)
+    except LintageError:
+        found = None
+    workspace = Workspace.for_settings(found, config)
+    workspace.override(
+        preset=preset, rule_namespaces=texts(namespaces), disabled_rules=texts(disabled_rules)
+    )
+    with loaded_rules(workspace) as rules:
+        return rules

@@ -1,0 +1,124 @@
+"""What every command starts from: an input, and the settings that govern it."""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any, TypedDict, Unpack
+
+from msgspec import Struct
+
+import lintage.compat as compat
+from lintage.config.discovery import SettingsFile, find_settings_file, read_settings_file
+from lintage.config.owners import assign_owners
+from lintage.config.settings import Settings
+from lintage.config.tables import settings_from_table
+from lintage.errors import LintageError
+from lintage.model import Project
+from lintage.readers.inputs import Input, locate
+
+StrPath = str | os.PathLike[str]
+
+_TOOLS = ("lintage", compat.TOOL)
+
+
+class InputOptions(TypedDict, total=False):
+    """How to find and read a project. `settings` takes the place of any settings file."""
+
+    config: StrPath | None
+    settings: Settings | None
+    packages: Iterable[str]
+    target_path: str | None
+    run_dbt_parse: bool
+
+
+class Workspace(Struct):
+    settings: Settings
+    file: SettingsFile | None = None
+    input: Input | None = None
+
+    @classmethod
+    def open(cls, path: StrPath | None, **options: Unpack[InputOptions]) -> "Workspace":
+        found = locate(
+            None if path is None else os.fspath(path),
+            target_path=options.get("target_path"),
+            run_dbt_parse=options.get("run_dbt_parse", False),
+        )
+        workspace = cls.for_settings(found, options.get("config"), options.get("settings"))
+        workspace.override(packages=texts(options.get("packages", ())))
+        return workspace
+
+    @classmethod
+    def for_settings(
+        cls, found: Input | None, config: StrPath | None, settings: Settings | None = None
+    ) -> "Workspace":
+        if settings is not None:
+            return cls(settings, None, found)
+        if config is None:
+            starts = [".", found.folder] if found and found.folder else ["."]
+            file = find_settings_file(starts, _TOOLS)
+        elif not (file := read_settings_file(os.fspath(config), _TOOLS)):
+            raise LintageError(f"{os.fspath(config)}: there is no [tool.lintage] table.")
+        workspace = cls(Settings(), file, found)
+        with workspace.blaming_settings():
+            if file and file.tool == compat.TOOL:
+                from lintage.compat.settings import translate
+
+                workspace.settings = translate(file.table)
+            elif file:
+                workspace.settings = settings_from_table(file.table)
+        return workspace
+
+    @property
+    def folders(self) -> list[str]:
+        """Where the team's own rules may be."""
+        beside_settings = self.file and os.path.dirname(os.path.abspath(self.file.path))
+        candidates = [".", beside_settings, self.input and self.input.folder]
+        return [folder for folder in candidates if isinstance(folder, str)]
+
+    def override(self, **options: Any) -> None:
+        """Apply a caller's options. Lists add to the settings' own; None changes nothing."""
+        changes = {
+            name: getattr(self.settings, name) + value if isinstance(value, tuple) else value
+            for name, value in options.items()
+            if value is not None
+        }
+        self.settings = self.settings.replace(**changes)
+
+    def read(self) -> Project:
+        assert self.input
+        project = self.input.read(self.settings.packages)
+        assign_owners(project, self.settings.owner_keys)
+        return project
+
+    @contextmanager
+    def blaming_settings(self) -> Iterator[None]:
+        try:
+            yield
+        except LintageError as error:
+            if self.file is None:
+                raise
+            raise LintageError(f"{self.file.path}: {error}") from error
+
+
+def texts(values: str | Iterable[str]) -> tuple[str, ...]:
+    return (values,) if isinstance(values, str) else tuple(values)
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """A run makes millions of objects and frees almost none, so collecting only wastes time."""
+    import gc
+
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
+
+
+def load_project(path: StrPath | None = None, **options: Unpack[InputOptions]) -> Project:
+    """Read a project, with the conventions in its settings applied."""
+    with collector_paused():
+        return Workspace.open(path, **options).read()

@@ -1,0 +1,53 @@
+"""lintage lint"""
+
+import sys
+from argparse import Namespace
+from contextlib import redirect_stdout
+
+from lintage.api.lint import FORMATS, lint_project, render_output
+from lintage.cli import console, options
+from lintage.config.settings import SHOW_MODES
+from lintage.errors import LintageError
+
+
+def add_arguments(parser: options.Parser) -> None:
+    options.add_path(parser)
+    parser.add_argument("-m", "--manifest", metavar="FILE", help="the same as PATH")
+    options.add_selection(parser)
+    options.add_rule_choice(parser)
+    parser.add_argument("-f", "--format", type=str.lower, choices=FORMATS, help="the output's form")
+    parser.add_argument("--show", type=str.lower, choices=SHOW_MODES, help="how much text to print")
+    for name, subject in (("project", "the project"), ("any-item", "any model")):
+        help = f"fail if {subject} scores less (default: 5)"
+        parser.add_argument(f"--fail-{name}-under", type=float, metavar="SCORE", help=help)
+    parser.add_argument("--fail-on", metavar="SEVERITY", help="fail on any finding this severe")
+    help = "open the debugger where a rule raises"
+    parser.add_argument("-d", "--debug", action="store_const", const=True, help=help)
+
+
+def run(arguments: Namespace) -> int:
+    if arguments.path and arguments.manifest:
+        raise LintageError("give PATH or --manifest, not both.")
+    # A rule that prints must not corrupt the report.
+    with redirect_stdout(sys.stderr):
+        report = lint_project(
+            arguments.manifest or arguments.path,
+            select=arguments.select,
+            exclude=arguments.exclude,
+            selector=arguments.selector,
+            fail_project_under=arguments.fail_project_under,
+            fail_any_item_under=arguments.fail_any_item_under,
+            fail_on=arguments.fail_on,
+            show=arguments.show,
+            debug=arguments.debug,
+            **options.rule_choice(arguments),
+            **options.input_options(arguments),
+        )
+    format = arguments.format or report.settings.format
+    console.show(render_output(report, format, console.style()))
+    if format not in ("text", "plain"):
+        for note in report.project.notes:
+            console.note(note)
+    for error in report.errors:
+        console.error(error)
+    return report.exit_code

@@ -1,0 +1,23 @@
+"""lintage list"""
+
+from argparse import Namespace
+
+from lintage.api.rule_set import list_rules
+from lintage.cli import console, options
+from lintage.compat import listing
+
+
+def add_arguments(parser: options.Parser) -> None:
+    options.add_config(parser)
+    options.add_rule_choice(parser)
+    parser.add_argument("-f", "--format", choices=("terminal", "markdown"), default="terminal")
+    parser.add_argument("--title", help="the heading, in Markdown")
+
+
+def run(arguments: Namespace) -> int:
+    rules = list_rules(config=arguments.config, **options.rule_choice(arguments)).active
+    if arguments.format == "markdown":
+        console.show(listing.markdown(rules, arguments.title))
+    else:
+        console.show(listing.terminal(rules, console.style()))
+    return 0

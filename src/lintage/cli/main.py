@@ -1,0 +1,64 @@
+"""The entry point. Only the command that was asked for is imported."""
+
+import gc
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import NoReturn
+
+COMMANDS = {
+    "lint": "Score each resource against the rules",
+    "rules": "List the rules, or explain one",
+    "list": "List the rules as dbt-score does",
+}
+
+
+def run() -> NoReturn:
+    # The process is short and frees little, so collecting, during it or as it ends, is waste.
+    gc.disable()
+    code = main(sys.argv[1:])
+    gc.freeze()
+    sys.exit(code)
+
+
+def main(arguments: Sequence[str]) -> int:
+    from lintage.cli import console
+    from lintage.errors import LintageError
+
+    try:
+        return _dispatch(arguments)
+    except LintageError as error:
+        console.error(str(error))
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    except Exception:
+        import traceback
+
+        # Python would exit 1, which means that the project was judged and failed.
+        traceback.print_exc()
+        console.error("this is a fault in Lintage. Please report it with the lines above.")
+        return 2
+
+
+def _dispatch(arguments: Sequence[str]) -> int:
+    from lintage.cli.options import Parser
+
+    if arguments and arguments[0] in COMMANDS:
+        name, *rest = arguments
+        command = import_module(f"lintage.cli.{name}")
+        parser = Parser(prog=f"lintage {name}", description=f"{COMMANDS[name]}.")
+        command.add_arguments(parser)
+        code: int = command.run(parser.parse_args(rest))
+        return code
+
+    from lintage import __version__
+
+    parser = Parser(prog="lintage", description="Keep a data platform's metadata healthy.")
+    parser.add_argument("--version", action="version", version=__version__)
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        commands.add_parser(name, help=summary)
+    parser.parse_args(arguments)
+    parser.print_help(sys.stderr)
+    return 2

@@ -1,0 +1,69 @@
+"""Arguments that several commands share."""
+
+import argparse
+from functools import partial
+from typing import TYPE_CHECKING, Any, NoReturn
+
+from lintage.errors import LintageError
+
+if TYPE_CHECKING:
+    from lintage.api.workspace import InputOptions
+
+
+class Parser(argparse.ArgumentParser):
+    def __init__(self, **options: Any) -> None:
+        # With a width given, argparse does not import shutil to measure the terminal.
+        formatter = partial(argparse.HelpFormatter, width=100, max_help_position=34)
+        super().__init__(formatter_class=formatter, allow_abbrev=False, **options)
+
+    def error(self, message: str) -> NoReturn:
+        raise LintageError(f"{message}. See `{self.prog} --help`.")
+
+    def add_repeatable(self, *flags: str, metavar: str, help: str) -> None:
+        self.add_argument(*flags, action="append", default=[], metavar=metavar, help=help)
+
+
+def add_config(parser: Parser) -> None:
+    parser.add_argument("--config", metavar="FILE", help="the settings (default: the nearest)")
+
+
+def add_input(parser: Parser) -> None:
+    add_config(parser)
+    parser.add_repeatable("--package", metavar="NAME", help="judge this dbt package too")
+    parser.add_argument("--target-path", metavar="DIR", help="where dbt writes its artifacts")
+    parser.add_argument("-p", "--run-dbt-parse", action="store_true", help="run `dbt parse` first")
+
+
+def add_path(parser: Parser) -> None:
+    help = "a project's folder or file (default: found from the working directory)"
+    parser.add_argument("path", nargs="?", metavar="PATH", help=help)
+    add_input(parser)
+
+
+def input_options(arguments: argparse.Namespace) -> "InputOptions":
+    return {
+        "config": arguments.config,
+        "packages": arguments.package,
+        "target_path": arguments.target_path,
+        "run_dbt_parse": arguments.run_dbt_parse,
+    }
+
+
+def add_selection(parser: Parser) -> None:
+    parser.add_repeatable("-s", "--select", metavar="SELECTOR", help="only what this picks")
+    parser.add_repeatable("-e", "--exclude", metavar="SELECTOR", help="leave out what this picks")
+    parser.add_argument("--selector", metavar="NAME", help="a selector from selectors.yml")
+
+
+def add_rule_choice(parser: Parser) -> None:
+    parser.add_argument("--preset", metavar="NAME", help="recommended or dbt-score")
+    parser.add_repeatable("-n", "--namespace", metavar="MODULE", help="load these rules too")
+    parser.add_repeatable("--disabled-rule", metavar="RULE", help="turn this rule off too")
+
+
+def rule_choice(arguments: argparse.Namespace) -> dict[str, Any]:
+    return {
+        "preset": arguments.preset,
+        "namespaces": arguments.namespace,
+        "disabled_rules": arguments.disabled_rule,
+    }

@@ -1,0 +1,40 @@
+"""The attributes that dbt-score's objects have and ours lack, added for rules that expect them."""
+
+import dataclasses
+from typing import Any
+
+from lintage.model import Column, Constraint, Dataset, Source, Subject
+from lintage.model.subjects import Record
+
+# Leaving out the links between objects is what lets `dataclasses.asdict` finish.
+_LINKS = {"parents", "children", "dataset", "origin", "all_tests"}
+
+
+class _DataclassFields:
+    """Makes a record pass for a dataclass."""
+
+    def __get__(self, instance: object, kind: type[Record]) -> dict[str, Any]:
+        names = [name for name in kind.__struct_fields__ if name not in _LINKS]
+        described = dataclasses.make_dataclass(
+            kind.__name__, names, init=False, repr=False, eq=False
+        )
+        return {field.name: field for field in dataclasses.fields(described)}
+
+
+def install() -> None:
+    added: list[tuple[type, str, Any]] = [
+        (Record, "__dataclass_fields__", _DataclassFields()),
+        (Subject, "_raw_values", property(lambda subject: subject.raw)),
+        (Dataset, "_raw_test_values", property(lambda it: [test.raw for test in it.all_tests])),
+        (Column, "_raw_values", property(_raw_column)),
+        (Column, "_raw_test_values", property(lambda it: [test.raw for test in it.tests])),
+        (Constraint, "_raw_values", property(dataclasses.asdict)),
+        (Source, "selector_name", property(lambda source: source.display_name)),
+    ]
+    for kind, name, attribute in added:
+        setattr(kind, name, attribute)
+
+
+def _raw_column(column: Column) -> dict[str, Any]:
+    entries = (column.dataset.raw.get("columns") or {}) if column.dataset else {}
+    return entries.get(column.name) or {}

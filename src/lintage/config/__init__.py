@@ -1,0 +1,1 @@
+"""Settings, and the conventions that they describe."""

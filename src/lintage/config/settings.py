@@ -1,0 +1,62 @@
+"""What a team can set, with the defaults."""
+
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from lintage.errors import LintageError, unknown
+from lintage.model.severity import Severity
+from lintage.model.subjects import RESOURCE_KINDS
+
+SHOW_MODES = ("summary", "failing-items", "failing-rules", "all")
+RESOURCE_TYPES = tuple(kind.resource_type for kind in RESOURCE_KINDS)
+
+
+class Badge(Struct, frozen=True):
+    icon: str
+    threshold: float
+
+
+DEFAULT_BADGES = {
+    "first": Badge("🥇", 10.0),
+    "second": Badge("🥈", 8.0),
+    "third": Badge("🥉", 6.0),
+    "wip": Badge("🚧", 0.0),
+}
+
+
+class Settings(Struct, kw_only=True, frozen=True):
+    """None stands for "as the preset has it"."""
+
+    preset: str | None = None
+    packages: tuple[str, ...] = ()
+    rule_namespaces: tuple[str, ...] = ()
+    default_namespaces: bool = True
+    disabled_rules: tuple[str, ...] = ()
+    rules: dict[str, dict[str, Any]] = {}
+    fail_project_under: float = 5.0
+    fail_any_item_under: float = 5.0
+    fail_on: Severity | None = None
+    project_score_over: tuple[str, ...] | None = None
+    badges: tuple[Badge, ...] = tuple(DEFAULT_BADGES.values())
+    format: str | None = None
+    show: str | None = None
+    owner_keys: tuple[str, ...] = ("owner", "owners")
+    debug: bool = False
+
+    def __post_init__(self) -> None:
+        for name in ("fail_project_under", "fail_any_item_under"):
+            if not 0 <= getattr(self, name) <= 10:
+                raise LintageError(f"{name} must be from 0 to 10, not {getattr(self, name)}.")
+        if self.show not in (None, *SHOW_MODES):
+            raise LintageError(unknown("show mode", str(self.show), SHOW_MODES))
+        for kind in self.project_score_over or ():
+            if kind not in RESOURCE_TYPES:
+                raise LintageError(unknown("resource type", kind, RESOURCE_TYPES))
+        first, second, third, wip = (badge.threshold for badge in self.badges)
+        if not 10 >= first > second > third >= wip == 0:
+            raise LintageError("badge thresholds must descend from at most 10, and wip's stays 0.")
+
+    def replace(self, **changes: Any) -> "Settings":
+        return Settings(**{**msgspec.structs.asdict(self), **changes})

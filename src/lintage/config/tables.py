@@ -1,0 +1,58 @@
+"""Checking a table that a person wrote, and turning it into settings."""
+
+from collections.abc import Collection, Mapping
+from typing import Any, get_origin, get_type_hints
+
+import msgspec
+
+from lintage.config.settings import DEFAULT_BADGES, Badge, Settings
+from lintage.errors import LintageError, unknown
+from lintage.model.severity import Severity
+
+
+def settings_from_table(table: Mapping[str, Any]) -> Settings:
+    types = get_type_hints(Settings)
+    refuse_unknown("setting", table, Settings.__struct_fields__)
+    values: dict[str, Any] = {}
+    for name, value in table.items():
+        if name == "badges":
+            values[name] = _badges(value)
+        elif name == "fail_on":
+            values[name] = to_severity(value)
+        else:
+            values[name] = convert(name, value, types[name])
+    return Settings(**values)
+
+
+def refuse_unknown(kind: str, names: Collection[str], known: Collection[str]) -> None:
+    for name in names:
+        if name not in known:
+            raise LintageError(unknown(kind, name, known))
+
+
+def convert(name: str, value: Any, wanted: Any) -> Any:
+    """Check one value's type. A lone string may stand for a list of one."""
+    if isinstance(value, str) and get_origin(wanted) in (tuple, list):
+        value = [value]
+    try:
+        return msgspec.convert(value, wanted)
+    except msgspec.ValidationError as error:
+        raise LintageError(f"'{name}' cannot be {value!r}. {error}.") from error
+
+
+def to_severity(value: Any) -> Severity:
+    try:
+        return Severity(value)
+    except ValueError:
+        raise LintageError(unknown("severity", str(value), map(str, Severity))) from None
+
+
+def _badges(value: Any) -> tuple[Badge, ...]:
+    tables = convert("badges", value, dict[str, dict[str, Any]])
+    refuse_unknown("badge", tables, DEFAULT_BADGES)
+    badges = []
+    for name, default in DEFAULT_BADGES.items():
+        fields = msgspec.structs.asdict(default) | tables.get(name, {})
+        refuse_unknown("badge setting", fields, Badge.__struct_fields__)
+        badges.append(convert(f"badges.{name}", fields, Badge))
+    return tuple(badges)

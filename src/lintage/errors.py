@@ -1,0 +1,21 @@
+"""The one exception that Lintage raises on purpose, and help with wording it."""
+
+from collections.abc import Iterable
+
+
+class LintageError(Exception):
+    """The run cannot go on. The message names the cause; the command prints it and exits 2."""
+
+
+def unknown(kind: str, name: str, known: Iterable[str]) -> str:
+    """Word a wrong name, with the nearest right one or, failing that, the choices."""
+    from difflib import get_close_matches
+
+    choices = sorted(known)
+    problem = f"unknown {kind} '{name}'."
+    close = [choice for choice in choices if choice.endswith(f".{name}")]
+    if close := close or get_close_matches(name.lower(), choices, n=1):
+        return f"{problem} Did you mean '{close[0]}'?"
+    if 0 < len(choices) <= 16:
+        return f"{problem} Choose from: {', '.join(choices)}."
+    return problem

@@ -1,0 +1,41 @@
+"""Reading files, with errors that name the file and the cause."""
+
+import os
+from collections.abc import Iterator
+
+from lintage.errors import LintageError
+
+MB = 1024 * 1024
+MAX_ARTIFACT_BYTES = 2048 * MB
+MAX_TEXT_BYTES = 32 * MB
+
+
+def read_bytes(path: str, limit: int = MAX_ARTIFACT_BYTES) -> bytes:
+    try:
+        with open(path, "rb") as file:
+            if os.fstat(file.fileno()).st_size > limit:
+                raise LintageError(f"{path}: larger than the limit of {limit // MB} MB.")
+            return file.read()
+    except OSError as error:
+        raise LintageError(f"{path}: cannot be read: {error.strerror}.") from error
+
+
+def read_text(path: str) -> str:
+    try:
+        return read_bytes(path, MAX_TEXT_BYTES).decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise LintageError(f"{path}: line {line} is not UTF-8. Save the file as UTF-8.") from error
+
+
+def folders_upward(start: str) -> Iterator[str]:
+    """`start`, then each folder above it."""
+    folder, previous = os.path.abspath(start), None
+    while folder != previous:
+        yield folder
+        folder, previous = os.path.dirname(folder), folder
+
+
+def short_path(path: str) -> str:
+    """The path as a person in the working directory would type it."""
+    return path.removeprefix(os.getcwd() + os.sep)

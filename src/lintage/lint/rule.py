@@ -1,0 +1,159 @@
+"""Writing a rule: the `@rule` decorator, the `Rule` base class, and what they return."""
+
+from collections.abc import Callable, Iterable, Iterator
+from enum import Enum
+from functools import partial
+from typing import Any, ClassVar, Self, TypedDict, Unpack, overload
+
+import msgspec
+from msgspec import Struct
+
+from lintage.lint.rule_filter import RuleFilter
+from lintage.lint.signature import Signature, read_signature
+from lintage.model.severity import Severity
+
+
+class RuleViolation(Struct, gc=False):
+    """One finding. `column` and `key` tell it from the rule's others on the same subject."""
+
+    message: str | None = None
+    column: str | None = None
+    key: str | None = None
+
+
+class _NotApplicable(Enum):
+    NOT_APPLICABLE = "not applicable"
+
+
+NOT_APPLICABLE = _NotApplicable.NOT_APPLICABLE
+"""Return or yield this when there is nothing to judge. The rule neither passes nor fails."""
+
+Outcome = RuleViolation | _NotApplicable | list[RuleViolation] | None
+Violations = Iterator[RuleViolation | _NotApplicable]
+
+
+class RuleDefinition(Struct, frozen=True, kw_only=True, eq=False):
+    """A rule, with the settings and scope that it will run under."""
+
+    name: str
+    doc: str
+    signature: Signature
+    function: Callable[..., Any] | None = None
+    rule_class: "type[Rule] | None" = None
+    severity: Severity = Severity.MEDIUM
+    hazard: bool = False
+    health: bool = False
+    opt_in: bool = False
+    rule_filters: tuple[RuleFilter, ...] = ()
+    settings: dict[str, Any] = {}
+    select: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+
+    @property
+    def description(self) -> str:
+        return self.doc.strip().partition("\n")[0]
+
+    @property
+    def effective_settings(self) -> dict[str, Any]:
+        return self.signature.defaults | self.settings
+
+    def replace(self, **changes: Any) -> Self:
+        return msgspec.structs.replace(self, **changes)
+
+    def bind(self) -> Callable[..., Any]:
+        """The function to call for one run. A class rule gets a new instance."""
+        if self.rule_class:
+            settings = self.effective_settings
+            return partial(self.rule_class.create(settings).evaluate, **settings)
+        assert self.function
+        return partial(self.function, **self.settings) if self.settings else self.function
+
+    def evaluate(self, *arguments: Any, **settings: Any) -> Any:
+        return self.bind()(*arguments, **settings)
+
+    def __call__(self, *arguments: Any, **settings: Any) -> Any:
+        """Call the function. With no subject, return the rule, as a class gives an instance."""
+        return self.evaluate(*arguments, **settings) if arguments or settings else self
+
+
+class Rule:
+    """A rule that keeps state: one instance serves a run. Define `evaluate` as for `@rule`."""
+
+    description: ClassVar[str] = ""
+    severity: ClassVar[Severity] = Severity.MEDIUM
+    hazard: ClassVar[bool] = False
+    health: ClassVar[bool] = False
+    opt_in: ClassVar[bool] = False
+    rule_filters: ClassVar[Iterable[RuleFilter]] = ()
+    default_config: ClassVar[dict[str, Any]] = {}
+
+    config: dict[str, Any]
+    evaluate: Callable[..., Any]
+
+    @classmethod
+    def create(cls, settings: dict[str, Any]) -> Self:
+        instance = cls()
+        instance.config = settings
+        return instance
+
+    @classmethod
+    def define(cls) -> RuleDefinition:
+        signature = read_signature(cls.evaluate, method=True)
+        defaults = signature.defaults | cls.default_config
+        options: Any = {name: getattr(cls, name) for name in _Options.__annotations__}
+        definition = _define(cls, msgspec.structs.replace(signature, defaults=defaults), options)
+        return definition.replace(rule_class=cls)
+
+
+class _Options(TypedDict, total=False):
+    description: str | None
+    severity: Severity | str
+    hazard: bool
+    health: bool
+    opt_in: bool
+    rule_filters: Iterable[RuleFilter] | None
+
+
+@overload
+def rule(function: Callable[..., Any], /) -> RuleDefinition: ...
+@overload
+def rule(**options: Unpack[_Options]) -> Callable[[Callable[..., Any]], RuleDefinition]: ...
+def rule(function: Callable[..., Any] | None = None, /, **options: Unpack[_Options]) -> Any:
+    """Make a rule of a function. Its first parameter's annotation chooses what it judges.
+
+    A `hazard` costs points when it fails and earns none when it passes. A `health` rule counts
+    toward a dataset's health level. An `opt_in` rule runs only where the settings name it.
+    """
+    if function is None:
+        return partial(rule, **options)
+    return _define(function, read_signature(function), options).replace(function=function)
+
+
+def _define(source: Callable[..., Any], signature: Signature, options: _Options) -> RuleDefinition:
+    name = f"{source.__module__}.{source.__name__}".removeprefix("lintage.rules.")
+    if unexpected := options.keys() - _Options.__annotations__.keys():
+        raise TypeError(f"{name}: a rule has no option '{min(unexpected)}'.")
+    if not (doc := options.get("description") or source.__doc__):
+        raise TypeError(f"{name}: a rule needs a docstring or a description.")
+    filters = tuple(
+        each() if isinstance(each, type) else each for each in options.get("rule_filters") or ()
+    )
+    check_filters(name, signature, filters)
+    return RuleDefinition(
+        name=name,
+        doc=doc,
+        signature=signature,
+        severity=Severity(options.get("severity", Severity.MEDIUM)),
+        hazard=options.get("hazard", False),
+        health=options.get("health", False),
+        opt_in=options.get("opt_in", False),
+        rule_filters=filters,
+    )
+
+
+def check_filters(name: str, signature: Signature, filters: Iterable[RuleFilter]) -> None:
+    for each in filters:
+        if not isinstance(each, RuleFilter):
+            raise TypeError(f"{name}: {each!r} is not a filter. Decorate it with @rule_filter.")
+        if not set(each.kinds) & set(signature.kinds):
+            raise TypeError(f"{name}: the filter {each.name} takes nothing that the rule judges.")

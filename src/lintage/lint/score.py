@@ -1,0 +1,42 @@
+"""Points, scores and badges."""
+
+import math
+from collections.abc import Iterable, Sequence
+
+from lintage.config.settings import Badge, Settings
+from lintage.lint.results import Evaluation
+from lintage.model.severity import Severity
+
+STANDARD_POINTS = 3
+
+
+def failure_points(severity: Severity, hazard: bool) -> tuple[int, int]:
+    """What a failed rule earns, and out of how much."""
+    cost = min(severity.rank, STANDARD_POINTS)
+    return (0, cost) if hazard else (STANDARD_POINTS - cost, STANDARD_POINTS)
+
+
+def mean_score(evaluations: Sequence[Evaluation]) -> float | None:
+    """The mean, taken in whole numbers so that one exactly on a threshold is not a hair under."""
+    if not evaluations:
+        return None
+    common = math.lcm(*{each.possible or 1 for each in evaluations})
+    total = sum(each.earned * common // each.possible for each in evaluations if not each.critical)
+    return 10 * total / (common * len(evaluations))
+
+
+def badge_for(score: float, badges: Iterable[Badge]) -> str:
+    for badge in badges:
+        if score >= badge.threshold:
+            return badge.icon
+    raise ValueError(f"{score} is under every badge")
+
+
+def display_score(score: float, settings: Settings) -> str:
+    """The nearest tenth, unless that would seem to reach a threshold that the score misses."""
+    tenths = math.floor(score * 10 + 0.5)
+    thresholds = [badge.threshold for badge in settings.badges]
+    thresholds += [settings.fail_project_under, settings.fail_any_item_under]
+    if any(score < threshold <= tenths / 10 for threshold in thresholds):
+        tenths -= 1
+    return f"{tenths / 10:.1f}"

@@ -1,0 +1,66 @@
+"""Reading what a rule or filter asks for from its parameters.
+
+This reads the code object, because importing `inspect` would add a tenth to start-up.
+"""
+
+from collections.abc import Callable
+from types import UnionType
+from typing import Any, Union, get_args, get_origin
+
+from msgspec import Struct
+
+from lintage.model import Project
+from lintage.model.project import JUDGED_KINDS
+
+
+class Signature(Struct, frozen=True):
+    kinds: tuple[type, ...]
+    project_parameter: str | None
+    defaults: dict[str, Any]
+    annotations: dict[str, Any]
+
+
+def read_signature(function: Callable[..., Any], *, method: bool = False) -> Signature:
+    while hasattr(function, "__wrapped__"):
+        function = function.__wrapped__
+    code = function.__code__
+    positional = code.co_varnames[: code.co_argcount]
+    defaults = dict(zip(reversed(positional), reversed(function.__defaults__ or ()), strict=False))
+    defaults |= function.__kwdefaults__ or {}
+    names = code.co_varnames[int(method) : code.co_argcount + code.co_kwonlyargcount]
+    annotations = {name: _annotation(function, name) for name in names}
+
+    subject, *others = names or ("",)
+    if not (kinds := _kinds(annotations.get(subject))):
+        raise TypeError(
+            f"{function.__qualname__}: annotate the first parameter with what it judges, "
+            "such as `model: Model`."
+        )
+    project_parameter = next((name for name in others if annotations[name] is Project), None)
+    settings = [name for name in others if name != project_parameter]
+    for name in settings:
+        if name not in defaults and not method:
+            raise TypeError(f"{function.__qualname__}: the setting '{name}' needs a default.")
+    defaults = {name: defaults[name] for name in settings if name in defaults}
+    return Signature(kinds, project_parameter, defaults, annotations)
+
+
+def _annotation(function: Callable[..., Any], name: str) -> Any:
+    annotation = function.__annotations__.get(name)
+    if not isinstance(annotation, str):
+        return annotation
+    # Postponed annotations may name types that are imported only for type checkers.
+    import lintage.model
+
+    try:
+        return eval(annotation, vars(lintage.model) | function.__globals__)
+    except NameError:
+        return None
+
+
+def _kinds(annotation: Any) -> tuple[type, ...]:
+    options = get_args(annotation) if get_origin(annotation) in (Union, UnionType) else [annotation]
+    classes = tuple(
+        option for option in options if isinstance(option, type) and option is not object
+    )
+    return tuple(kind for kind in JUDGED_KINDS if issubclass(kind, classes))

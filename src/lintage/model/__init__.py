@@ -1,0 +1,46 @@
+"""The common model that every reader fills and every rule reads. No I/O."""
+
+from lintage.model.origin import CatalogColumn, Origin
+from lintage.model.project import Project
+from lintage.model.subjects import (
+    Column,
+    Constraint,
+    Dataset,
+    Duration,
+    Exposure,
+    Freshness,
+    Macro,
+    Metric,
+    Model,
+    Resource,
+    Seed,
+    SemanticModel,
+    Snapshot,
+    Source,
+    Subject,
+    Test,
+    UnitTest,
+)
+
+__all__ = [
+    "CatalogColumn",
+    "Column",
+    "Constraint",
+    "Dataset",
+    "Duration",
+    "Exposure",
+    "Freshness",
+    "Macro",
+    "Metric",
+    "Model",
+    "Origin",
+    "Project",
+    "Resource",
+    "Seed",
+    "SemanticModel",
+    "Snapshot",
+    "Source",
+    "Subject",
+    "Test",
+    "UnitTest",
+]

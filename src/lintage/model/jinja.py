@@ -1,0 +1,44 @@
+"""Facts that can be read from Jinja source without rendering it."""
+
+import re
+
+from lintage.model.subjects import Macro
+
+_COMMENTS_AND_TAGS = r"""(?sx)
+    \{\#.*?(?:\#\}|\Z) | --[^\n]* | /\*.*?(?:\*/|\Z) | '[^'{\n]*'   # not code
+    | (\{%.*?(?:%\}|\Z) | \{\{.*?(?:\}\}|\Z))
+"""
+_OVERRIDES = {"generate_schema_name", "generate_alias_name", "generate_database_name"}
+
+
+def calls(code: str, function: str) -> bool:
+    """Whether a Jinja tag calls the function. Comments and SQL strings do not count."""
+    if function not in code:
+        return False
+    return any(re.search(rf"\b{function}\s*\(", tag) for tag in tags(code))
+
+
+def tags(code: str) -> list[str]:
+    """Each `{{ ... }}` and `{% ... %}` that is not commented out."""
+    return [tag for tag in re.findall(_COMMENTS_AND_TAGS, code) if tag]
+
+
+def is_called_by_dbt(macro: Macro) -> bool:
+    """Whether dbt itself calls it, so that no one reads its description to use it."""
+    return (
+        macro.name in _OVERRIDES
+        or "__" in macro.name.strip("_")
+        or re.search(r"\{%-?\s*(?:test|materialization)\s", macro.macro_sql) is not None
+    )
+
+
+def macro_parameters(macro: Macro) -> list[str]:
+    head = re.search(r"(?s)\{%[-+]?\s*macro\s+\w+\s*\((.*?)\)\s*:?\s*[-+]?%\}", macro.macro_sql)
+    signature = re.sub(r"""'[^']*'|"[^"]*\"""", "", head[1] if head else "")
+    names, depth = [], 0
+    for name, bracket in re.findall(r"(?:^|,)\s*(\w+)|([(\[{}\])])", signature):
+        if bracket:
+            depth += 1 if bracket in "([{" else -1
+        elif not depth:
+            names.append(name)
+    return names

@@ -1,0 +1,104 @@
+"""Everything read from one input."""
+
+from functools import cached_property
+from typing import Any, ClassVar, TypeVar
+
+from msgspec import Struct
+
+from lintage.model.subjects import (
+    SUBJECT_KINDS,
+    Dataset,
+    Exposure,
+    Macro,
+    Model,
+    Seed,
+    Snapshot,
+    Source,
+    Subject,
+    Test,
+)
+
+S = TypeVar("S", bound=Subject)
+
+
+class Project(Struct, kw_only=True, eq=False, dict=True):
+    """`subjects` holds the whole graph, other packages included, by id.
+
+    The lists (`models`, `sources` and so on) hold only what is judged: the subjects of `packages`.
+    """
+
+    resource_type: ClassVar[str] = "project"
+
+    name: str
+    subjects: dict[str, Subject] = {}
+    packages: frozenset[str] = frozenset()
+    # Stand-ins for models that another project keeps. They are in the graph and never judged.
+    stubs: frozenset[str] = frozenset()
+    adapter: str | None = None
+    named_selectors: dict[str, Any] = {}
+    path: str = ""
+    folder: str | None = None
+    notes: list[str] = []
+
+    @cached_property
+    def judged(self) -> dict[type[Subject], list[Any]]:
+        by_kind: dict[type[Subject], list[Any]] = {}
+        packages, stubs = self.packages, self.stubs
+        for unique_id, subject in self.subjects.items():
+            if subject.package_name in packages and unique_id not in stubs:
+                by_kind.setdefault(type(subject), []).append(subject)
+        return by_kind
+
+    def of_kind(self, kind: type[S]) -> list[S]:
+        return self.judged.get(kind, [])
+
+    @property
+    def models(self) -> list[Model]:
+        return self.of_kind(Model)
+
+    @property
+    def sources(self) -> list[Source]:
+        return self.of_kind(Source)
+
+    @property
+    def seeds(self) -> list[Seed]:
+        return self.of_kind(Seed)
+
+    @property
+    def snapshots(self) -> list[Snapshot]:
+        return self.of_kind(Snapshot)
+
+    @property
+    def exposures(self) -> list[Exposure]:
+        return self.of_kind(Exposure)
+
+    @property
+    def macros(self) -> list[Macro]:
+        return self.of_kind(Macro)
+
+    @property
+    def tests(self) -> list[Test]:
+        return self.of_kind(Test)
+
+    @cached_property
+    def datasets(self) -> list[Dataset]:
+        return [*self.models, *self.sources, *self.snapshots, *self.seeds]
+
+    @cached_property
+    def readers(self) -> dict[Subject, list[Subject]]:
+        """What reads each subject. Unlike a dataset's `children`, tests and metrics count."""
+        index: dict[Subject, list[Subject]] = {subject: [] for subject in self.subjects.values()}
+        for subject in self.subjects.values():
+            for parent in subject.parents:
+                index[parent].append(subject)
+        return index
+
+    @property
+    def display_name(self) -> str:
+        return self.name
+
+    def __repr__(self) -> str:
+        return f"<Project {self.name}>"
+
+
+JUDGED_KINDS: tuple[type, ...] = (*SUBJECT_KINDS, Project)

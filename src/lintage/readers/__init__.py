@@ -1,0 +1,1 @@
+"""Readers translate a platform's metadata into a `Project`."""

@@ -1,0 +1,1 @@
+"""dbt projects, through the artifacts that dbt writes."""

@@ -1,0 +1,62 @@
+"""A dbt project as an input: a folder, a manifest, or both."""
+
+import os
+from collections.abc import Collection
+
+from msgspec import Struct
+
+from lintage.errors import LintageError
+from lintage.model import Project
+from lintage.readers.dbt.folder import PROJECT_FILE, DbtFolder
+from lintage.readers.dbt.manifest import read_manifest
+
+
+class DbtInput(Struct):
+    manifest_path: str
+    dbt_folder: DbtFolder | None
+    run_dbt_parse: bool = False
+
+    @classmethod
+    def find(
+        cls, path: str | None, target_path: str | None, run_dbt_parse: bool
+    ) -> "DbtInput | None":
+        if path is not None and os.path.basename(path) == PROJECT_FILE:
+            path = os.path.dirname(path) or "."
+        if path is not None and not os.path.isdir(path):
+            if run_dbt_parse:
+                raise LintageError("--run-dbt-parse needs a project's folder, not a manifest.")
+            return cls(path, DbtFolder.at_or_above(os.path.dirname(path)))
+        start = path or "."
+        above = DbtFolder.at_or_above(start)
+        here = DbtFolder(start)
+        if above and above.path == here.path:
+            return cls(here.manifest_path(target_path), here, run_dbt_parse)
+        # A CI job may have the artifacts and none of the project's files.
+        for manifest in (here.manifest_path(target_path), os.path.join(start, "manifest.json")):
+            if os.path.isfile(manifest) and not run_dbt_parse:
+                return cls(os.path.normpath(manifest), above)
+        if above and path is None:
+            return cls(above.manifest_path(target_path), above, run_dbt_parse)
+        return None
+
+    @property
+    def folder(self) -> str | None:
+        return self.dbt_folder.path if self.dbt_folder else None
+
+    def read(self, packages: Collection[str]) -> Project:
+        folder, path = self.dbt_folder, self.manifest_path
+        if folder and self.run_dbt_parse:
+            from lintage.readers.dbt.parse import run_dbt_parse
+
+            run_dbt_parse(folder, path)
+        if not os.path.exists(path):
+            raise LintageError(f"{path}: no manifest. Run `dbt parse`, or add --run-dbt-parse.")
+        project = read_manifest(path, packages)
+        if folder and folder.settings.get("name") == project.name:
+            project.folder = folder.path
+            if change := folder.change_since(project):
+                project.notes.append(
+                    f"The manifest is older than the project's files: {change} since. "
+                    "Run `dbt parse`, or add --run-dbt-parse."
+                )
+        return project

@@ -1,0 +1,151 @@
+"""Reading a manifest into a project."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Mapping
+from functools import partial
+from typing import Any
+
+from lintage.config.owners import owner_names
+from lintage.errors import LintageError, unknown
+from lintage.model import (
+    Dataset,
+    Exposure,
+    Metric,
+    Origin,
+    Project,
+    Resource,
+    SemanticModel,
+    Subject,
+    UnitTest,
+)
+from lintage.readers.dbt import entries, schema
+from lintage.readers.dbt.artifact import Artifact
+from lintage.readers.dbt.links import file_tests_under_columns, link
+from lintage.readers.dbt.origin import ManifestOrigin
+
+_Translate = Callable[[str, Any, Origin], Subject]
+_NODE_KINDS: dict[str, _Translate] = {
+    "model": entries.to_model,
+    "test": entries.to_test,
+    "seed": entries.to_seed,
+    "snapshot": entries.to_snapshot,
+}
+
+
+def read_manifest(path: str, packages: Collection[str] = ()) -> Project:
+    """The root project is judged, with any further `packages`."""
+    artifact = Artifact(path, "manifest")
+    manifest = artifact.open(schema.Manifest)
+    root = _root_name(manifest, path, packages)
+    if packages:
+        known = _package_names(manifest)
+        for name in set(packages) - known:
+            raise LintageError(f"{path}: {unknown('package', name, known)}")
+    judged = frozenset({root, *packages})
+
+    origin = ManifestOrigin(artifact)
+    pairs = list(_translate(manifest, origin))
+    subjects = {subject.unique_id: subject for subject, _ in pairs}
+    link(subjects, pairs)
+    file_tests_under_columns(subject for subject, _ in pairs if isinstance(subject, Dataset))
+    prefixes = tuple(f"macro.{name}." for name in judged)
+    for unique_id, raw in (manifest.macros or {}).items():
+        if unique_id.startswith(prefixes):
+            macro = artifact.decode(schema.Macro, raw)
+            subjects[unique_id] = entries.to_macro(unique_id, macro, origin)
+    _assign_declared_owners(subjects, manifest)
+
+    stubs, left_out = _outside_models(manifest, judged)
+    project = Project(
+        name=root,
+        subjects=subjects,
+        packages=judged,
+        stubs=stubs,
+        adapter=manifest.metadata.adapter_type,
+        named_selectors={name: it.definition for name, it in (manifest.selectors or {}).items()},
+        path=path,
+    )
+    _report_left_out(project, left_out)
+    return project
+
+
+def _translate(manifest: schema.Manifest, origin: Origin) -> Iterator[tuple[Subject, schema.Entry]]:
+    for unique_id, node in manifest.nodes.items():
+        translate = _NODE_KINDS.get(node.resource_type)
+        # Disabled tests can sit among the enabled nodes.
+        if translate and not (node.config and node.config.enabled is False):
+            yield translate(unique_id, node, origin), node
+    sections: list[tuple[Mapping[str, schema.Entry] | None, _Translate]] = [
+        (manifest.sources, entries.to_source),
+        (manifest.exposures, entries.to_exposure),
+        (manifest.unit_tests, partial(entries.to_subject, UnitTest)),
+        (manifest.semantic_models, partial(entries.to_subject, SemanticModel)),
+        (manifest.metrics, partial(entries.to_subject, Metric)),
+    ]
+    for section, translate in sections:
+        for unique_id, entry in (section or {}).items():
+            if not (entry.config and entry.config.enabled is False):
+                yield translate(unique_id, entry, origin), entry
+
+
+def _assign_declared_owners(subjects: dict[str, Subject], manifest: schema.Manifest) -> None:
+    groups = {group.name: owner_names(group.owner) for group in (manifest.groups or {}).values()}
+    for subject in subjects.values() if groups or manifest.exposures else ():
+        if isinstance(subject, Exposure):
+            subject.owners = owner_names(subject.owner)
+        elif subject.group in groups and isinstance(subject, Resource):
+            subject.owners = list(groups[subject.group])
+
+
+def _package_names(manifest: schema.Manifest) -> set[str]:
+    sections = (manifest.nodes, manifest.sources, manifest.macros, manifest.exposures)
+    return {f"{key}.".split(".")[1] for section in sections for key in section or ()}
+
+
+def _root_name(manifest: schema.Manifest, path: str, packages: Collection[str]) -> str:
+    if manifest.metadata.project_name:
+        return manifest.metadata.project_name
+    from hashlib import md5
+
+    # Before v10 the root project is named only by the hash of its name.
+    for name in _package_names(manifest):
+        if md5(name.encode(), usedforsecurity=False).hexdigest() == manifest.metadata.project_id:
+            return name
+    candidates = {node.package_name for node in manifest.nodes.values()}
+    if packages or len(candidates) == 1:
+        return next(iter(packages or candidates))
+    raise LintageError(
+        f"{path}: the manifest does not say which package is the project. "
+        f"Name it with --package (it holds: {', '.join(sorted(candidates)) or 'none'})."
+    )
+
+
+def _outside_models(
+    manifest: schema.Manifest, judged: frozenset[str]
+) -> tuple[frozenset[str], Counter[str]]:
+    """The ids of other projects' stubs, and how many real models each unjudged package has."""
+    stubs, left_out = set(), Counter[str]()
+    for unique_id, node in manifest.nodes.items():
+        if node.resource_type != "model":
+            continue
+        if not node.original_file_path and not node.raw_code:
+            stubs.add(unique_id)
+        elif node.package_name not in judged:
+            left_out[node.package_name] += 1
+    return frozenset(stubs), left_out
+
+
+def _report_left_out(project: Project, left_out: Counter[str]) -> None:
+    missed, kept = left_out.total(), len(project.models)
+    if missed <= kept:
+        return
+    options = " ".join(f"--package {name}" for name, _ in left_out.most_common())
+    if not kept:
+        raise LintageError(
+            f"{project.path}: all {missed} models are in packages, and '{project.name}' has none "
+            f"of its own. To judge them, add {options}"
+        )
+    project.notes.append(
+        f"{missed} of {missed + kept} models are in packages and were left out. "
+        f"To judge them, add {options}"
+    )

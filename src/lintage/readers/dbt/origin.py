@@ -1,0 +1,83 @@
+"""What a manifest and its catalog hold beyond the fast path, decoded on first use."""
+
+import os
+from functools import cached_property
+from operator import attrgetter
+from typing import Any
+
+from msgspec import Raw, Struct
+
+from lintage.model import CatalogColumn, Origin
+from lintage.readers.dbt.artifact import Artifact
+from lintage.readers.dbt.schema import Header
+
+_Section = dict[str, Raw] | None
+
+
+class _Sections(Struct):
+    nodes: _Section = None
+    sources: _Section = None
+    macros: _Section = None
+    exposures: _Section = None
+    metrics: _Section = None
+    semantic_models: _Section = None
+    unit_tests: _Section = None
+
+
+class _Configured(Struct):
+    config: dict[str, Any] | None = None
+
+
+class _CatalogTable(Struct, gc=False):
+    columns: dict[str, CatalogColumn] = {}
+
+
+class _Catalog(Header):
+    nodes: dict[str, _CatalogTable] | None = None
+    sources: dict[str, _CatalogTable] | None = None
+
+
+class ManifestOrigin(Origin):
+    def __init__(self, manifest: Artifact) -> None:
+        super().__init__()
+        self._manifest = manifest
+        self._configs: dict[str, dict[str, Any]] = {}
+
+    def record(self, unique_id: str) -> dict[str, Any]:
+        if unique_id not in self._records:
+            self._records[unique_id] = self._manifest.decode(dict, self._entries[unique_id])
+        return self._records[unique_id]
+
+    def config(self, unique_id: str) -> dict[str, Any]:
+        if unique_id not in self._configs:
+            entry = self._manifest.decode(_Configured, self._entries[unique_id])
+            self._configs[unique_id] = entry.config or {}
+        return self._configs[unique_id]
+
+    def catalog_columns(self, unique_id: str) -> list[CatalogColumn] | None:
+        if not (table := self._catalog.get(unique_id)):
+            return None
+        # BigQuery lists a struct and also its dotted children.
+        names = table.columns
+        top = [
+            column
+            for name, column in names.items()
+            if "." not in name or name.partition(".")[0] not in names
+        ]
+        return sorted(top, key=attrgetter("index"))
+
+    @cached_property
+    def _entries(self) -> dict[str, Raw]:
+        sections = self._manifest.decode(_Sections)
+        entries: dict[str, Raw] = {}
+        for name in sections.__struct_fields__:
+            entries |= getattr(sections, name) or {}
+        return entries
+
+    @cached_property
+    def _catalog(self) -> dict[str, _CatalogTable]:
+        path = os.path.join(os.path.dirname(self._manifest.path), "catalog.json")
+        if not os.path.exists(path):
+            return {}
+        catalog = Artifact(path, "catalog").open(_Catalog)
+        return (catalog.nodes or {}) | (catalog.sources or {})

@@ -1,0 +1,156 @@
+"""The parts of a manifest that every run needs. The decoder skips whatever is not named here.
+
+Nearly every field is optional and nullable: dbt 2 omits keys where dbt Core writes null, and
+writes null where Core writes a default.
+"""
+
+from typing import Any
+
+from msgspec import Raw, Struct
+
+from lintage.model import Constraint
+
+Meta = dict[str, Any]
+
+
+class Metadata(Struct, gc=False):
+    dbt_schema_version: str = ""
+    project_name: str | None = None
+    project_id: str | None = None
+    adapter_type: str | None = None
+
+
+class Header(Struct, gc=False):
+    metadata: Metadata
+
+
+class ColumnConfig(Struct, gc=False):
+    meta: Meta | None = None
+    tags: list[str] | str | None = None
+
+
+class Column(Struct, gc=False):
+    name: str
+    description: str | None = None
+    meta: Meta | None = None
+    data_type: str | None = None
+    constraints: list[Constraint] | None = None
+    config: ColumnConfig | None = None
+    tags: list[str] | None = None
+
+
+class Duration(Struct, gc=False):
+    count: int | float | None = None
+    period: str | None = None
+
+
+class Freshness(Struct, gc=False):
+    warn_after: Duration | None = None
+    error_after: Duration | None = None
+    filter: str | None = None
+
+
+class Config(Struct, gc=False):
+    enabled: bool | None = None
+    meta: Meta | None = None
+    group: str | None = None
+    materialized: str | None = None
+    unique_key: str | list[str] | None = None
+    severity: str | None = None
+    strategy: str | None = None
+
+
+class SourceConfig(Config, gc=False):
+    freshness: Freshness | None = None
+
+
+class DependsOn(Struct, gc=False):
+    nodes: list[str] | None = None
+
+
+class TestMetadata(Struct, gc=False):
+    name: str
+    kwargs: dict[str, Any] | None = None
+    namespace: str | None = None
+
+
+class Entry(Struct, kw_only=True, gc=False):
+    name: str
+    package_name: str
+    original_file_path: str | None = None
+    fqn: list[str] | None = None
+    config: Config | None = None
+    tags: list[str] | None = None
+    description: str | None = None
+    meta: Meta | None = None
+    patch_path: str | None = None
+    depends_on: DependsOn | None = None
+
+
+class Relation(Entry, kw_only=True, gc=False):
+    database: str | None = None
+    schema: str | None = None
+    relation_name: str | None = None
+    columns: dict[str, Column] | None = None
+
+
+class Node(Relation, kw_only=True, gc=False):
+    """One struct serves every resource type: a tagged union would scan each node twice."""
+
+    resource_type: str
+    alias: str | None = None
+    raw_code: str | None = None
+    raw_sql: str | None = None  # Its name before v7.
+    language: str | None = None
+    access: str | None = None
+    constraints: list[Constraint] | None = None
+    version: str | int | float | None = None
+    latest_version: str | int | float | None = None
+    column_name: str | None = None
+    attached_node: str | None = None
+    test_metadata: TestMetadata | None = None
+
+
+class Source(Relation, kw_only=True, gc=False):
+    config: SourceConfig | None = None
+    source_name: str
+    source_description: str | None = None
+    source_meta: Meta | None = None
+    identifier: str | None = None
+    loader: str | None = None
+    freshness: Freshness | None = None
+
+
+class Exposure(Entry, kw_only=True, gc=False):
+    type: str | None = None
+    label: str | None = None
+    url: str | None = None
+    maturity: str | None = None
+    owner: Meta | None = None
+
+
+class Macro(Entry, kw_only=True, gc=False):
+    macro_sql: str | None = None
+    arguments: list[Meta] | None = None
+
+
+class Group(Struct, gc=False):
+    name: str
+    owner: Meta | None = None
+
+
+class Selector(Struct, gc=False):
+    definition: Any = None
+
+
+class Manifest(Header, gc=False):
+    nodes: dict[str, Node]
+    sources: dict[str, Source] | None = None
+    # Most macros are dbt's own, so they are decoded one at a time, when wanted.
+    macros: dict[str, Raw] | None = None
+    exposures: dict[str, Exposure] | None = None
+    metrics: dict[str, Entry] | None = None
+    semantic_models: dict[str, Entry] | None = None
+    unit_tests: dict[str, Entry] | None = None
+    groups: dict[str, Group] | None = None
+    selectors: dict[str, Selector] | None = None

@@ -1,0 +1,124 @@
+"""Descriptions that tell a reader what something is."""
+
+from lintage.lint import NOT_APPLICABLE, Outcome, RuleViolation, Severity, rule
+from lintage.model import Macro, Model, Resource, Seed, Snapshot
+from lintage.model.jinja import is_called_by_dbt, macro_parameters
+from lintage.model.keys import fold
+
+PLACEHOLDERS = (
+    "todo",
+    "to do",
+    "tbd",
+    "tba",
+    "fixme",
+    "wip",
+    "n/a",
+    "na",
+    "none",
+    "null",
+    "xxx",
+    "placeholder",
+    "description",
+    "no description",
+    "add description",
+    "add a description",
+    "description goes here",
+    "lorem ipsum",
+)
+_PUNCTUATION = " \t\r\n\u00a0\u200b.,:;!?-_*#<>[](){}\"'`…–—"  # noqa: RUF001
+_LONGEST_PLACEHOLDER = 200
+
+
+def _lack(description: str, placeholders: tuple[str, ...]) -> str | None:
+    """How the text falls short of a description, if it does."""
+    if not description or description.isspace():
+        return "has no description"
+    if not placeholders or len(description) > _LONGEST_PLACEHOLDER:
+        return None
+    bare = description.strip(_PUNCTUATION)
+    lower = bare.lower()
+    # "TODO describe this" and "tbd: ask Ana" are placeholders; "Todo items by user" is not.
+    marked = bare.startswith(("TODO ", "TBD ", "FIXME ")) or lower.startswith(
+        ("todo:", "tbd:", "fixme:", "todo -", "todo(", "lorem ipsum")
+    )
+    if marked or not bare or lower in map(str.lower, placeholders if len(bare) < 40 else ()):
+        return f"has only the placeholder '{description.strip()}' for a description"
+    return None
+
+
+@rule
+def has_description(
+    resource: Resource, placeholders: tuple[str, ...] = PLACEHOLDERS, all_macros: bool = False
+) -> Outcome:
+    """A resource says what it is.
+
+    Blank text fails, and so does a placeholder such as TODO. Unless `all_macros` is set, macros
+    that only dbt calls (adapter implementations, generic tests, materializations) are left out.
+    """
+    if type(resource) is Macro and not all_macros and is_called_by_dbt(resource):
+        return NOT_APPLICABLE
+    if lack := _lack(resource.description, placeholders):
+        return RuleViolation(f"The {resource.resource_type} {lack}. Say what it is for.")
+
+
+@rule
+def columns_are_described(
+    dataset: Model | Seed | Snapshot,
+    placeholders: tuple[str, ...] = PLACEHOLDERS,
+    declared_only: bool = False,
+) -> Outcome:
+    """Each column says what it holds.
+
+    Leaving columns out does not help: a dataset that declares none fails, and so does one that
+    omits a column which the catalog lists. `declared_only` judges just the declared columns.
+    """
+    findings = [
+        RuleViolation(f"Column '{column.name}' {lack}. Say what it holds.", column.name)
+        for column in dataset.columns
+        if (lack := _lack(column.description, placeholders))
+    ]
+    if declared_only:
+        return findings or None
+    if not dataset.columns:
+        return RuleViolation("No columns are declared. List them, each with a description.")
+    if built := dataset.catalog_columns:
+        declared = {fold(column.name).partition(".")[0] for column in dataset.columns}
+        findings += [
+            RuleViolation(f"Column '{name}' is in the catalog but not declared. Describe it.", name)
+            for name in (column.name for column in built)
+            if fold(name).partition(".")[0] not in declared
+            and not (type(dataset) is Snapshot and name.lower().startswith("dbt_"))
+        ]
+    return findings or None
+
+
+@rule(severity=Severity.LOW, hazard=True)
+def macro_arguments_are_described(
+    macro: Macro, placeholders: tuple[str, ...] = PLACEHOLDERS, declared_only: bool = False
+) -> Outcome:
+    """Each argument of a macro says what to pass.
+
+    The arguments are those in the macro's signature. `declared_only` judges just those in YAML.
+    """
+    described = {str(each.get("name")): each.get("description") for each in macro.arguments}
+    if not declared_only:
+        if is_called_by_dbt(macro):
+            return NOT_APPLICABLE
+        described = dict.fromkeys(macro_parameters(macro)) | described
+    if not described:
+        return NOT_APPLICABLE
+    lacks = {name: _lack(str(text or ""), placeholders) for name, text in described.items()}
+    return [
+        RuleViolation(f"Argument '{name}' {lack}.", key=name)
+        for name, lack in lacks.items()
+        if lack
+    ]
+
+
+@rule(severity=Severity.LOW, opt_in=True)
+def has_example_query(model: Model) -> Outcome:
+    """A model's description shows how to query it, in a fenced `sql` block."""
+    if model.language != "sql":
+        return NOT_APPLICABLE
+    if "```sql" not in model.description:
+        return RuleViolation("The description has no example query. Add one in a ```sql block.")
