@@ -36,7 +36,6 @@ from lintage.model import (
     Test,
 )
 from lintage.model.graph import reachable
-from lintage.readers.dbt.links import file_tests_under_columns
 
 S = TypeVar("S", bound=Subject)
 AnyRule = RuleDefinition | type[Rule] | str
@@ -64,7 +63,7 @@ def build(kind: type[S], name: str = "example", **fields: Any) -> S:
     if isinstance(subject, Dataset):
         for column in subject.columns:
             column.dataset = subject
-        file_tests_under_columns([subject])
+        subject.file_tests()
     for parent in subject.parents:
         if isinstance(parent, Dataset) and isinstance(subject, Resource):
             parent.children.append(subject)

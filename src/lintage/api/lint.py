@@ -67,16 +67,16 @@ def lint_project(
 def render(report: Report, format: str | None = None, *, colour: bool = False) -> str:
     """The report as the command prints it. The format defaults to that of the settings."""
     output = render_output(report, format, Style(colour))
-    return output if isinstance(output, str) else output.decode()
+    return output if isinstance(output, str) else b"".join(output).decode()
 
 
-def render_output(report: Report, format: str | None, style: Style) -> str | bytes:
+def render_output(report: Report, format: str | None, style: Style) -> str | Iterable[bytes]:
     """Formats for programs come as UTF-8 bytes, whatever the console's encoding."""
     format = format or report.settings.format or "text"
     if format not in FORMATS:
         raise LintageError(unknown("format", format, FORMATS))
     module, function = FORMATS[format]
-    output: str | bytes = getattr(import_module(module), function)(report, style)
+    output: str | Iterable[bytes] = getattr(import_module(module), function)(report, style)
     return output
 
 

@@ -22,19 +22,25 @@ _TOOLS = ("lintage", compat.TOOL)
 
 
 class InputOptions(TypedDict, total=False):
-    """How to find and read a project. `settings` takes the place of any settings file."""
+    """How to find and read a project.
+
+    `settings` takes the place of any settings file. `short_lived` promises that the input will not
+    be rewritten while the project is in use, which lets it be mapped instead of copied.
+    """
 
     config: StrPath | None
     settings: Settings | None
     packages: Iterable[str]
     target_path: str | None
     run_dbt_parse: bool
+    short_lived: bool
 
 
 class Workspace(Struct):
     settings: Settings
     file: SettingsFile | None = None
     input: Input | None = None
+    short_lived: bool = False
 
     @classmethod
     def open(cls, path: StrPath | None, **options: Unpack[InputOptions]) -> "Workspace":
@@ -44,6 +50,7 @@ class Workspace(Struct):
             run_dbt_parse=options.get("run_dbt_parse", False),
         )
         workspace = cls.for_settings(found, options.get("config"), options.get("settings"))
+        workspace.short_lived = options.get("short_lived", False)
         workspace.override(packages=texts(options.get("packages", ())))
         return workspace
 
@@ -86,7 +93,7 @@ class Workspace(Struct):
 
     def read(self) -> Project:
         assert self.input
-        project = self.input.read(self.settings.packages)
+        project = self.input.read(self.settings.packages, self.short_lived)
         assign_owners(project, self.settings.owner_keys)
         return project
 

@@ -3,6 +3,7 @@
 import io
 import os
 import sys
+from collections.abc import Iterable
 from typing import TextIO
 
 from lintage.errors import LintageError
@@ -16,7 +17,7 @@ def style() -> Style:
     return Style(colour=forced or (sys.stdout.isatty() and os.environ.get("TERM") != "dumb"))
 
 
-def show(output: str | bytes) -> None:
+def show(output: str | Iterable[bytes]) -> None:
     try:
         _write(sys.stdout, output)
     except OSError as problem:
@@ -31,11 +32,11 @@ def error(message: str) -> None:
     _write(sys.stderr, "error: " + "\n".join(map(one_line, message.split("\n"))))
 
 
-def _write(stream: TextIO, output: str | bytes) -> None:
+def _write(stream: TextIO, output: str | Iterable[bytes]) -> None:
     try:
-        if isinstance(output, bytes):
+        if not isinstance(output, str):
             stream.flush()
-            stream.buffer.write(output)
+            stream.buffer.writelines(output)
         else:
             if isinstance(stream, io.TextIOWrapper):
                 # A console that has no emoji gets the badge's name.

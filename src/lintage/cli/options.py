@@ -46,6 +46,7 @@ def input_options(arguments: argparse.Namespace) -> "InputOptions":
         "packages": arguments.package,
         "target_path": arguments.target_path,
         "run_dbt_parse": arguments.run_dbt_parse,
+        "short_lived": True,
     }
 
 

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Iterator
 
-from lintage.errors import LintageError
 from lintage.files import read_bytes
 from lintage.lint.results import Report
 from lintage.lint.score import display_score
@@ -44,8 +43,6 @@ def ascii_art(report: Report, style: Style) -> str:
 
 def manifest(report: Report, style: Style) -> str:
     """The input, with each scored item's score and badge added to its meta."""
-    if report.project.adapter is None and not report.project.path.endswith(".json"):
-        raise LintageError("the manifest format needs a dbt manifest as input.")
     document = json.loads(read_bytes(report.project.path))
     for section in ("nodes", "sources", "exposures", "macros"):
         for unique_id, entry in (document.get(section) or {}).items():

@@ -14,12 +14,18 @@ from lintage.model import Macro, Model, Seed, Snapshot
 from lintage.rules import code, docs, incremental, keys, naming, ownership, snapshots
 
 UNUSED_INCREMENTAL = f"{BUILT_IN}.generic.has_no_unused_is_incremental"
+_STORED = ("table", "incremental")
 
 
 @rule_filter
 def is_table(model: Model) -> bool:
     """The model is stored: a table, or incremental."""
-    return model.materialization in ("table", "incremental")
+    return model.materialization in _STORED
+
+
+@rule_filter
+def _is_not_table(model: Model) -> bool:
+    return model.materialization not in _STORED
 
 
 is_table.__module__ = f"{BUILT_IN}.filters"
@@ -67,7 +73,10 @@ def dbt_score() -> Preset:
     # dbt-score skips views here. Reporting them as a hazard leaves a sound view's score as it was.
     stored = rules[UNUSED_INCREMENTAL]
     views = stored.replace(
-        function=partial(_only_failures, stored.bind()), hazard=True, rule_filters=()
+        function=partial(_only_failures, stored.bind()),
+        hazard=True,
+        lenient=False,
+        rule_filters=(_is_not_table,),
     )
     return Preset(
         rules=[*rules.values(), views],
@@ -97,21 +106,12 @@ def _standard(
         name=f"{BUILT_IN}.{name}",
         doc=ours.description,
         signature=msgspec.structs.replace(ours.signature, kinds=kinds, defaults=open_settings),
-        function=_always_counted(ours.replace(settings=fixed).bind()),
+        function=ours.replace(settings=fixed).bind(),
+        lenient=True,
         severity=Severity.LOW if ours is docs.has_example_query else Severity.MEDIUM,
         rule_filters=(is_table,) if judged is _TABLES else (),
     )
 
 
-def _always_counted(function: Callable[..., Any]) -> Callable[..., Any]:
-    """In dbt-score, a rule with nothing to judge passes."""
-
-    def counted(subject: Any, **settings: Any) -> Any:
-        outcome = function(subject, **settings) if settings else function(subject)
-        return None if outcome is NOT_APPLICABLE else outcome
-
-    return counted
-
-
 def _only_failures(function: Callable[..., Any], model: Model) -> Any:
-    return NOT_APPLICABLE if is_table.evaluate(model) else function(model) or NOT_APPLICABLE
+    return function(model) or NOT_APPLICABLE

@@ -1,7 +1,10 @@
 """Reading files, with errors that name the file and the cause."""
 
+import mmap
 import os
 from collections.abc import Iterator
+from contextlib import contextmanager
+from io import BufferedReader
 
 from lintage.errors import LintageError
 
@@ -11,11 +14,28 @@ MAX_TEXT_BYTES = 32 * MB
 
 
 def read_bytes(path: str, limit: int = MAX_ARTIFACT_BYTES) -> bytes:
+    with _opened(path, limit) as file:
+        return file.read()
+
+
+def map_bytes(path: str) -> bytes | mmap.mmap:
+    """Like `read_bytes`, without the copy.
+
+    Only for a short-lived process: it is killed if it reads a mapped file that has been shortened.
+    """
+    with _opened(path, MAX_ARTIFACT_BYTES) as file:
+        if not os.fstat(file.fileno()).st_size:
+            return file.read()
+        return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+
+
+@contextmanager
+def _opened(path: str, limit: int) -> Iterator[BufferedReader]:
     try:
         with open(path, "rb") as file:
             if os.fstat(file.fileno()).st_size > limit:
                 raise LintageError(f"{path}: larger than the limit of {limit // MB} MB.")
-            return file.read()
+            yield file
     except OSError as error:
         raise LintageError(f"{path}: cannot be read: {error.strerror}.") from error
 

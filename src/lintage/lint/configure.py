@@ -43,9 +43,14 @@ def configure(
                 raise LintageError(unknown("rule", name, {*names, *catalogue()}))
             offered.append(catalogue()[name])
 
-    chosen = []
+    chosen, refiltered = [], set()
     for rule in offered:
         table = tables.get(rule.name)
+        # Namesakes differ by their filters, so under new filters only the first is left.
+        if rule.name in refiltered:
+            continue
+        if table and "filters" in table:
+            refiltered.add(rule.name)
         enabled = not rule.opt_in
         if table is not None:
             try:

@@ -27,6 +27,7 @@ class Evaluation(Struct):
     results: dict[str, Result]
     earned: int = 0
     possible: int = 0
+    has_standard: bool = False
     critical: bool = False
     # Whether anything but its score fails the run: a grave finding, or a rule that could not run.
     blocking: bool = False

@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Struct
 
 from lintage.lint.rule_filter import RuleFilter
-from lintage.lint.signature import Signature, read_signature
+from lintage.lint.signature import Signature, read_signature, with_defaults
 from lintage.model.severity import Severity
 
 
@@ -44,6 +44,8 @@ class RuleDefinition(Struct, frozen=True, kw_only=True, eq=False):
     hazard: bool = False
     health: bool = False
     opt_in: bool = False
+    # Whether having nothing to judge counts as a pass.
+    lenient: bool = False
     rule_filters: tuple[RuleFilter, ...] = ()
     settings: dict[str, Any] = {}
     select: tuple[str, ...] = ()
@@ -66,7 +68,7 @@ class RuleDefinition(Struct, frozen=True, kw_only=True, eq=False):
             settings = self.effective_settings
             return partial(self.rule_class.create(settings).evaluate, **settings)
         assert self.function
-        return partial(self.function, **self.settings) if self.settings else self.function
+        return with_defaults(self.function, self.settings)
 
     def evaluate(self, *arguments: Any, **settings: Any) -> Any:
         return self.bind()(*arguments, **settings)

@@ -1,36 +1,22 @@
-"""Running rules over subjects."""
+"""Running rules over subjects.
 
-from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Sequence
+Each rule goes through all its subjects before the next starts, so that what is the same for all of
+them is looked up once.
+"""
+
+from collections.abc import Callable, Collection, Generator, Iterator, Sequence
 from functools import partial
 from typing import Any
-
-from msgspec import Struct
 
 from lintage.config.settings import Settings
 from lintage.errors import LintageError
 from lintage.lint.discovery import describe_exception
 from lintage.lint.results import Evaluation, Result, summarize
 from lintage.lint.rule import NOT_APPLICABLE, RuleDefinition, RuleViolation
-from lintage.lint.score import STANDARD_POINTS, badge_for, failure_points
+from lintage.lint.score import STANDARD_POINTS, assign_scores, failure_points
 from lintage.model import Project, Resource, Subject
-from lintage.model.project import JUDGED_KINDS
 from lintage.model.severity import Severity
 from lintage.model.subjects import SUBJECT_KINDS
-
-
-class _Failure(Struct, gc=False):
-    """What a rule's failure does to a subject."""
-
-    severity: Severity
-    earned: int
-    possible: int
-    standard: bool
-    critical: bool
-    blocking: bool
-
-
-# A tuple, since unpacking one is the quickest way into the inner loop.
-_Step = tuple[str, Callable[[Any], Any], Result, int, _Failure]
 
 
 def evaluate(
@@ -39,71 +25,104 @@ def evaluate(
     settings: Settings,
     selected: Collection[Subject] | None = None,
 ) -> tuple[dict[str, Evaluation], Evaluation]:
-    """Judge the selected subjects, then the project itself."""
-    plan: dict[type, list[_Step]] = {kind: [] for kind in JUDGED_KINDS}
+    """Judge the selected subjects, and the project itself."""
+    overall = Evaluation(project, {})
+    judged_kinds = {kind for rule in rules for kind in rule.signature.kinds}
+    by_kind: dict[type, list[Evaluation]] = {
+        kind: [
+            Evaluation(subject, {})
+            for subject in project.of_kind(kind)
+            if selected is None or subject in selected
+        ]
+        for kind in SUBJECT_KINDS
+        if kind in judged_kinds or issubclass(kind, Resource)
+    }
     for rule in rules:
-        for kind, step in _steps(rule, project, settings):
-            plan[kind].append(step)
+        function, scope = _bind(rule, project), _scope(rule, project)
+        for kind in rule.signature.kinds:
+            candidates = [overall] if kind is Project else by_kind[kind]
+            if scope is not None and kind is not Project:
+                candidates = [each for each in candidates if each.subject in scope]
+            for condition in rule.rule_filters:
+                if kind in condition.kinds:
+                    candidates = _filtered(rule, condition.evaluate, candidates, settings)
+            _apply(rule, function, candidates, settings)
 
-    evaluations = {}
-    for kind in SUBJECT_KINDS:
-        steps, scored = plan[kind], issubclass(kind, Resource)
-        for subject in project.of_kind(kind) if steps or scored else ():
-            if selected is None or subject in selected:
-                evaluation = judge(subject, steps, settings, scored)
-                if scored or evaluation.results:
-                    evaluations[subject.unique_id] = evaluation
-    return evaluations, judge(project, plan[Project], settings, scored=False)
+    evaluations: dict[str, Evaluation] = {}
+    for kind, group in by_kind.items():
+        if issubclass(kind, Resource):
+            assign_scores(group, settings.badges)
+        else:
+            group = [each for each in group if each.results]
+        evaluations |= {each.subject.unique_id: each for each in group}
+    return evaluations, overall
 
 
-def judge(
-    subject: Subject | Project, steps: Iterable[_Step], settings: Settings, scored: bool
-) -> Evaluation:
-    results: dict[str, Result] = {}
-    passed = earned = possible = 0
-    standard = critical = blocking = False
-    for name, function, ok, worth, failure in steps:
+def _apply(
+    rule: RuleDefinition,
+    function: Callable[[Any], Any],
+    evaluations: Sequence[Evaluation],
+    settings: Settings,
+) -> None:
+    name, severity, standard = rule.name, rule.severity, not rule.hazard
+    ok, worth = Result("OK", severity, None), STANDARD_POINTS * standard
+    earned, possible = failure_points(severity, rule.hazard)
+    least_blocking = Severity.HIGH if rule.health else Severity.CRITICAL
+    blocking = severity.rank >= min(least_blocking.rank, (settings.fail_on or least_blocking).rank)
+    nothing_to_judge = () if rule.lenient else None
+
+    findings: Sequence[RuleViolation] | None
+    for evaluation in evaluations:
         try:
-            outcome = function(subject)
-            if outcome is NOT_APPLICABLE:
-                continue
+            outcome = function(evaluation.subject)
             if outcome is None:
-                findings: Sequence[RuleViolation] | None = ()
+                findings = ()
             elif type(outcome) is RuleViolation and type(outcome.message) is str:
                 findings = (outcome,)
+            elif outcome is NOT_APPLICABLE:
+                findings = nothing_to_judge
             else:
                 findings = to_findings(outcome)
-        except LintageError:
-            # Bad input read on first use, such as a broken catalog, is not the rule's fault.
-            raise
         except (Exception, SystemExit) as error:
-            results[name] = _rule_error(error, failure.severity, settings.debug)
-            possible += STANDARD_POINTS
-            standard, blocking = standard or failure.standard, True
+            _record_error(rule, evaluation, error, settings)
             continue
         if findings:
             message = findings[0].message if len(findings) == 1 else summarize(findings)
-            results[name] = Result("WARN", failure.severity, message, findings)
-            earned += failure.earned
-            possible += failure.possible
-            standard = standard or failure.standard
-            if failure.blocking:
-                critical, blocking = critical or failure.critical, True
-        elif findings is not None:
-            results[name] = ok
-            passed += worth
+            evaluation.results[name] = Result("WARN", severity, message, findings)
+            evaluation.earned += earned
+            evaluation.possible += possible
+            if blocking:
+                evaluation.blocking = True
+                evaluation.critical |= severity is Severity.CRITICAL
+        elif findings is None:
+            continue
+        else:
+            evaluation.results[name] = ok
+            evaluation.earned += worth
+            evaluation.possible += worth
+        if standard:
+            evaluation.has_standard = True
 
-    earned, possible = earned + passed, possible + passed
-    if not (scored and (passed or standard or critical)):
-        return Evaluation(subject, results, 0, 0, critical, blocking)
-    score = 0.0 if critical else 10 * earned / possible
-    badge = badge_for(score, settings.badges)
-    return Evaluation(subject, results, earned, possible, critical, blocking, score, badge)
+
+def _filtered(
+    rule: RuleDefinition,
+    applies: Callable[[Any], object],
+    evaluations: Sequence[Evaluation],
+    settings: Settings,
+) -> list[Evaluation]:
+    kept = []
+    for evaluation in evaluations:
+        try:
+            if applies(evaluation.subject):
+                kept.append(evaluation)
+        except (Exception, SystemExit) as error:
+            _record_error(rule, evaluation, error, settings)
+    return kept
 
 
 def to_findings(outcome: object) -> list[RuleViolation] | None:
     """Whatever a rule returned, as its findings; None where it had nothing to judge."""
-    if isinstance(outcome, list | tuple):
+    if isinstance(outcome, (list, tuple)):
         items = outcome
     elif isinstance(outcome, Generator):
         items = list(_with_returned(outcome))
@@ -130,50 +149,32 @@ def _as_text(violation: RuleViolation) -> RuleViolation:
     return RuleViolation(message, violation.column, violation.key)
 
 
-def _rule_error(error: BaseException, severity: Severity, debug: bool) -> Result:
-    if debug:
+def _record_error(
+    rule: RuleDefinition, evaluation: Evaluation, error: BaseException, settings: Settings
+) -> None:
+    # Bad input that is read on first use, such as a broken catalog, is not the rule's fault.
+    if isinstance(error, LintageError):
+        raise error
+    if settings.debug:
         import pdb
         import traceback
 
         traceback.print_exception(error)
         pdb.post_mortem(error.__traceback__)
-    return Result("ERR", severity, describe_exception(error))
+    evaluation.results[rule.name] = Result("ERR", rule.severity, describe_exception(error))
+    evaluation.possible += STANDARD_POINTS
+    evaluation.has_standard |= not rule.hazard
+    evaluation.blocking = True
 
 
-def _steps(
-    rule: RuleDefinition, project: Project, settings: Settings
-) -> Iterator[tuple[type, _Step]]:
+def _bind(rule: RuleDefinition, project: Project) -> Callable[[Any], Any]:
     try:
         function = rule.bind()
     except (Exception, SystemExit) as error:
         cause = describe_exception(error)
         raise LintageError(f"rule '{rule.name}' could not be set up: {cause}") from error
-    if parameter := rule.signature.project_parameter:
-        function = partial(function, **{parameter: project})
-
-    rank = rule.severity.rank
-    blocking_from = Severity.HIGH if rule.health else Severity.CRITICAL
-    failure = _Failure(
-        rule.severity,
-        *failure_points(rule.severity, rule.hazard),
-        standard=not rule.hazard,
-        critical=rule.severity is Severity.CRITICAL,
-        blocking=rank >= min(blocking_from.rank, (settings.fail_on or blocking_from).rank),
-    )
-    ok, worth = Result("OK", rule.severity, None), 0 if rule.hazard else STANDARD_POINTS
-    scope = _scope(rule, project)
-    for kind in rule.signature.kinds:
-        guarded = function
-        for each in rule.rule_filters:
-            if kind in each.kinds:
-                guarded = _guarded(each.evaluate, guarded)
-        if scope is not None and kind is not Project:
-            guarded = _guarded(scope.__contains__, guarded)
-        yield kind, (rule.name, guarded, ok, worth, failure)
-
-
-def _guarded(applies: Callable[[Any], object], function: Callable[[Any], Any]) -> Any:
-    return lambda subject: function(subject) if applies(subject) else NOT_APPLICABLE
+    parameter = rule.signature.project_parameter
+    return partial(function, **{parameter: project}) if parameter else function
 
 
 def _scope(rule: RuleDefinition, project: Project) -> set[Subject] | None:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from functools import cache
 
 from lintage.config.settings import Badge, Settings
 from lintage.lint.results import Evaluation
@@ -14,6 +15,14 @@ def failure_points(severity: Severity, hazard: bool) -> tuple[int, int]:
     """What a failed rule earns, and out of how much."""
     cost = min(severity.rank, STANDARD_POINTS)
     return (0, cost) if hazard else (STANDARD_POINTS - cost, STANDARD_POINTS)
+
+
+def assign_scores(resources: Iterable[Evaluation], badges: Sequence[Badge]) -> None:
+    badge = cache(lambda score: badge_for(score, badges))
+    for each in resources:
+        if each.has_standard or each.critical:
+            each.score = 0.0 if each.critical else 10 * each.earned / each.possible
+            each.badge = badge(each.score)
 
 
 def mean_score(evaluations: Sequence[Evaluation]) -> float | None:

@@ -4,7 +4,8 @@ This reads the code object, because importing `inspect` would add a tenth to sta
 """
 
 from collections.abc import Callable
-from types import UnionType
+from functools import partial
+from types import FunctionType, UnionType
 from typing import Any, Union, get_args, get_origin
 
 from msgspec import Struct
@@ -43,6 +44,22 @@ def read_signature(function: Callable[..., Any], *, method: bool = False) -> Sig
             raise TypeError(f"{function.__qualname__}: the setting '{name}' needs a default.")
     defaults = {name: defaults[name] for name in settings if name in defaults}
     return Signature(kinds, project_parameter, defaults, annotations)
+
+
+def with_defaults(function: Callable[..., Any], values: dict[str, Any]) -> Callable[..., Any]:
+    """`partial(function, **values)`, but as a copy of the function: calls are twice as quick."""
+    if not values:
+        return function
+    if not isinstance(function, FunctionType) or hasattr(function, "__wrapped__"):
+        return partial(function, **values)
+    code, defaults = function.__code__, function.__defaults__ or ()
+    names = code.co_varnames[code.co_argcount - len(defaults) : code.co_argcount]
+    if not values.keys() <= set(names):
+        return partial(function, **values)
+    defaults = tuple(map(values.get, names, defaults))
+    copy = FunctionType(code, function.__globals__, None, defaults, function.__closure__)
+    copy.__kwdefaults__ = function.__kwdefaults__
+    return copy
 
 
 def _annotation(function: Callable[..., Any], name: str) -> Any:

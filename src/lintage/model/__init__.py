@@ -20,6 +20,7 @@ from lintage.model.subjects import (
     Subject,
     Test,
     UnitTest,
+    fold,
 )
 
 __all__ = [
@@ -43,4 +44,5 @@ __all__ = [
     "Subject",
     "Test",
     "UnitTest",
+    "fold",
 ]

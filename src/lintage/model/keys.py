@@ -2,7 +2,7 @@
 
 import re
 
-from lintage.model.subjects import Dataset, Test
+from lintage.model.subjects import Dataset, Test, fold
 
 # The argument in which each uniqueness test can list several columns.
 _UNIQUENESS_TESTS = {
@@ -13,16 +13,10 @@ _UNIQUENESS_TESTS = {
     "primary_key": "column_names",
     "unique_key": "column_names",
 }
-_QUOTES = "\"`[]' "
 _EXPRESSION_TOKEN = r"""(?ix)
     '[^']*' | (?:\bas\s+|::\s*)\w+ | \w+\s*\(    # text, a type or a function: not a column
     | "([^"]+)" | `([^`]+)` | \b([^\W\d]\w*)
 """
-
-
-def fold(name: str) -> str:
-    """A column's name without its quotes or letter case."""
-    return name.strip(_QUOTES).lower()
 
 
 def primary_key(dataset: Dataset) -> list[str]:

@@ -94,6 +94,10 @@ class Project(Struct, kw_only=True, eq=False, dict=True):
         return index
 
     @property
+    def unique_id(self) -> str:
+        return f"project.{self.name}"
+
+    @property
     def display_name(self) -> str:
         return self.name
 

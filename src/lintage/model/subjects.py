@@ -7,6 +7,11 @@ from msgspec import Struct
 from lintage.model.origin import CatalogColumn, Origin
 
 
+def fold(name: str) -> str:
+    """A column's name without its quotes or letter case."""
+    return name.strip("\"`[]' ").lower()
+
+
 class Record(Struct, eq=False):
     """Fields can also be read by name, as from a dict."""
 
@@ -61,7 +66,7 @@ class Column(Record):
         return f"<Column {self.name}>"
 
 
-class Subject(Record, kw_only=True):
+class Subject(Record):
     """Anything with an id that a rule can judge or a selector can pick."""
 
     resource_type: ClassVar[str] = ""
@@ -175,6 +180,17 @@ class Dataset(Resource, kw_only=True):
 
     def get_column(self, column_name: str) -> Column | None:
         return next((column for column in self.columns if column.name == column_name), None)
+
+    def file_tests(self) -> None:
+        """Share `all_tests` out among the columns and the dataset. A reader calls this once."""
+        exact = {column.name: column for column in self.columns}
+        folded = None
+        for test in self.all_tests:
+            column = exact.get(test.column_name or "")
+            if column is None and test.column_name:
+                folded = folded or {fold(column.name): column for column in self.columns}
+                column = folded.get(fold(test.column_name))
+            (column or self).tests.append(test)
 
 
 class Model(Dataset, kw_only=True):

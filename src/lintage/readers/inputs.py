@@ -17,7 +17,7 @@ class Input(Protocol):
     def folder(self) -> str | None:
         """The project's own folder, where its settings and rules may be."""
 
-    def read(self, packages: Collection[str]) -> Project: ...
+    def read(self, packages: Collection[str], short_lived: bool) -> Project: ...
 
 
 def locate(

@@ -1,9 +1,8 @@
 """Descriptions that tell a reader what something is."""
 
 from lintage.lint import NOT_APPLICABLE, Outcome, RuleViolation, Severity, rule
-from lintage.model import Macro, Model, Resource, Seed, Snapshot
+from lintage.model import Macro, Model, Resource, Seed, Snapshot, fold
 from lintage.model.jinja import is_called_by_dbt, macro_parameters
-from lintage.model.keys import fold
 
 PLACEHOLDERS = (
     "todo",
@@ -41,7 +40,7 @@ def _lack(description: str, placeholders: tuple[str, ...]) -> str | None:
     marked = bare.startswith(("TODO ", "TBD ", "FIXME ")) or lower.startswith(
         ("todo:", "tbd:", "fixme:", "todo -", "todo(", "lorem ipsum")
     )
-    if marked or not bare or lower in map(str.lower, placeholders if len(bare) < 40 else ()):
+    if marked or not bare or lower in placeholders:
         return f"has only the placeholder '{description.strip()}' for a description"
     return None
 
@@ -52,8 +51,9 @@ def has_description(
 ) -> Outcome:
     """A resource says what it is.
 
-    Blank text fails, and so does a placeholder such as TODO. Unless `all_macros` is set, macros
-    that only dbt calls (adapter implementations, generic tests, materializations) are left out.
+    Blank text fails, and so does a placeholder such as TODO; give `placeholders` in lower case.
+    Unless `all_macros` is set, macros that only dbt calls (adapter implementations, generic tests,
+    materializations) are left out.
     """
     if type(resource) is Macro and not all_macros and is_called_by_dbt(resource):
         return NOT_APPLICABLE

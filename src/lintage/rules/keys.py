@@ -1,8 +1,8 @@
 """Keys: what makes a row unique, and the proof of it."""
 
 from lintage.lint import NOT_APPLICABLE, Outcome, RuleViolation, Severity, rule
-from lintage.model import Model
-from lintage.model.keys import fold, primary_key, tested_keys
+from lintage.model import Model, fold
+from lintage.model.keys import primary_key, tested_keys
 
 
 @rule

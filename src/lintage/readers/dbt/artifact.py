@@ -5,7 +5,7 @@ from typing import TypeVar
 import msgspec
 
 from lintage.errors import LintageError
-from lintage.files import read_bytes
+from lintage.files import map_bytes, read_bytes
 from lintage.readers.dbt.schema import Header
 
 T = TypeVar("T")
@@ -18,10 +18,10 @@ _VERSIONS = {"manifest": {*range(4, 13), 20}, "catalog": {1}}
 class Artifact:
     """The bytes of one artifact, kept so that more of it can be decoded later."""
 
-    def __init__(self, path: str, kind: str) -> None:
+    def __init__(self, path: str, kind: str, *, mapped: bool = False) -> None:
         self.path = path
         self._kind = kind
-        self._data = read_bytes(path)
+        self._data = map_bytes(path) if mapped else read_bytes(path)
 
     def open(self, shape: type[H]) -> H:
         """Decode for the first time, checking the artifact's kind and version."""
@@ -53,9 +53,9 @@ class Artifact:
         import json
 
         try:
-            return msgspec.json.encode(json.loads(self._data, parse_constant=str))
+            return msgspec.json.encode(json.loads(self._data[:], parse_constant=str))
         except ValueError as error:
-            cause = f"cut short or not JSON ({error})" if self._data.strip() else "empty"
+            cause = f"cut short or not JSON ({error})" if self._data[:].strip() else "empty"
             raise LintageError(
                 f"{self.path}: the file is {cause}. Have dbt write it again."
             ) from None

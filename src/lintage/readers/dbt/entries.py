@@ -1,12 +1,9 @@
-"""Translating one manifest entry into one subject.
+"""Translating one manifest entry into one subject. This is the hot loop of every run."""
 
-This is the hot loop of every run, so fields are passed by name rather than through shared dicts.
-"""
-
-from typing import Any, TypeVar
+from collections.abc import Sequence
+from typing import TypeVar
 
 from lintage.model import (
-    Column,
     Dataset,
     Duration,
     Exposure,
@@ -25,46 +22,53 @@ from lintage.readers.dbt import schema
 S = TypeVar("S", bound=Subject)
 D = TypeVar("D", bound=Dataset)
 
-_NO_CONFIG = schema.SourceConfig()
+_NO_CONFIG = schema.Config()
 
 
 def to_subject(kind: type[S], unique_id: str, entry: schema.Entry, origin: Origin) -> S:
     config = entry.config or _NO_CONFIG
     meta = entry.meta or {}
+    # By position, in the order of Subject's fields: keywords take twice as long.
     return kind(
-        unique_id=unique_id,
-        name=entry.name,
-        package_name=entry.package_name,
-        fqn=entry.fqn or [],
-        original_file_path=(entry.original_file_path or "").replace("\\", "/"),
-        patch_path=entry.patch_path,
-        description=entry.description or "",
-        meta=meta | config.meta if config.meta else meta,
-        tags=entry.tags or [],
-        group=config.group,
-        origin=origin,
+        unique_id,
+        entry.name,
+        entry.package_name,
+        entry.fqn or [],
+        (entry.original_file_path or "").replace("\\", "/"),
+        entry.patch_path,
+        entry.description or "",
+        meta | config.meta if config.meta else meta,
+        entry.tags or [],
+        config.group,
+        origin,
     )
 
 
-def to_model(unique_id: str, node: schema.Node, origin: Origin) -> Model:
-    model = _to_built(Model, unique_id, node, origin)
+def to_model(unique_id: str, node: schema.Model, origin: Origin) -> Model:
+    model = _to_dataset(Model, unique_id, node, origin)
+    model.alias = node.alias or node.name
     model.raw_code = node.raw_code or node.raw_sql or ""
     model.language = node.language or "sql"
-    model.materialization = (node.config or _NO_CONFIG).materialized or "view"
+    model.materialization = (node.config or schema.ModelConfig()).materialized or "view"
     model.access = node.access or "protected"
+    if node.constraints:
+        model.constraints = node.constraints
     if node.version is not None:
         model.version = str(node.version)
         model.latest_version = None if node.latest_version is None else str(node.latest_version)
     return model
 
 
-def to_seed(unique_id: str, node: schema.Node, origin: Origin) -> Seed:
-    return _to_built(Seed, unique_id, node, origin)
+def to_seed(unique_id: str, node: schema.Seed, origin: Origin) -> Seed:
+    seed = _to_dataset(Seed, unique_id, node, origin)
+    seed.alias = node.alias or node.name
+    return seed
 
 
-def to_snapshot(unique_id: str, node: schema.Node, origin: Origin) -> Snapshot:
-    snapshot = _to_built(Snapshot, unique_id, node, origin)
-    config = node.config or _NO_CONFIG
+def to_snapshot(unique_id: str, node: schema.Snapshot, origin: Origin) -> Snapshot:
+    snapshot = _to_dataset(Snapshot, unique_id, node, origin)
+    config = node.config or schema.SnapshotConfig()
+    snapshot.alias = node.alias or node.name
     snapshot.raw_code = node.raw_code or node.raw_sql or ""
     snapshot.language = node.language or "sql"
     snapshot.strategy = config.strategy
@@ -72,9 +76,9 @@ def to_snapshot(unique_id: str, node: schema.Node, origin: Origin) -> Snapshot:
     return snapshot
 
 
-def to_test(unique_id: str, node: schema.Node, origin: Origin) -> Test:
+def to_test(unique_id: str, node: schema.Test, origin: Origin) -> Test:
     test = to_subject(Test, unique_id, node, origin)
-    test.severity = ((node.config or _NO_CONFIG).severity or "error").lower()
+    test.severity = ((node.config or schema.TestConfig()).severity or "error").lower()
     if generic := node.test_metadata:
         namespace, _, test.type = generic.name.rpartition(".")
         test.namespace = generic.namespace or namespace or None
@@ -93,7 +97,9 @@ def to_source(unique_id: str, entry: schema.Source, origin: Origin) -> Source:
         source.meta = entry.source_meta | source.meta
     source.alias = source.identifier = entry.identifier or entry.name
     source.loader = entry.loader or ""
-    source.freshness = _to_freshness(entry.freshness or (entry.config or _NO_CONFIG).freshness)
+    source.freshness = _to_freshness(
+        entry.freshness or (entry.config or schema.SourceConfig()).freshness
+    )
     return source
 
 
@@ -114,39 +120,41 @@ def to_macro(unique_id: str, entry: schema.Macro, origin: Origin) -> Macro:
     return macro
 
 
-def as_list(value: str | list[Any] | None) -> list[Any]:
+def as_list(value: str | Sequence[str] | None) -> list[str]:
     if not value:
         return []
-    return [value] if isinstance(value, str) else value
+    return [value] if isinstance(value, str) else list(value)
 
 
-def _to_built(kind: type[D], unique_id: str, node: schema.Node, origin: Origin) -> D:
-    dataset = _to_dataset(kind, unique_id, node, origin)
-    dataset.alias = node.alias or node.name
-    if node.constraints:
-        dataset.constraints = node.constraints
-    return dataset
-
-
-def _to_dataset(kind: type[D], unique_id: str, entry: schema.Relation, origin: Origin) -> D:
+def _to_dataset(
+    kind: type[D], unique_id: str, entry: schema.Seed | schema.Source, origin: Origin
+) -> D:
     dataset = to_subject(kind, unique_id, entry, origin)
     dataset.database = entry.database
     dataset.schema = entry.schema
     dataset.relation_name = entry.relation_name
     if entry.columns:
-        dataset.columns = [_to_column(column, dataset) for column in entry.columns.values()]
+        for column in entry.columns.values():
+            column.dataset = dataset
+            stated = column.stated
+            if (
+                (stated and (stated.meta or stated.tags))
+                or column.description is None
+                or column.meta is None
+                or column.tags is None
+                or column.constraints is None
+            ):
+                _mend(column)
+        dataset.columns += entry.columns.values()
     return dataset
 
 
-def _to_column(entry: schema.Column, dataset: Dataset) -> Column:
-    meta, tags = entry.meta or {}, entry.tags or []
-    if config := entry.config:
-        if config.meta:
-            meta = meta | config.meta
-        if config.tags:
-            tags = list(dict.fromkeys(tags + as_list(config.tags)))
-    description, constraints = entry.description or "", entry.constraints or []
-    return Column(entry.name, description, entry.data_type, meta, tags, constraints, dataset)
+def _mend(column: schema.Column) -> None:
+    stated = column.stated or schema.ColumnConfig()
+    column.description = column.description or ""
+    column.meta = (column.meta or {}) | (stated.meta or {})
+    column.tags = list(dict.fromkeys([*(column.tags or ()), *as_list(stated.tags)]))
+    column.constraints = column.constraints or []
 
 
 def _to_freshness(entry: schema.Freshness | None) -> Freshness:

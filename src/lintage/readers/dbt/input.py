@@ -43,7 +43,7 @@ class DbtInput(Struct):
     def folder(self) -> str | None:
         return self.dbt_folder.path if self.dbt_folder else None
 
-    def read(self, packages: Collection[str]) -> Project:
+    def read(self, packages: Collection[str], short_lived: bool) -> Project:
         folder, path = self.dbt_folder, self.manifest_path
         if folder and self.run_dbt_parse:
             from lintage.readers.dbt.parse import run_dbt_parse
@@ -51,7 +51,7 @@ class DbtInput(Struct):
             run_dbt_parse(folder, path)
         if not os.path.exists(path):
             raise LintageError(f"{path}: no manifest. Run `dbt parse`, or add --run-dbt-parse.")
-        project = read_manifest(path, packages)
+        project = read_manifest(path, packages, mapped=short_lived)
         if folder and folder.settings.get("name") == project.name:
             project.folder = folder.path
             if change := folder.change_since(project):

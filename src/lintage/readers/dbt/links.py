@@ -1,50 +1,38 @@
 """Joining subjects into a graph, and tests to what they test."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from lintage.model import Dataset, Resource, Subject, Test
-from lintage.model.keys import fold
-from lintage.readers.dbt import schema
+
+# A subject, the ids that it depends on, and, for a test, the id of what it is attached to.
+Link = tuple[Subject, Sequence[str], str | None]
 
 
-def link(subjects: dict[str, Subject], entries: Iterable[tuple[Subject, schema.Entry]]) -> None:
-    for subject, entry in entries:
-        if not (entry.depends_on and entry.depends_on.nodes):
-            continue
-        parents = subject.parents
-        for parent_id in dict.fromkeys(entry.depends_on.nodes):
-            # A dependency may point at a disabled node, or at a kind that is not modelled.
-            if parent := subjects.get(parent_id):
-                parents.append(parent)
-                if isinstance(subject, Resource) and isinstance(parent, Dataset):
+def link(subjects: dict[str, Subject], links: Iterable[Link]) -> None:
+    tested: dict[Dataset, None] = {}
+    for subject, ids, attached in links:
+        # A dependency may be repeated, or point at a disabled node or a kind that is not modelled.
+        for parent_id in ids if len(ids) == 1 else dict.fromkeys(ids):
+            if (parent := subjects.get(parent_id)) is not None:
+                subject.parents.append(parent)
+        if type(subject) is Test:
+            for dataset in [subjects.get(attached)] if attached else _tested(subject):
+                if isinstance(dataset, Dataset):
+                    dataset.all_tests.append(subject)
+                    tested[dataset] = None
+        elif isinstance(subject, Resource):
+            for parent in subject.parents:
+                if isinstance(parent, Dataset):
                     parent.children.append(subject)
-        if isinstance(subject, Test) and isinstance(entry, schema.Node):
-            for tested in _tested(subject, entry, subjects):
-                if isinstance(tested, Dataset):
-                    tested.all_tests.append(subject)
+    for dataset in tested:
+        dataset.file_tests()
 
 
-def file_tests_under_columns(datasets: Iterable[Dataset]) -> None:
-    for dataset in datasets:
-        if not dataset.all_tests:
-            continue
-        exact = {column.name: column for column in dataset.columns}
-        folded = None
-        for test in dataset.all_tests:
-            column = exact.get(test.column_name or "")
-            if column is None and test.column_name:
-                folded = folded or {fold(column.name): column for column in dataset.columns}
-                column = folded.get(fold(test.column_name))
-            (column or dataset).tests.append(test)
-
-
-def _tested(test: Test, node: schema.Node, subjects: dict[str, Subject]) -> list[Subject | None]:
-    if node.attached_node:
-        return [subjects.get(node.attached_node)]
-    if node.test_metadata is None or len(test.parents) < 2:
-        return list(test.parents)
-    # Tests on sources, and all tests before v9, name their dataset only in the `model` argument.
-    names = re.findall(r"""['"]([^'"]+)['"]""", str(test.kwargs.get("model", "")))
-    named = [each for each in test.parents if ".".join(names) == each.display_name]
-    return [(named or test.parents)[-1]]
+def _tested(test: Test) -> list[Subject]:
+    """Tests on sources, and all tests before v9, name their dataset only in an argument."""
+    tested = test.parents
+    if test.type != "singular" and len(tested) > 1:
+        names = re.findall(r"""['"]([^'"]+)['"]""", str(test.kwargs.get("model", "")))
+        tested = ([each for each in tested if each.display_name == ".".join(names)] or tested)[-1:]
+    return tested

@@ -1,14 +1,13 @@
 """Reading a manifest into a project."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Mapping
 from functools import partial
 from typing import Any
 
 from lintage.config.owners import owner_names
 from lintage.errors import LintageError, unknown
 from lintage.model import (
-    Dataset,
     Exposure,
     Metric,
     Origin,
@@ -20,21 +19,21 @@ from lintage.model import (
 )
 from lintage.readers.dbt import entries, schema
 from lintage.readers.dbt.artifact import Artifact
-from lintage.readers.dbt.links import file_tests_under_columns, link
+from lintage.readers.dbt.links import Link, link
 from lintage.readers.dbt.origin import ManifestOrigin
 
 _Translate = Callable[[str, Any, Origin], Subject]
-_NODE_KINDS: dict[str, _Translate] = {
-    "model": entries.to_model,
-    "test": entries.to_test,
-    "seed": entries.to_seed,
-    "snapshot": entries.to_snapshot,
+_NODE_KINDS: dict[type, _Translate] = {
+    schema.Model: entries.to_model,
+    schema.Test: entries.to_test,
+    schema.Seed: entries.to_seed,
+    schema.Snapshot: entries.to_snapshot,
 }
 
 
-def read_manifest(path: str, packages: Collection[str] = ()) -> Project:
+def read_manifest(path: str, packages: Collection[str] = (), *, mapped: bool = False) -> Project:
     """The root project is judged, with any further `packages`."""
-    artifact = Artifact(path, "manifest")
+    artifact = Artifact(path, "manifest", mapped=mapped)
     manifest = artifact.open(schema.Manifest)
     root = _root_name(manifest, path, packages)
     if packages:
@@ -43,11 +42,8 @@ def read_manifest(path: str, packages: Collection[str] = ()) -> Project:
             raise LintageError(f"{path}: {unknown('package', name, known)}")
     judged = frozenset({root, *packages})
 
-    origin = ManifestOrigin(artifact)
-    pairs = list(_translate(manifest, origin))
-    subjects = {subject.unique_id: subject for subject, _ in pairs}
-    link(subjects, pairs)
-    file_tests_under_columns(subject for subject, _ in pairs if isinstance(subject, Dataset))
+    origin = ManifestOrigin(artifact, manifest)
+    subjects = _translate(manifest, origin)
     prefixes = tuple(f"macro.{name}." for name in judged)
     for unique_id, raw in (manifest.macros or {}).items():
         if unique_id.startswith(prefixes):
@@ -69,23 +65,28 @@ def read_manifest(path: str, packages: Collection[str] = ()) -> Project:
     return project
 
 
-def _translate(manifest: schema.Manifest, origin: Origin) -> Iterator[tuple[Subject, schema.Entry]]:
-    for unique_id, node in manifest.nodes.items():
-        translate = _NODE_KINDS.get(node.resource_type)
-        # Disabled tests can sit among the enabled nodes.
-        if translate and not (node.config and node.config.enabled is False):
-            yield translate(unique_id, node, origin), node
-    sections: list[tuple[Mapping[str, schema.Entry] | None, _Translate]] = [
+def _translate(manifest: schema.Manifest, origin: Origin) -> dict[str, Subject]:
+    subjects: dict[str, Subject] = {}
+    links: list[Link] = []
+    sections: list[tuple[Mapping[str, Any] | None, _Translate | None]] = [
+        (manifest.nodes, None),
         (manifest.sources, entries.to_source),
         (manifest.exposures, entries.to_exposure),
         (manifest.unit_tests, partial(entries.to_subject, UnitTest)),
         (manifest.semantic_models, partial(entries.to_subject, SemanticModel)),
         (manifest.metrics, partial(entries.to_subject, Metric)),
     ]
-    for section, translate in sections:
+    for section, for_section in sections:
         for unique_id, entry in (section or {}).items():
-            if not (entry.config and entry.config.enabled is False):
-                yield translate(unique_id, entry, origin), entry
+            translate = for_section or _NODE_KINDS.get(type(entry))
+            # Disabled tests can sit among the enabled nodes.
+            if translate and not (entry.config and entry.config.enabled is False):
+                subject = subjects[unique_id] = translate(unique_id, entry, origin)
+                if ids := entry.depends_on and entry.depends_on.nodes:
+                    attached = entry.attached_node if type(entry) is schema.Test else None
+                    links.append((subject, ids, attached))
+    link(subjects, links)
+    return subjects
 
 
 def _assign_declared_owners(subjects: dict[str, Subject], manifest: schema.Manifest) -> None:
@@ -111,7 +112,7 @@ def _root_name(manifest: schema.Manifest, path: str, packages: Collection[str]) 
     for name in _package_names(manifest):
         if md5(name.encode(), usedforsecurity=False).hexdigest() == manifest.metadata.project_id:
             return name
-    candidates = {node.package_name for node in manifest.nodes.values()}
+    candidates = {it.package_name for it in manifest.nodes.values() if isinstance(it, schema.Node)}
     if packages or len(candidates) == 1:
         return next(iter(packages or candidates))
     raise LintageError(
@@ -126,7 +127,7 @@ def _outside_models(
     """The ids of other projects' stubs, and how many real models each unjudged package has."""
     stubs, left_out = set(), Counter[str]()
     for unique_id, node in manifest.nodes.items():
-        if node.resource_type != "model":
+        if type(node) is not schema.Model:
             continue
         if not node.original_file_path and not node.raw_code:
             stubs.add(unique_id)

@@ -9,7 +9,7 @@ from msgspec import Raw, Struct
 
 from lintage.model import CatalogColumn, Origin
 from lintage.readers.dbt.artifact import Artifact
-from lintage.readers.dbt.schema import Header
+from lintage.readers.dbt.schema import Header, Manifest
 
 _Section = dict[str, Raw] | None
 
@@ -38,19 +38,20 @@ class _Catalog(Header):
 
 
 class ManifestOrigin(Origin):
-    def __init__(self, manifest: Artifact) -> None:
+    def __init__(self, artifact: Artifact, manifest: Manifest) -> None:
         super().__init__()
-        self._manifest = manifest
+        self.artifact = artifact
+        self.manifest = manifest
         self._configs: dict[str, dict[str, Any]] = {}
 
     def record(self, unique_id: str) -> dict[str, Any]:
         if unique_id not in self._records:
-            self._records[unique_id] = self._manifest.decode(dict, self._entries[unique_id])
+            self._records[unique_id] = self.artifact.decode(dict, self._entries[unique_id])
         return self._records[unique_id]
 
     def config(self, unique_id: str) -> dict[str, Any]:
         if unique_id not in self._configs:
-            entry = self._manifest.decode(_Configured, self._entries[unique_id])
+            entry = self.artifact.decode(_Configured, self._entries[unique_id])
             self._configs[unique_id] = entry.config or {}
         return self._configs[unique_id]
 
@@ -68,7 +69,7 @@ class ManifestOrigin(Origin):
 
     @cached_property
     def _entries(self) -> dict[str, Raw]:
-        sections = self._manifest.decode(_Sections)
+        sections = self.artifact.decode(_Sections)
         entries: dict[str, Raw] = {}
         for name in sections.__struct_fields__:
             entries |= getattr(sections, name) or {}
@@ -76,7 +77,7 @@ class ManifestOrigin(Origin):
 
     @cached_property
     def _catalog(self) -> dict[str, _CatalogTable]:
-        path = os.path.join(os.path.dirname(self._manifest.path), "catalog.json")
+        path = os.path.join(os.path.dirname(self.artifact.path), "catalog.json")
         if not os.path.exists(path):
             return {}
         catalog = Artifact(path, "catalog").open(_Catalog)

@@ -6,9 +6,9 @@ writes null where Core writes a default.
 
 from typing import Any
 
-from msgspec import Raw, Struct
+from msgspec import Raw, Struct, field
 
-from lintage.model import Constraint
+from lintage.model import Constraint, subjects
 
 Meta = dict[str, Any]
 
@@ -26,17 +26,19 @@ class Header(Struct, gc=False):
 
 class ColumnConfig(Struct, gc=False):
     meta: Meta | None = None
-    tags: list[str] | str | None = None
+    tags: tuple[str, ...] | str | None = None
 
 
-class Column(Struct, gc=False):
-    name: str
-    description: str | None = None
-    meta: Meta | None = None
-    data_type: str | None = None
-    constraints: list[Constraint] | None = None
-    config: ColumnConfig | None = None
-    tags: list[str] | None = None
+class Column(subjects.Column):
+    """Columns outnumber all else, so they are decoded in place and then only have nulls mended."""
+
+    description: str | None = ""  # type: ignore[assignment]
+    meta: Meta | None = {}  # type: ignore[assignment]
+    tags: list[str] | None = []  # type: ignore[assignment]
+    constraints: list[Constraint] | None = []  # type: ignore[assignment]
+    dataset: Any = None
+    tests: list[Any] = field(default_factory=list, name="-")
+    stated: ColumnConfig | None = field(default=None, name="config")
 
 
 class Duration(Struct, gc=False):
@@ -54,10 +56,19 @@ class Config(Struct, gc=False):
     enabled: bool | None = None
     meta: Meta | None = None
     group: str | None = None
+
+
+class ModelConfig(Config, gc=False):
     materialized: str | None = None
+
+
+class SnapshotConfig(Config, gc=False):
     unique_key: str | list[str] | None = None
-    severity: str | None = None
     strategy: str | None = None
+
+
+class TestConfig(Config, gc=False):
+    severity: str | None = None
 
 
 class SourceConfig(Config, gc=False):
@@ -65,7 +76,7 @@ class SourceConfig(Config, gc=False):
 
 
 class DependsOn(Struct, gc=False):
-    nodes: list[str] | None = None
+    nodes: tuple[str, ...] | None = None
 
 
 class TestMetadata(Struct, gc=False):
@@ -87,31 +98,60 @@ class Entry(Struct, kw_only=True, gc=False):
     depends_on: DependsOn | None = None
 
 
-class Relation(Entry, kw_only=True, gc=False):
+class Node(Entry, tag_field="resource_type", kw_only=True, gc=False):
+    """An entry of `nodes`, told apart by its resource type."""
+
+
+class Seed(Node, tag="seed", kw_only=True, gc=False):
     database: str | None = None
     schema: str | None = None
+    alias: str | None = None
     relation_name: str | None = None
     columns: dict[str, Column] | None = None
 
 
-class Node(Relation, kw_only=True, gc=False):
-    """One struct serves every resource type: a tagged union would scan each node twice."""
-
-    resource_type: str
-    alias: str | None = None
+class Query(Seed, kw_only=True, gc=False):
     raw_code: str | None = None
     raw_sql: str | None = None  # Its name before v7.
     language: str | None = None
+
+
+class Snapshot(Query, tag="snapshot", kw_only=True, gc=False):
+    config: SnapshotConfig | None = None
+
+
+class Model(Query, tag="model", kw_only=True, gc=False):
+    config: ModelConfig | None = None
     access: str | None = None
     constraints: list[Constraint] | None = None
     version: str | int | float | None = None
     latest_version: str | int | float | None = None
+
+
+class Test(Node, tag="test", kw_only=True, gc=False):
+    config: TestConfig | None = None
     column_name: str | None = None
     attached_node: str | None = None
     test_metadata: TestMetadata | None = None
 
 
-class Source(Relation, kw_only=True, gc=False):
+class Operation(Struct, tag_field="resource_type", tag="operation", gc=False):
+    """Not modelled, like the two below."""
+
+
+class Analysis(Operation, tag="analysis", gc=False):
+    pass
+
+
+class Function(Operation, tag="function", gc=False):
+    pass
+
+
+class Source(Entry, kw_only=True, gc=False):
+    database: str | None = None
+    schema: str | None = None
+    relation_name: str | None = None
+    columns: dict[str, Column] | None = None
     config: SourceConfig | None = None
     source_name: str
     source_description: str | None = None
@@ -144,7 +184,7 @@ class Selector(Struct, gc=False):
 
 
 class Manifest(Header, gc=False):
-    nodes: dict[str, Node]
+    nodes: dict[str, Model | Test | Seed | Snapshot | Operation | Analysis | Function]
     sources: dict[str, Source] | None = None
     # Most macros are dbt's own, so they are decoded one at a time, when wanted.
     macros: dict[str, Raw] | None = None

@@ -1,0 +1,104 @@
+"""Timing commands fairly, and printing how they compare."""
+
+import os
+import platform
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+SHARED = (ROOT / os.environ.get("LINTAGE_SHARED", "../shared")).resolve()
+SCRATCH = ROOT / ".bench"
+
+# Outside the checkout, so that no tool finds its pyproject.toml.
+_ELSEWHERE = tempfile.TemporaryDirectory()
+_NO_TELEMETRY = {"DO_NOT_TRACK": "1", "DBT_SEND_ANONYMOUS_USAGE_STATS": "false"}
+# Between them: long SQL, wide tables, many tests, many sources, contracts and versions.
+_SETS = ("postgres-zendesk", "duckdb-nba", "snowflake-contracts", "trino", "duckdb-twin")
+
+
+@dataclass
+class Command:
+    """`proof` is a piece of the output that only a complete run gives."""
+
+    arguments: Sequence[str | Path]
+    proof: str
+    output_file: Path | None = None
+    environment: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass
+class Timing:
+    seconds: float
+    peak_mb: float
+
+
+def program(environment: str, name: str | None = None) -> Path:
+    return ROOT / ".envs" / environment / "bin" / (name or environment)
+
+
+def scaled_project(models: int) -> Path:
+    """A dbt project folder that holds only artifacts, grown from the corpus."""
+    folder = SCRATCH / f"dbt-{models}"
+    if not (folder / "target" / "manifest.json").exists():
+        sets = [SHARED / "corpus" / f"v12-{name}" for name in _SETS]
+        tool = SHARED / "tools" / "scale_manifest.py"
+        options = ["--models", str(models), "--out", str(folder / "target")]
+        subprocess.run([sys.executable, tool, *options, *sets], check=True, capture_output=True)
+    return folder
+
+
+def race(commands: Mapping[str, Command], rounds: int) -> dict[str, Timing]:
+    """Medians over interleaved rounds, so that a slow spell of the machine hits all alike."""
+    for command in commands.values():
+        _run(command)
+    runs = [{name: _run(command) for name, command in commands.items()} for _ in range(rounds)]
+    return {
+        name: Timing(
+            statistics.median(run[name].seconds for run in runs),
+            statistics.median(run[name].peak_mb for run in runs),
+        )
+        for name in commands
+    }
+
+
+def print_race(title: str, timings: Mapping[str, Timing]) -> None:
+    print(f"\n{title}")
+    for name, timing in timings.items():
+        print(f"  {name:<28}{timing.seconds * 1000:>10,.0f} ms{timing.peak_mb:>8,.0f} MB")
+
+
+def print_goal(what: str, measured: float, *, at_least: float = 0, at_most: float = 0) -> None:
+    met = measured >= at_least if at_least else measured <= at_most
+    goal = f"at least {at_least}" if at_least else f"at most {at_most}"
+    print(f"  {'met   ' if met else 'MISSED'}  {what}: {measured:.2f} (goal: {goal})")
+
+
+def describe_machine() -> str:
+    return f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}"
+
+
+def _run(command: Command) -> Timing:
+    SCRATCH.mkdir(exist_ok=True)
+    captured = SCRATCH / "output"
+    if command.output_file:
+        command.output_file.unlink(missing_ok=True)
+    environment = {**os.environ, **_NO_TELEMETRY, **command.environment}
+    with captured.open("wb") as output:
+        start = time.perf_counter()
+        process = subprocess.Popen(
+            command.arguments, stdout=output, stderr=output, cwd=_ELSEWHERE.name, env=environment
+        )
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - start
+    process.returncode = os.waitstatus_to_exitcode(status)
+    # grep keeps this process small: a child's peak memory is never less than its parent's.
+    proof = ["grep", "-qF", "--", command.proof, command.output_file or captured]
+    if process.returncode not in (0, 1) or subprocess.run(proof).returncode:
+        sys.exit(f"{command.arguments} did not finish its work. See {captured}.")
+    return Timing(seconds, usage.ru_maxrss / 1024)
