@@ -22,5 +22,5 @@ selectors:
           value: flight_alerts_clean
           parents: true
           parents_depth: 1
-          exclude:
+        - exclude:
             - "source:flight_ops.status_mapping"

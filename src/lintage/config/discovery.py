@@ -58,6 +58,6 @@ def _parse(path: str, text: str) -> dict[str, Any]:
     import tomllib
 
     try:
-        return tomllib.loads(text)
+        return tomllib.loads(text + "\n")  # So that an error on the last line has a line number.
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise LintageError(f"{path}: not valid TOML: {error}.") from error

@@ -38,7 +38,7 @@ def render(report: Report, style: Style) -> Iterator[bytes]:
 def json_pieces(
     key: str, items: Sequence[tuple[str, Any]], rest: dict[str, Any]
 ) -> Iterator[bytes]:
-    """`{key: dict(items), **rest}`, a batch at a time: small buffers are reused, and stay cached."""
+    """`{key: dict(items), **rest}`, a batch at a time, since small buffers are reused."""
     opening, closing = f'{{\n  "{key}": {{'.encode(), b"\n  }\n}"
     for start in range(0, len(items), _BATCH):
         batch = to_json({key: dict(items[start : start + _BATCH])})

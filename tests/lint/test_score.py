@@ -1,0 +1,55 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from lintage import Model, RuleViolation, Settings, Severity, rule
+from lintage.lint.results import Evaluation
+from lintage.lint.runner import evaluate
+from lintage.lint.score import display_score, mean_score
+from lintage.testing import model, project
+
+
+def score(*verdicts):
+    def make(number, severity, hazard, fails):
+        def judge(subject: Model):
+            return RuleViolation("No.") if fails else None
+
+        made = rule(description="A rule.", severity=severity, hazard=hazard)(judge)
+        return made.replace(name=str(number))
+
+    rules = [make(number, *verdict) for number, verdict in enumerate(verdicts)]
+    [evaluation] = evaluate(project([model()]), rules, Settings())[0].values()
+    return evaluation.score
+
+
+verdicts = st.lists(st.tuples(st.sampled_from(Severity), st.booleans(), st.booleans()), max_size=8)
+
+
+@given(verdicts, st.sampled_from(Severity), st.booleans())
+def test_a_new_finding_never_raises_a_score(others, severity, hazard):
+    others = [*others, (Severity.LOW, False, False)]
+    assert (
+        0 <= score(*others, (severity, hazard, True)) <= score(*others, (severity, hazard, False))
+    )
+
+
+@given(verdicts, st.sampled_from(Severity))
+def test_a_passing_hazard_pads_nothing(others, severity):
+    assert score(*others, (severity, True, False)) == score(*others)
+
+
+def test_hazards_alone_give_no_score():
+    assert score((Severity.HIGH, True, True)) is None
+
+
+def test_a_mean_on_a_threshold_is_exact():
+    parts = [Evaluation(model(), {}, earned, 21) for earned in (1, 4, 17, 20)] * 7
+    assert mean_score(parts) == 5
+
+
+@pytest.mark.parametrize(
+    ("value", "text"),
+    [(2.667, "2.7"), (9.96, "9.9"), (7.95, "7.9"), (4.97, "4.9"), (6.97, "7.0"), (10, "10.0")],
+)
+def test_rounding_never_crosses_a_threshold(value, text):
+    assert display_score(value, Settings()) == text

@@ -1,0 +1,45 @@
+"""The manual says what the product does."""
+
+import re
+import shlex
+import shutil
+
+import pytest
+
+from lintage import Settings, list_rules
+from tests.support import ROOT, write
+
+PAGES = sorted((ROOT / "docs").glob("*.md"))
+
+
+def blocks(page, language):
+    return re.findall(rf"(?ms)^```{language}\n(.*?)^```", page.read_text())
+
+
+@pytest.fixture
+def in_example(flights, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(flights, tmp_path / "flights"))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_examples_run(page, in_example, lintage):
+    for settings in blocks(page, "toml"):
+        write(".", {"example.toml": settings})
+        assert list_rules(config="example.toml").active
+    exec("\n".join(blocks(page, "python")), {"__name__": "example"})
+    for line in "".join(blocks(page, "sh")).replace("\\\n", "").splitlines():
+        if line.startswith("lintage "):
+            run = lintage(*shlex.split(line, comments=True)[1:])
+            assert run.code in (0, 1), (line, run.err)
+
+
+def test_every_setting_is_documented():
+    page = (ROOT / "docs/settings.md").read_text()
+    assert [name for name in Settings.__struct_fields__ if f"| `{name}` |" not in page] == []
+
+
+def test_links_lead_somewhere():
+    for page in [*PAGES, *ROOT.glob("*.md")]:
+        for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text()):
+            assert (page.parent / target).exists(), (page.name, target)
