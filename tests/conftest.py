@@ -1,11 +1,14 @@
 import json
 import os
+import uuid
 from dataclasses import dataclass
 
+import psycopg
 import pytest
 from hypothesis import settings
 
 from lintage.cli.main import main
+from tests.postgres import cluster
 from tests.support import copy_example, dbt
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
@@ -57,3 +60,18 @@ def flights(tmp_path_factory):
     dbt(folder, "build")
     dbt(folder, "docs", "generate")
     return folder
+
+
+@pytest.fixture(scope="session")
+def postgres_server():
+    with cluster() as url:
+        yield url
+
+
+@pytest.fixture
+def postgres(postgres_server):
+    """The URL of a new, empty database."""
+    name = f"test_{uuid.uuid4().hex}"
+    with psycopg.connect(f"{postgres_server}/postgres", autocommit=True) as connection:
+        connection.execute(f"create database {name}")
+    return f"{postgres_server}/{name}"

@@ -7,6 +7,10 @@ class LintageError(Exception):
     """The run cannot go on. The message names the cause; the command prints it and exits 2."""
 
 
+def missing_extra(purpose: str, extra: str) -> LintageError:
+    return LintageError(f"{purpose} needs Lintage's '{extra}' extra. Install lintage[{extra}].")
+
+
 def unknown(kind: str, name: str, known: Iterable[str]) -> str:
     """Word a wrong name, with the nearest right one or, failing that, the choices."""
     from difflib import get_close_matches
@@ -16,6 +20,6 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> str:
     close = [choice for choice in choices if choice.endswith(f".{name}")]
     if close := close or get_close_matches(name.lower(), choices, n=1):
         return f"{problem} Did you mean '{close[0]}'?"
-    if 0 < len(choices) <= 16:
+    if 0 < len(choices) <= 24:
         return f"{problem} Choose from: {', '.join(choices)}."
     return problem

@@ -10,13 +10,16 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any, Literal, TypeVar
 
+import msgspec
+
 from lintage.api.rule_set import list_rules
-from lintage.config.owners import assign_owners
+from lintage.config.conventions import apply_conventions
 from lintage.config.settings import Settings
 from lintage.errors import LintageError, unknown
-from lintage.lint import Rule, RuleDefinition, RuleViolation
+from lintage.lint import RuleDefinition, RuleViolation
 from lintage.lint.configure import with_table
 from lintage.lint.results import Result
+from lintage.lint.rule import AnyRule, definition_of
 from lintage.lint.runner import evaluate
 from lintage.model import (
     Column,
@@ -38,7 +41,6 @@ from lintage.model import (
 from lintage.model.graph import reachable
 
 S = TypeVar("S", bound=Subject)
-AnyRule = RuleDefinition | type[Rule] | str
 
 _PACKAGE = "example"
 
@@ -47,19 +49,29 @@ def build(kind: type[S], name: str = "example", **fields: Any) -> S:
     """Make a subject from its fields. A column may be just its name; `config` is a dict."""
     unique_id = f"{kind.resource_type}.{_PACKAGE}.{name}"
     config = fields.pop("config", {})
+    fields["meta"] = {**fields.get("meta", {}), **config.get("meta", {})}
+    for name_in_config in {"tags", "group", "strategy", "unique_key"} & set(kind.__struct_fields__):
+        if name_in_config in config:
+            fields.setdefault(name_in_config, config[name_in_config])
     if kind is Model:
         fields.setdefault("materialization", config.get("materialized", "view"))
         config = {"materialized": fields["materialization"], **config}
     if issubclass(kind, Dataset):
         columns = [Column(it) if isinstance(it, str) else it for it in fields.get("columns", ())]
-        fields |= {"columns": columns, "all_tests": list(fields.pop("tests", ()))}
+        tests = [*fields.pop("tests", ()), *fields.get("all_tests", ())]
+        for column in columns:
+            tests += [msgspec.structs.replace(it, column_name=column.name) for it in column.tests]
+        columns = [msgspec.structs.replace(column, tests=[]) for column in columns]
+        fields |= {"columns": columns, "all_tests": tests}
     given: dict[str, Any] = {
         "unique_id": unique_id,
         "package_name": _PACKAGE,
         "fqn": [_PACKAGE, name],
         **fields,
     }
-    subject = kind(name=name, origin=Origin({given["unique_id"]: {"config": config}}), **given)
+    origin = Origin(given.pop("platform", None))
+    origin.keep(given["unique_id"], {"config": config})
+    subject = kind(name=name, origin=origin, **given)
     if isinstance(subject, Dataset):
         for column in subject.columns:
             column.dataset = subject
@@ -89,24 +101,28 @@ def project(subjects: Iterable[Subject]) -> Project:
     made = Project(
         name=_PACKAGE, subjects=by_id, packages=frozenset(it.package_name for it in linked)
     )
-    assign_owners(made, Settings().owner_keys)
+    apply_conventions(made, Settings())
     return made
 
 
-def failures(rule: AnyRule, subject: Subject | Project, /, **settings: Any) -> list[RuleViolation]:
+def failures(
+    rule: AnyRule | str, subject: Subject | Project, /, **settings: Any
+) -> list[RuleViolation]:
     """The rule's findings on the subject. A rule may be given by name."""
     result = _judge(rule, subject, settings)
     return list(result.findings) if result else []
 
 
 def verdict(
-    rule: AnyRule, subject: Subject | Project, /, **settings: Any
+    rule: AnyRule | str, subject: Subject | Project, /, **settings: Any
 ) -> Literal["pass", "fail", "not applicable"]:
     result = _judge(rule, subject, settings)
     return "not applicable" if result is None else "fail" if result.findings else "pass"
 
 
-def _judge(rule: AnyRule, subject: Subject | Project, settings: dict[str, Any]) -> Result | None:
+def _judge(
+    rule: AnyRule | str, subject: Subject | Project, settings: dict[str, Any]
+) -> Result | None:
     definition = with_table(_definition(rule), settings, {})
     if type(subject) not in definition.signature.kinds:
         raise TypeError(f"{definition.name} does not judge a {subject.resource_type}.")
@@ -120,9 +136,9 @@ def _judge(rule: AnyRule, subject: Subject | Project, settings: dict[str, Any]) 
     return result
 
 
-def _definition(rule: AnyRule) -> RuleDefinition:
+def _definition(rule: AnyRule | str) -> RuleDefinition:
     if not isinstance(rule, str):
-        return rule if isinstance(rule, RuleDefinition) else rule.define()
+        return definition_of(rule)
     rules = list_rules()
     known = {each.name: each for each in reversed([*rules.offered, *rules.idle])}
     if rule not in known:

@@ -4,6 +4,7 @@ import json
 import pytest
 
 import lintage as api
+from lintage.testing import data_test, model, verdict
 from tests.support import node, shared, write_manifest
 
 
@@ -29,3 +30,32 @@ def test_bad_input_raises_and_the_collector_is_back_on():
     with pytest.raises(api.LintageError, match="no such file"):
         api.lint_project("nowhere")
     assert gc.isenabled()
+
+
+def test_a_misspelt_keyword_is_refused():
+    with pytest.raises(TypeError, match="fail_projects_under"):
+        api.lint_project(fail_projects_under=10)
+
+
+def test_given_rules_and_settings_are_configured_like_any_others(tmp_path):
+    class Never(api.Rule):
+        """Fails."""
+
+        def evaluate(self, model: api.Model):
+            return api.RuleViolation("No.")
+
+    name = Never.define().name
+    settings = api.Settings(
+        disabled_rules=["code.is_short"], rules={name: {"severity": "low"}}, fail_on="high"
+    )
+    report = api.lint_project(
+        write_manifest(tmp_path, [node("a")]), rules=[Never, Never], settings=settings
+    )
+    assert report.score == 10 * (5 + 2) / 18
+    assert "code.is_short" not in report.evaluations["model.shop.a"].results
+
+
+def test_builders_read_config_and_columns_as_a_reader_would():
+    column = api.Column("id", tests=[data_test("unique")])
+    built = model(config={"meta": {"owner": "Ana"}}, columns=[column])
+    assert verdict("ownership.has_owner", built) == verdict("keys.key_is_tested", built) == "pass"

@@ -1,9 +1,11 @@
 import os
+import shlex
 import subprocess
 import sys
 
 import pytest
 
+from lintage.rules import catalogue
 from tests.support import node, well_kept, write, write_manifest
 
 HEAD = "from lintage import *\n"
@@ -80,6 +82,17 @@ def test_five_custom_standards(lintage, tmp_path, package):
         ({"lintage.toml": "[rules.'code.is_short']\nseverity = 'big'"}, [], ["severity 'big'"]),
         ({"lintage.toml": "[rules.'code.is_short']\nfilters = ['no']"}, [], ["filter 'no'"]),
         ({"lintage.toml": "[rules.'code.is_short']\nselect = 'tag:no'"}, [], ["names nothing"]),
+        ({"lintage.toml": "[rules.'sources.has_freshness']\nselect = 'orders'"}, [], ["judges"]),
+        ({"lintage.toml": "", "pyproject.toml": "[tool.lintage]"}, [], ["both"]),
+        ({"pyproject.toml": "[tool.Lintage]\nnope = 1"}, [], ["'nope'"]),
+        ({"lintage_rules.py": "def forgot(model): ..."}, [], ["defines no rule"]),
+        ({"lintage_rules.py": HEAD + "class A(Rule):\n  'Doc'"}, [], ["`evaluate`"]),
+        ({"lintage_rules.py": "", "lintage_rules/a.py": ""}, [], ["both named"]),
+        ({"lintage_rules/a.v2.py": ""}, [], ["a.v2"]),
+        ({"code.py": custom("pass")}, ["-n", "code"], ["Python's own"]),
+        ({}, ["-n", "json"], ["defines no rule"]),
+        ({}, ["--fail-on", ""], ["empty"]),
+        ({}, ["--target-path", "nope"], ["no project"]),
         ({}, ["--disabled-rule", "nope"], ["unknown rule 'nope'"]),
         ({}, ["-n", "nope"], ["'nope'"]),
         ({}, ["--preset", "nope"], ["unknown preset"]),
@@ -197,3 +210,30 @@ def test_rules_lists_and_explains(lintage):
     assert "docs.has_example_query" in off
     assert "max_lines = 9" in lintage("rules", "code.is_short").out
     lintage("rules", "is_short").refused("Did you mean 'code.is_short'?")
+
+
+def test_a_threshold_cannot_be_met_by_having_no_score(lintage, manifest):
+    standards = [it.name for it in catalogue().values() if not it.hazard]
+    write(".", {"lintage.toml": f"disabled_rules = {standards}"})
+    assert lintage("lint").code == 0
+    lintage("lint", "--fail-project-under", "9").refused("nothing has a score")
+
+
+def test_a_projects_own_settings_win(lintage, tmp_path):
+    write_manifest(tmp_path / "shop", well_kept("orders", meta={}))
+    write(".", {"lintage.toml": "", "shop/lintage.toml": "fail_project_under = 9.9"})
+    write("shop", {"dbt_project.yml": "name: shop"})
+    assert lintage("lint", "shop").code == 1
+
+
+def test_a_column_given_for_its_name(lintage, manifest):
+    write(".", {"lintage_rules.py": custom("return RuleViolation('No.', model.columns[0], 7)")})
+    results = lintage("lint", "-f", "json").json["evaluables"]["model.shop.orders"]["results"]
+    assert results["lintage_rules.mine"]["findings"] == [
+        {"message": "No.", "column": "id", "key": "7"}
+    ]
+
+
+@pytest.mark.parametrize("rest", ["-s nope 2>&-", "-s nope 2>/dev/full", ">&-", ">/dev/full"])
+def test_output_that_cannot_be_written_is_exit_2(manifest, rest):
+    assert subprocess.run(f"{shlex.join(COMMAND)} {rest}", shell=True).returncode == 2

@@ -153,3 +153,28 @@ def test_unused_is_incremental(lintage, tmp_path, materialized, code, result, sc
     run = lintage("lint", "--preset", "dbt-score", "-f", "json")
     found = results(run, "m").get(f"{GENERIC}.has_no_unused_is_incremental", {})
     assert (found.get("result"), run.json["project"]["score"]) == (result, score)
+
+
+def test_a_flag_that_names_a_built_in_rule_is_enough(lintage, manifest):
+    run = lintage("lint", "-f", "json", "--disabled-rule", f"{GENERIC}.has_owner")
+    assert len(results(run, "view")) == 4
+    write(".", {"pyproject.toml": "[tool.dbt-score]\nrule_namespaces = ['dbt_score_rules']"})
+    assert len(results(lintage("lint", "-f", "json", "-n", GENERIC), "view")) == 5
+
+
+def test_should_evaluate_and_untyped_parameters(lintage, manifest):
+    rules = """
+import copy, dbt_score as d
+class Some(d.Rule):
+    description = "Some."
+    @classmethod
+    def should_evaluate(cls, item):
+        return cls.resource_type is d.Model and item.name == "view"
+    def evaluate(self, model: d.Model, ratio=1):
+        return d.RuleViolation(f"{copy.deepcopy(model).name} {ratio}")
+"""
+    table = "[tool.dbt-score.rules.'dbt_score_rules.Some']\nratio = 0.5"
+    write(".", {"dbt_score_rules.py": rules, "pyproject.toml": table})
+    run = lintage("lint", "-f", "json")
+    assert results(run, "view")["dbt_score_rules.Some"]["message"] == "view 0.5"
+    assert "dbt_score_rules.Some" not in results(run, "table")

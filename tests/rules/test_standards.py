@@ -3,7 +3,7 @@ import pytest
 from lintage import Column, Constraint, lint_project
 from lintage.model import Duration, Freshness
 from lintage.rules import catalogue
-from lintage.testing import data_test, exposure, failures, macro, model, snapshot, source, verdict
+from lintage.testing import data_test, exposure, failures, macro, model, source, verdict
 from tests.support import node, write_manifest
 
 
@@ -42,8 +42,6 @@ CASES = {
         source(),
         source(freshness=Freshness(Duration(), Duration(0, "day"))),
     ),
-    "snapshots.has_unique_key": (snapshot(), snapshot(unique_key=["id"])),
-    "snapshots.has_strategy": (snapshot(), snapshot(strategy="check")),
     "code.is_short": (model(raw_code="x\n" * 200 + "x"), model(raw_code="x\n" * 200)),
     "naming.macro_is_snake_case": (macro("toCents"), macro("to_cents_2")),
 }

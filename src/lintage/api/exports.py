@@ -1,9 +1,11 @@
 """What `import lintage` offers."""
 
-from lintage.api.lint import lint_project, render
+from lintage.api.formats import render
+from lintage.api.health import check_health
+from lintage.api.lint import lint_project
 from lintage.api.rule_set import list_rules
 from lintage.api.workspace import load_project
-from lintage.config.settings import Badge, Settings
+from lintage.config.settings import Badge, LayerSettings, Settings
 from lintage.errors import LintageError
 from lintage.lint import (
     NOT_APPLICABLE,
@@ -16,12 +18,14 @@ from lintage.lint import (
     rule,
     rule_filter,
 )
+from lintage.lint.health import DatasetHealth, HealthFinding, HealthReport
 from lintage.lint.results import Evaluation, Report, Result
 from lintage.model import (
     Column,
     Constraint,
     Dataset,
     Exposure,
+    Layer,
     Macro,
     Metric,
     Model,
@@ -42,8 +46,13 @@ __all__ = [
     "Column",
     "Constraint",
     "Dataset",
+    "DatasetHealth",
     "Evaluation",
     "Exposure",
+    "HealthFinding",
+    "HealthReport",
+    "Layer",
+    "LayerSettings",
     "LintageError",
     "Macro",
     "Metric",
@@ -66,6 +75,7 @@ __all__ = [
     "Test",
     "UnitTest",
     "Violations",
+    "check_health",
     "lint_project",
     "list_rules",
     "load_project",

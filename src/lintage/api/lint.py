@@ -1,27 +1,19 @@
 """Linting a project, and writing its report."""
 
 from collections.abc import Iterable
-from importlib import import_module
 from typing import Unpack
 
 from lintage.api.rule_set import loaded_rules
 from lintage.api.workspace import InputOptions, StrPath, Workspace, collector_paused, texts
+from lintage.compat import BUILT_IN
 from lintage.config.tables import to_severity
-from lintage.errors import LintageError, unknown
-from lintage.lint import RuleDefinition, Severity
+from lintage.errors import LintageError
+from lintage.lint import Severity
 from lintage.lint.gate import conclude
 from lintage.lint.results import Report
+from lintage.lint.rule import AnyRule
 from lintage.lint.runner import evaluate
 from lintage.model import Project, Subject
-from lintage.reports.style import Style
-
-FORMATS = {
-    "text": ("lintage.reports.text", "render"),
-    "json": ("lintage.reports.json", "render"),
-    "plain": ("lintage.compat.formats", "plain"),
-    "manifest": ("lintage.compat.formats", "manifest"),
-    "ascii": ("lintage.compat.formats", "ascii_art"),
-}
 
 
 def lint_project(
@@ -31,7 +23,7 @@ def lint_project(
     exclude: Iterable[str] = (),
     selector: str | None = None,
     preset: str | None = None,
-    rules: Iterable[RuleDefinition] = (),
+    rules: Iterable[AnyRule] = (),
     namespaces: Iterable[str] = (),
     disabled_rules: Iterable[str] = (),
     fail_project_under: float | None = None,
@@ -48,36 +40,23 @@ def lint_project(
     with collector_paused():
         workspace = Workspace.open(path, **options)
         workspace.override(
-            preset=preset,
             rule_namespaces=texts(namespaces),
             disabled_rules=texts(disabled_rules),
             fail_project_under=fail_project_under,
             fail_any_item_under=fail_any_item_under,
-            fail_on=fail_on and to_severity(fail_on),
+            fail_on=None if fail_on is None else to_severity(fail_on),
             show=show,
             debug=debug,
         )
-        with loaded_rules(workspace) as loaded:
-            project, active = workspace.read(), [*loaded.active, *rules]
-            selected = selection(project, texts(select), texts(exclude), selector)
+        with loaded_rules(workspace, preset, rules) as loaded:
+            active, select, exclude = loaded.active, texts(select), texts(exclude)
+            simple = all(
+                it.name.startswith(BUILT_IN) and not (it.select or it.exclude) for it in active
+            )
+            project = workspace.read(owners_only=simple and not (select or exclude or selector))
+            selected = selection(project, select, exclude, selector)
             evaluations, overall = evaluate(project, active, workspace.settings, selected)
         return conclude(project, active, workspace.settings, evaluations, overall)
-
-
-def render(report: Report, format: str | None = None, *, colour: bool = False) -> str:
-    """The report as the command prints it. The format defaults to that of the settings."""
-    output = render_output(report, format, Style(colour))
-    return output if isinstance(output, str) else b"".join(output).decode()
-
-
-def render_output(report: Report, format: str | None, style: Style) -> str | Iterable[bytes]:
-    """Formats for programs come as UTF-8 bytes, whatever the console's encoding."""
-    format = format or report.settings.format or "text"
-    if format not in FORMATS:
-        raise LintageError(unknown("format", format, FORMATS))
-    module, function = FORMATS[format]
-    output: str | Iterable[bytes] = getattr(import_module(module), function)(report, style)
-    return output
 
 
 def selection(

@@ -12,6 +12,7 @@ from lintage.errors import LintageError, unknown
 from lintage.lint import RuleDefinition
 from lintage.lint.configure import Preset, configure
 from lintage.lint.discovery import Found, exists, importing_from, load_namespaces
+from lintage.lint.rule import AnyRule, definition_of
 from lintage.readers.inputs import locate
 from lintage.rules import catalogue
 
@@ -23,7 +24,6 @@ _DEFAULT_NAMESPACES = ("lintage_rules", compat.RULES_MODULE)
 
 
 class RuleSet(Struct):
-    preset: Preset
     active: list[RuleDefinition]
     offered: list[RuleDefinition]
 
@@ -35,42 +35,49 @@ class RuleSet(Struct):
 
 
 @contextmanager
-def loaded_rules(workspace: Workspace) -> Iterator[RuleSet]:
+def loaded_rules(
+    workspace: Workspace, preset: str | None = None, given: Iterable[AnyRule] = ()
+) -> Iterator[RuleSet]:
     """The team's modules stay importable inside the block, for rules that import as they run."""
-    stated = [name for name in workspace.settings.rule_namespaces if not _is_built_in(name)]
+    stated = workspace.settings.rule_namespaces
     with importing_from(workspace.folders, [*_DEFAULT_NAMESPACES, *stated]) as provide:
         defaults = _DEFAULT_NAMESPACES if workspace.settings.default_namespaces else ()
-        present = [name for name in defaults if exists(name)]
-        namespaces = present + [name for name in stated if name not in defaults]
-        preset = _choose_preset(workspace, compat.RULES_MODULE in present)
+        namespaces = [
+            name
+            for name in (*defaults, *stated)
+            if not compat.is_built_in(name) and (name not in _DEFAULT_NAMESPACES or exists(name))
+        ]
+        chosen = _choose_preset(workspace, preset, compat.RULES_MODULE in namespaces)
         found = Found()
         if namespaces:
             from lintage.compat.modules import stand_ins
 
             provide(stand_ins())
-            found = load_namespaces(namespaces)
-        offered = [*preset.rules, *found.rules.values()]
-        filters = {each.name: each for each in preset.filters} | found.filters
+            found = load_namespaces(namespaces, workspace.folders)
+        extra = {rule.name: rule for rule in map(definition_of, given)}
+        offered = [
+            rule for rule in (*chosen.rules, *found.rules.values()) if rule.name not in extra
+        ]
+        offered += [rule.replace(opt_in=False) for rule in extra.values()]
+        filters = {each.name: each for each in chosen.filters} | found.filters
         with workspace.blaming_settings():
             active = configure(offered, filters, workspace.settings, catalogue)
-        yield RuleSet(preset, active, offered)
+        yield RuleSet(active, offered)
 
 
-def _is_built_in(namespace: str) -> bool:
-    return namespace in (compat.BUILT_IN, *(f"{compat.BUILT_IN}.{it}" for it in compat.FAMILIES))
-
-
-def _choose_preset(workspace: Workspace, has_dbt_score_rules: bool) -> Preset:
+def _choose_preset(workspace: Workspace, asked: str | None, has_dbt_score_rules: bool) -> Preset:
     """Load the preset, and fill in the settings that were left to it."""
     settings, file = workspace.settings, workspace.file
-    implied = compat.TOOL if has_dbt_score_rules and file is None else "recommended"
-    name = settings.preset or implied
+    named = (*settings.rule_namespaces, *settings.disabled_rules)
+    from_dbt_score = has_dbt_score_rules or any(name.startswith(compat.BUILT_IN) for name in named)
+    implied = compat.TOOL if from_dbt_score and file is None else "recommended"
+    name = asked or settings.preset or implied
     if name not in PRESETS:
         raise LintageError(unknown("preset", name, PRESETS))
-    if file and file.tool == compat.TOOL and name != compat.TOOL:
-        from lintage.compat.settings import without_built_in_names
+    if settings.preset == compat.TOOL:
+        from lintage.compat.settings import fit_to_preset
 
-        settings = without_built_in_names(settings)
+        settings = fit_to_preset(settings, name, from_table=bool(file and file.tool == compat.TOOL))
     module, function = PRESETS[name]
     preset: Preset = getattr(import_module(module), function)()
     workspace.settings = settings.replace(
@@ -95,8 +102,6 @@ def list_rules(
     except LintageError:
         found = None
     workspace = Workspace.for_settings(found, config)
-    workspace.override(
-        preset=preset, rule_namespaces=texts(namespaces), disabled_rules=texts(disabled_rules)
-    )
-    with loaded_rules(workspace) as rules:
+    workspace.override(rule_namespaces=texts(namespaces), disabled_rules=texts(disabled_rules))
+    with loaded_rules(workspace, preset) as rules:
         return rules

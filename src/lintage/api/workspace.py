@@ -11,7 +11,7 @@ import lintage.compat as compat
 from lintage.config.discovery import SettingsFile, find_settings_file, read_settings_file
 from lintage.config.owners import assign_owners
 from lintage.config.settings import Settings
-from lintage.config.tables import settings_from_table
+from lintage.config.tables import checked, settings_from_table
 from lintage.errors import LintageError
 from lintage.model import Project
 from lintage.readers.inputs import Input, locate
@@ -44,6 +44,8 @@ class Workspace(Struct):
 
     @classmethod
     def open(cls, path: StrPath | None, **options: Unpack[InputOptions]) -> "Workspace":
+        for name in options.keys() - InputOptions.__annotations__.keys():
+            raise TypeError(f"unexpected keyword argument '{name}'")
         found = locate(
             None if path is None else os.fspath(path),
             target_path=options.get("target_path"),
@@ -59,10 +61,9 @@ class Workspace(Struct):
         cls, found: Input | None, config: StrPath | None, settings: Settings | None = None
     ) -> "Workspace":
         if settings is not None:
-            return cls(settings, None, found)
+            return cls(checked(settings), None, found)
         if config is None:
-            starts = [".", found.folder] if found and found.folder else ["."]
-            file = find_settings_file(starts, _TOOLS)
+            file = find_settings_file(found.folder if found else None, _TOOLS)
         elif not (file := read_settings_file(os.fspath(config), _TOOLS)):
             raise LintageError(f"{os.fspath(config)}: there is no [tool.lintage] table.")
         workspace = cls(Settings(), file, found)
@@ -91,10 +92,19 @@ class Workspace(Struct):
         }
         self.settings = self.settings.replace(**changes)
 
-    def read(self) -> Project:
+    def read(self, *, owners_only: bool = False) -> Project:
+        """With `owners_only`, loads, layers and roles are left unread, for rules that need none."""
         assert self.input
         project = self.input.read(self.settings.packages, self.short_lived)
-        assign_owners(project, self.settings.owner_keys)
+        if owners_only:
+            assign_owners(project, self.settings.owner_keys)
+            return project
+        from lintage.config.conventions import apply_conventions
+
+        if project.read_loading:
+            project.read_loading(project)
+        with self.blaming_settings():
+            apply_conventions(project, self.settings)
         return project
 
     @contextmanager

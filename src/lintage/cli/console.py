@@ -4,32 +4,62 @@ import io
 import os
 import sys
 from collections.abc import Iterable
-from typing import TextIO
+from contextlib import suppress
+from typing import TYPE_CHECKING, TextIO
 
 from lintage.errors import LintageError
 from lintage.reports.style import Style, one_line
+
+if TYPE_CHECKING:
+    from lintage.lint.health import HealthReport
+    from lintage.lint.results import Report
 
 
 def style() -> Style:
     if os.environ.get("NO_COLOR"):
         return Style(colour=False)
     forced = os.environ.get("FORCE_COLOR", "0") not in ("", "0")
-    return Style(colour=forced or (sys.stdout.isatty() and os.environ.get("TERM") != "dumb"))
+    return Style(
+        colour=forced
+        or (bool(sys.stdout) and sys.stdout.isatty() and os.environ.get("TERM") != "dumb")
+    )
 
 
 def show(output: str | Iterable[bytes]) -> None:
+    if sys.stdout is None:
+        raise LintageError("the output could not be written: it is closed.")
     try:
         _write(sys.stdout, output)
     except OSError as problem:
         raise LintageError(f"the output could not be written: {problem.strerror}.") from problem
 
 
+def conclude(report: "Report | HealthReport", format: str | None) -> int:
+    """Print a report, and give its exit code."""
+    from lintage.api.formats import render_output
+
+    show(render_output(report, format, style()))
+    if format not in ("text", "plain"):
+        for message in report.project.notes:
+            note(message)
+    for message in report.errors:
+        error(message)
+    return report.exit_code
+
+
 def note(message: str) -> None:
-    _write(sys.stderr, f"note: {one_line(message)}")
+    tell(f"note: {one_line(message)}")
 
 
 def error(message: str) -> None:
-    _write(sys.stderr, "error: " + "\n".join(map(one_line, message.split("\n"))))
+    tell("error: " + "\n".join(map(one_line, message.split("\n"))))
+
+
+def tell(text: str) -> None:
+    """If even stderr cannot be written, the exit code is all that is left to speak."""
+    if sys.stderr is not None:
+        with suppress(OSError):
+            _write(sys.stderr, text)
 
 
 def _write(stream: TextIO, output: str | Iterable[bytes]) -> None:

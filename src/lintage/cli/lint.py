@@ -4,7 +4,8 @@ import sys
 from argparse import Namespace
 from contextlib import redirect_stdout
 
-from lintage.api.lint import FORMATS, lint_project, render_output
+from lintage.api.formats import LINT_FORMATS
+from lintage.api.lint import lint_project
 from lintage.cli import console, options
 from lintage.config.settings import SHOW_MODES
 from lintage.errors import LintageError
@@ -14,8 +15,8 @@ def add_arguments(parser: options.Parser) -> None:
     options.add_path(parser)
     parser.add_argument("-m", "--manifest", metavar="FILE", help="the same as PATH")
     options.add_selection(parser)
-    options.add_rule_choice(parser)
-    parser.add_argument("-f", "--format", type=str.lower, choices=FORMATS, help="the output's form")
+    options.add_preset(parser)
+    options.add_format(parser, LINT_FORMATS)
     parser.add_argument("--show", type=str.lower, choices=SHOW_MODES, help="how much text to print")
     for name, subject in (("project", "the project"), ("any-item", "any model")):
         help = f"fail if {subject} scores less (default: 5)"
@@ -32,22 +33,14 @@ def run(arguments: Namespace) -> int:
     with redirect_stdout(sys.stderr):
         report = lint_project(
             arguments.manifest or arguments.path,
-            select=arguments.select,
-            exclude=arguments.exclude,
-            selector=arguments.selector,
             fail_project_under=arguments.fail_project_under,
             fail_any_item_under=arguments.fail_any_item_under,
             fail_on=arguments.fail_on,
             show=arguments.show,
             debug=arguments.debug,
+            preset=arguments.preset,
             **options.rule_choice(arguments),
+            **options.selection(arguments),
             **options.input_options(arguments),
         )
-    format = arguments.format or report.settings.format
-    console.show(render_output(report, format, console.style()))
-    if format not in ("text", "plain"):
-        for note in report.project.notes:
-            console.note(note)
-    for error in report.errors:
-        console.error(error)
-    return report.exit_code
+    return console.conclude(report, arguments.format or report.settings.format)

@@ -9,13 +9,15 @@ from lintage.compat import listing
 
 def add_arguments(parser: options.Parser) -> None:
     options.add_config(parser)
-    options.add_rule_choice(parser)
+    options.add_preset(parser)
     parser.add_argument("-f", "--format", choices=("terminal", "markdown"), default="terminal")
     parser.add_argument("--title", help="the heading, in Markdown")
 
 
 def run(arguments: Namespace) -> int:
-    rules = list_rules(config=arguments.config, **options.rule_choice(arguments)).active
+    rules = list_rules(
+        config=arguments.config, preset=arguments.preset, **options.rule_choice(arguments)
+    ).active
     if arguments.format == "markdown":
         console.show(listing.markdown(rules, arguments.title))
     else:

@@ -8,8 +8,10 @@ from typing import NoReturn
 
 COMMANDS = {
     "lint": "Score each resource against the rules",
+    "health": "Find configuration that will not load",
     "rules": "List the rules, or explain one",
     "list": "List the rules as dbt-score does",
+    "schema": "Print the JSON Schema of a file that you write",
 }
 
 

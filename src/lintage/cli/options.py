@@ -1,6 +1,7 @@
 """Arguments that several commands share."""
 
 import argparse
+from collections.abc import Iterable
 from functools import partial
 from typing import TYPE_CHECKING, Any, NoReturn
 
@@ -19,8 +20,20 @@ class Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise LintageError(f"{message}. See `{self.prog} --help`.")
 
+    def add_argument(self, *flags: str, **options: Any) -> argparse.Action:
+        if options.get("action") in (None, "append"):
+            options.setdefault("type", _not_empty)
+        return super().add_argument(*flags, **options)
+
     def add_repeatable(self, *flags: str, metavar: str, help: str) -> None:
         self.add_argument(*flags, action="append", default=[], metavar=metavar, help=help)
+
+
+def _not_empty(value: str) -> str:
+    """An unset variable in a CI script must not turn an option off."""
+    if not value:
+        raise argparse.ArgumentTypeError("the value is empty")
+    return value
 
 
 def add_config(parser: Parser) -> None:
@@ -56,15 +69,30 @@ def add_selection(parser: Parser) -> None:
     parser.add_argument("--selector", metavar="NAME", help="a selector from selectors.yml")
 
 
-def add_rule_choice(parser: Parser) -> None:
+def selection(arguments: argparse.Namespace) -> dict[str, Any]:
+    return {
+        "select": arguments.select,
+        "exclude": arguments.exclude,
+        "selector": arguments.selector,
+    }
+
+
+def add_format(parser: Parser, formats: Iterable[str]) -> None:
+    parser.add_argument("-f", "--format", type=str.lower, choices=formats, help="the output's form")
+
+
+def add_preset(parser: Parser) -> None:
     parser.add_argument("--preset", metavar="NAME", help="recommended or dbt-score")
+    add_rule_choice(parser)
+
+
+def add_rule_choice(parser: Parser) -> None:
     parser.add_repeatable("-n", "--namespace", metavar="MODULE", help="load these rules too")
     parser.add_repeatable("--disabled-rule", metavar="RULE", help="turn this rule off too")
 
 
 def rule_choice(arguments: argparse.Namespace) -> dict[str, Any]:
     return {
-        "preset": arguments.preset,
         "namespaces": arguments.namespace,
         "disabled_rules": arguments.disabled_rule,
     }

@@ -11,11 +11,13 @@ from lintage.reports.rule_pages import rule_list, rule_page
 def add_arguments(parser: options.Parser) -> None:
     parser.add_argument("name", nargs="?", metavar="NAME", help="a rule to explain, or a family")
     options.add_config(parser)
-    options.add_rule_choice(parser)
+    options.add_preset(parser)
 
 
 def run(arguments: Namespace) -> int:
-    rules = list_rules(config=arguments.config, **options.rule_choice(arguments))
+    rules = list_rules(
+        config=arguments.config, preset=arguments.preset, **options.rule_choice(arguments)
+    )
     name, everything, style = arguments.name, [*rules.active, *rules.idle], console.style()
     if named := next((rule for rule in everything if rule.name == name), None):
         console.show(rule_page(named, named in rules.active, style))

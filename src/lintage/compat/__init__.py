@@ -3,4 +3,7 @@
 TOOL = "dbt-score"
 RULES_MODULE = "dbt_score_rules"
 BUILT_IN = "dbt_score.rules"
-FAMILIES = ("generic", "macros", "filters")
+
+
+def is_built_in(namespace: str) -> bool:
+    return namespace in (f"{BUILT_IN}{end}" for end in ("", ".generic", ".macros", ".filters"))

@@ -4,10 +4,20 @@ import dataclasses
 from typing import Any
 
 from lintage.model import Column, Constraint, Dataset, Source, Subject
-from lintage.model.subjects import Record
+from lintage.model.record import Record
 
 # Leaving out the links between objects is what lets `dataclasses.asdict` finish.
-_LINKS = {"parents", "children", "dataset", "origin", "all_tests"}
+_LINKS = {
+    "parents",
+    "children",
+    "dataset",
+    "origin",
+    "all_tests",
+    "load",
+    "inputs",
+    "joins",
+    "query",
+}
 
 
 class _DataclassFields:

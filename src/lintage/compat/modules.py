@@ -26,6 +26,8 @@ class RuleConfig(Struct):
 class Rule(lint.Rule):
     """dbt-score builds a class rule with a `rule_config` keyword."""
 
+    resource_type: type
+
     def __init__(self, rule_config: RuleConfig | None = None) -> None:
         self.config = {**self.default_config, **(rule_config.config if rule_config else {})}
 
@@ -34,6 +36,22 @@ class Rule(lint.Rule):
         instance = cls(rule_config=RuleConfig(config=settings))
         instance.config = settings
         return instance
+
+    @classmethod
+    def define(cls) -> lint.RuleDefinition:
+        definition = super().define()
+        cls.resource_type = definition.signature.kinds[0]
+
+        def applies(subject: model.Subject) -> bool:
+            return cls.should_evaluate(subject)
+
+        return definition.replace(
+            rule_filters=(*definition.rule_filters, lint.rule_filter(applies))
+        )
+
+    @classmethod
+    def should_evaluate(cls, evaluable: model.Subject) -> bool:
+        return True
 
     @classmethod
     def source(cls) -> str:

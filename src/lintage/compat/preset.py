@@ -11,7 +11,7 @@ from lintage.config.settings import RESOURCE_TYPES
 from lintage.lint import NOT_APPLICABLE, RuleDefinition, Severity, rule_filter
 from lintage.lint.configure import Preset
 from lintage.model import Macro, Model, Seed, Snapshot
-from lintage.rules import code, docs, incremental, keys, naming, ownership, snapshots
+from lintage.rules import code, docs, incremental, keys, naming, ownership
 
 UNUSED_INCREMENTAL = f"{BUILT_IN}.generic.has_no_unused_is_incremental"
 _STORED = ("table", "incremental")
@@ -42,7 +42,7 @@ _MAPPING: dict[str, tuple[RuleDefinition, Any, dict[str, Any]]] = {
     "generic.has_no_unused_is_incremental": (
         incremental.only_incremental_models_filter,
         _TABLES,
-        {},
+        {"on_every_target": True},
     ),
     "generic.has_owner": (ownership.has_owner, Model, {}),
     "generic.has_uniqueness_test": (keys.key_is_tested, _TABLES, {"declared_only": True}),
@@ -55,8 +55,8 @@ _MAPPING: dict[str, tuple[RuleDefinition, Any, dict[str, Any]]] = {
         {},
     ),
     "generic.single_pk_defined_at_column_level": (keys.single_key_is_on_its_column, _TABLES, {}),
-    "generic.snapshot_has_strategy": (snapshots.has_strategy, Snapshot, {}),
-    "generic.snapshot_has_unique_key": (snapshots.has_unique_key, Snapshot, {}),
+    "generic.snapshot_has_strategy": (incremental.snapshot_has_strategy, Snapshot, {}),
+    "generic.snapshot_has_unique_key": (incremental.snapshot_has_unique_key, Snapshot, {}),
     "generic.sql_has_reasonable_number_of_lines": (code.is_short, Model, {}),
     "macros.macro_arguments_have_description": (
         docs.macro_arguments_are_described,

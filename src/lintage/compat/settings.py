@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from lintage.compat import BUILT_IN, RULES_MODULE, TOOL
+from lintage.compat import BUILT_IN, TOOL
 from lintage.compat.preset import standards
 from lintage.config.settings import Settings
 from lintage.config.tables import convert, refuse_unknown, settings_from_table
@@ -21,23 +21,25 @@ def translate(table: Mapping[str, Any]) -> Settings:
     if "rule_namespaces" not in table:
         return settings
 
-    # Here the list is complete: built-in rules and the default module run only if it names them.
     namespaces = convert("rule_namespaces", table["rule_namespaces"], tuple[str, ...])
-    prefixes = tuple(f"{namespace}." for namespace in namespaces)
+    return settings.replace(rule_namespaces=namespaces, default_namespaces=False)
+
+
+def fit_to_preset(settings: Settings, preset: str, *, from_table: bool) -> Settings:
+    """Adjust settings that were written for the dbt-score preset to the one that will run."""
+    if preset != TOOL:
+        return settings.replace(
+            rules={
+                name: it for name, it in settings.rules.items() if not name.startswith(BUILT_IN)
+            },
+            disabled_rules=tuple(n for n in settings.disabled_rules if not n.startswith(BUILT_IN)),
+        )
+    if settings.default_namespaces or not from_table:
+        return settings
+    # dbt-score's list of namespaces is complete: its own rules run only if the list names them.
+    prefixes = tuple(f"{namespace}." for namespace in settings.rule_namespaces)
     unlisted = [rule.name for rule in standards() if not rule.name.startswith(prefixes)]
-    return settings.replace(
-        rule_namespaces=namespaces,
-        default_namespaces=RULES_MODULE in namespaces,
-        disabled_rules=(*settings.disabled_rules, *unlisted),
-    )
-
-
-def without_built_in_names(settings: Settings) -> Settings:
-    """For a run under another preset, where dbt-score's own rules do not exist."""
-    return settings.replace(
-        rules={name: it for name, it in settings.rules.items() if not name.startswith(BUILT_IN)},
-        disabled_rules=tuple(n for n in settings.disabled_rules if not n.startswith(BUILT_IN)),
-    )
+    return settings.replace(disabled_rules=(*settings.disabled_rules, *unlisted))
 
 
 def _rule(table: dict[str, Any]) -> dict[str, Any]:

@@ -9,6 +9,7 @@ from lintage.errors import LintageError, unknown
 from lintage.model.severity import Severity
 from lintage.model.subjects import RESOURCE_KINDS
 
+DEFAULT_THRESHOLD = 5.0
 SHOW_MODES = ("summary", "failing-items", "failing-rules", "all")
 RESOURCE_TYPES = tuple(kind.resource_type for kind in RESOURCE_KINDS)
 
@@ -26,6 +27,20 @@ DEFAULT_BADGES = {
 }
 
 
+class LayerSettings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """One layer, in flow order. One with a built-in layer's name starts from its settings."""
+
+    name: str
+    select: tuple[str, ...] | str = ()
+    default: str | None = None
+    allowed: tuple[str, ...] | None = None
+    incremental: bool | None = None
+    role_required: bool | None = None
+    staging: bool | None = None
+    serving: bool | None = None
+    history: bool | None = None
+
+
 class Settings(Struct, kw_only=True, frozen=True):
     """None stands for "as the preset has it"."""
 
@@ -35,14 +50,18 @@ class Settings(Struct, kw_only=True, frozen=True):
     default_namespaces: bool = True
     disabled_rules: tuple[str, ...] = ()
     rules: dict[str, dict[str, Any]] = {}
-    fail_project_under: float = 5.0
-    fail_any_item_under: float = 5.0
+    fail_project_under: float = DEFAULT_THRESHOLD
+    fail_any_item_under: float = DEFAULT_THRESHOLD
     fail_on: Severity | None = None
     project_score_over: tuple[str, ...] | None = None
     badges: tuple[Badge, ...] = tuple(DEFAULT_BADGES.values())
     format: str | None = None
     show: str | None = None
     owner_keys: tuple[str, ...] = ("owner", "owners")
+    role_keys: tuple[str, ...] = ("role", "entity_role", "biz_entity_role")
+    grain_keys: tuple[str, ...] = ("grain", "biz_grain_note")
+    business_key_keys: tuple[str, ...] = ("business_key", "business_keys")
+    layers: tuple[LayerSettings, ...] = ()
     debug: bool = False
 
     def __post_init__(self) -> None:

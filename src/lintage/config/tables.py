@@ -1,7 +1,8 @@
 """Checking a table that a person wrote, and turning it into settings."""
 
 from collections.abc import Collection, Mapping
-from typing import Any, get_origin, get_type_hints
+from types import NoneType, UnionType
+from typing import Any, get_args, get_origin, get_type_hints
 
 import msgspec
 
@@ -24,6 +25,14 @@ def settings_from_table(table: Mapping[str, Any]) -> Settings:
     return Settings(**values)
 
 
+def checked(settings: Settings) -> Settings:
+    """Settings that were made in Python, held to the same types as those from a file."""
+    table = msgspec.to_builtins(settings)
+    badges = table.pop("badges")
+    stated = {name: value for name, value in table.items() if value is not None}
+    return settings_from_table(stated | {"badges": dict(zip(DEFAULT_BADGES, badges, strict=True))})
+
+
 def refuse_unknown(kind: str, names: Collection[str], known: Collection[str]) -> None:
     for name in names:
         if name not in known:
@@ -32,7 +41,9 @@ def refuse_unknown(kind: str, names: Collection[str], known: Collection[str]) ->
 
 def convert(name: str, value: Any, wanted: Any) -> Any:
     """Check one value's type. A lone string may stand for a list of one."""
-    if isinstance(value, str) and get_origin(wanted) in (tuple, list):
+    options = get_args(wanted) if get_origin(wanted) is UnionType else ()
+    wanted_list = get_origin(options[0] if NoneType in options else wanted) in (tuple, list)
+    if isinstance(value, str) and wanted_list:
         value = [value]
     try:
         return msgspec.convert(value, wanted)

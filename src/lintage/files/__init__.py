@@ -40,9 +40,17 @@ def _opened(path: str, limit: int) -> Iterator[BufferedReader]:
         raise LintageError(f"{path}: cannot be read: {error.strerror}.") from error
 
 
-def read_text(path: str) -> str:
+def first_bytes(path: str) -> bytes:
+    """Enough of a regular file to tell its kind. A pipe is left unread."""
+    if not os.path.isfile(path):
+        return b""
+    with _opened(path, MAX_ARTIFACT_BYTES) as file:
+        return file.read(256)
+
+
+def read_text(path: str, limit: int = MAX_TEXT_BYTES) -> str:
     try:
-        return read_bytes(path, MAX_TEXT_BYTES).decode("utf-8-sig")
+        return read_bytes(path, limit).decode("utf-8-sig")
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise LintageError(f"{path}: line {line} is not UTF-8. Save the file as UTF-8.") from error

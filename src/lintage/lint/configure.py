@@ -70,7 +70,7 @@ def with_table(
     refuse_unknown("setting", table, [*_COMMON_SETTINGS, *own])
     changes: dict[str, Any] = {"settings": dict(rule.settings)}
     for name, value in table.items():
-        if name in own:
+        if name in own and name != "severity":
             changes["settings"][name] = convert(name, value, _setting_type(rule, name))
         elif name == "severity":
             changes[name] = to_severity(value)
@@ -97,6 +97,8 @@ def _setting_type(rule: RuleDefinition, name: str) -> Any:
     if annotation := rule.signature.annotations.get(name):
         return annotation
     default = rule.signature.defaults[name]
+    if type(default) is int:
+        return int | float
     return Any if default is None else type(default)
 
 

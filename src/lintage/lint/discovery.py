@@ -26,7 +26,10 @@ class Found(Struct):
             if getattr(source, "__module__", None) != module.__name__:
                 continue
             if isinstance(value, type):
-                if issubclass(value, Rule) and hasattr(value, "evaluate"):
+                # A class with no `evaluate` may be the base of other rules.
+                if issubclass(value, Rule) and (
+                    hasattr(value, "evaluate") or not value.__subclasses__()
+                ):
                     value = value.define()
                 elif issubclass(value, RuleFilter):
                     value = value()
@@ -48,7 +51,7 @@ def importing_from(
     One process may lint several projects, each with a `lintage_rules` of its own. The block is
     given a function that puts stand-in modules in the place of installed ones.
     """
-    roots = {name.partition(".")[0] for name in namespaces} - {"lintage"}
+    roots = {name.partition(".")[0] for name in namespaces} - {"lintage", *sys.stdlib_module_names}
 
     def take(tops: set[str]) -> dict[str, ModuleType]:
         names = [name for name in sys.modules if name.partition(".")[0] in tops]
@@ -77,15 +80,42 @@ def exists(namespace: str) -> bool:
     return any(finder.find_spec(namespace, None) for finder in sys.meta_path)
 
 
-def load_namespaces(namespaces: Iterable[str]) -> Found:
+def load_namespaces(namespaces: Iterable[str], folders: Iterable[str]) -> Found:
     found = Found()
     for namespace in dict.fromkeys(namespaces):
+        _refuse_shadowed(namespace.partition(".")[0], folders)
         with _blaming(namespace):
-            root = import_module(namespace)
-        for name in (namespace, *_modules_below(root)):
+            modules = [import_module(namespace)]
+        for name in _modules_below(modules[0]):
             with _blaming(name):
-                found.collect(import_module(name))
+                modules.append(import_module(name))
+        for module in modules:
+            with _blaming(module.__name__):
+                found.collect(module)
+        defines = any(name.startswith(f"{namespace}.") for name in (*found.rules, *found.filters))
+        # An empty file is a start, but code that gives no rule is a mistake.
+        has_code = any(callable(value) for it in modules for value in vars(it).values())
+        if not defines and (has_code or not getattr(modules[0], "__file__", None)):
+            raise LintageError(
+                f"'{namespace}' defines no rule. Decorate each with @rule. For rules that are "
+                "defined in another module, add that one to rule_namespaces."
+            )
     return found
+
+
+def _refuse_shadowed(name: str, folders: Iterable[str]) -> None:
+    """Python would import one of several modules with this name, and the others' rules be lost."""
+    places = {
+        os.path.realpath(path)
+        for folder in folders
+        for path in (os.path.join(folder, f"{name}.py"), os.path.join(folder, name))
+        if (os.path.isfile(path) if path.endswith(".py") else any(_python_files(path)))
+    }
+    if places and name in sys.stdlib_module_names:
+        raise LintageError(f"'{name}' is the name of one of Python's own modules. Rename yours.")
+    if len(places) > 1:
+        listed = " and ".join(sorted(map(short_path, places)))
+        raise LintageError(f"{listed} are both named '{name}'. Merge them, or rename one.")
 
 
 def describe_exception(error: BaseException) -> str:
@@ -105,15 +135,21 @@ def describe_exception(error: BaseException) -> str:
 
 def _modules_below(package: ModuleType) -> list[str]:
     """Every module in a package. Unlike pkgutil, this enters folders with no __init__.py."""
-    names = set()
-    for top in getattr(package, "__path__", ()):
-        for folder, folders, files in os.walk(top):
-            folders[:] = [name for name in folders if "." not in name]
-            parts = os.path.relpath(folder, top).split(os.sep) if folder != top else []
-            for stem, suffix in map(os.path.splitext, files):
-                if suffix == ".py" and "." not in stem and stem != "__main__":
-                    names.add(".".join([package.__name__, *parts, stem]).removesuffix(".__init__"))
-    return sorted(names - {package.__name__})
+    names = {
+        f"{package.__name__}.{path.removesuffix('.py').replace(os.sep, '.')}"
+        for top in getattr(package, "__path__", ())
+        for path in _python_files(top)
+    }
+    importable = {name.removesuffix(".__init__") for name in names if "__main__" not in name}
+    return sorted(importable - {package.__name__})
+
+
+def _python_files(top: str) -> Iterator[str]:
+    for folder, folders, files in os.walk(top, followlinks=True):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        for name in files:
+            if name.endswith(".py") and not name.startswith("."):
+                yield os.path.relpath(os.path.join(folder, name), top)
 
 
 @contextmanager

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Sequence
 
-from lintage.config.settings import Settings
+from lintage.config.settings import DEFAULT_THRESHOLD, Settings
 from lintage.errors import LintageError
 from lintage.lint.results import Evaluation, Report
 from lintage.lint.rule import RuleDefinition
@@ -26,6 +26,9 @@ def conclude(
         raise LintageError("nothing to judge: no rule applies to anything that was selected.")
 
     scored = [each for each in everything if each.score is not None]
+    thresholds = {settings.fail_project_under, settings.fail_any_item_under}
+    if not scored and thresholds - {0, DEFAULT_THRESHOLD}:
+        raise LintageError("a threshold is set, but no standard applies, so nothing has a score.")
     kinds = settings.project_score_over or ()
     counted = [each for each in scored if each.subject.resource_type in kinds] or scored
     blocking = [each for each in everything if each.blocking]

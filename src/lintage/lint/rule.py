@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from enum import Enum
 from functools import partial
-from typing import Any, ClassVar, Self, TypedDict, Unpack, overload
+from typing import Any, ClassVar, NoReturn, Self, TypedDict, Unpack, overload
 
 import msgspec
 from msgspec import Struct
@@ -14,11 +14,19 @@ from lintage.model.severity import Severity
 
 
 class RuleViolation(Struct, gc=False):
-    """One finding. `column` and `key` tell it from the rule's others on the same subject."""
+    """One finding. `column` and `key` tell it from the rule's others on the same subject.
+
+    `severity` marks a milder case. The rule's own severity is the most that a finding can have.
+    """
 
     message: str | None = None
     column: str | None = None
     key: str | None = None
+    severity: Severity | msgspec.UnsetType | None = msgspec.UNSET
+
+    def severity_under(self, most: Severity) -> Severity:
+        own = Severity(self.severity or most)
+        return own if own.rank < most.rank else most
 
 
 class _NotApplicable(Enum):
@@ -70,6 +78,9 @@ class RuleDefinition(Struct, frozen=True, kw_only=True, eq=False):
         assert self.function
         return with_defaults(self.function, self.settings)
 
+    def __mro_entries__(self, bases: object) -> NoReturn:
+        raise TypeError(f"{self.name} is a function rule: call it, instead of subclassing it.")
+
     def evaluate(self, *arguments: Any, **settings: Any) -> Any:
         return self.bind()(*arguments, **settings)
 
@@ -100,11 +111,20 @@ class Rule:
 
     @classmethod
     def define(cls) -> RuleDefinition:
+        if not hasattr(cls, "evaluate"):
+            raise TypeError(f"{cls.__name__}: a rule class needs an `evaluate` method.")
         signature = read_signature(cls.evaluate, method=True)
         defaults = signature.defaults | cls.default_config
         options: Any = {name: getattr(cls, name) for name in _Options.__annotations__}
         definition = _define(cls, msgspec.structs.replace(signature, defaults=defaults), options)
         return definition.replace(rule_class=cls)
+
+
+AnyRule = RuleDefinition | type[Rule]
+
+
+def definition_of(rule: AnyRule) -> RuleDefinition:
+    return rule if isinstance(rule, RuleDefinition) else rule.define()
 
 
 class _Options(TypedDict, total=False):
@@ -132,7 +152,9 @@ def rule(function: Callable[..., Any] | None = None, /, **options: Unpack[_Optio
 
 
 def _define(source: Callable[..., Any], signature: Signature, options: _Options) -> RuleDefinition:
-    name = f"{source.__module__}.{source.__name__}".removeprefix("lintage.rules.")
+    module = source.__module__
+    family = module.split(".")[2] if module.startswith("lintage.rules.") else module
+    name = f"{family}.{source.__name__}"
     if unexpected := options.keys() - _Options.__annotations__.keys():
         raise TypeError(f"{name}: a rule has no option '{min(unexpected)}'.")
     if not (doc := options.get("description") or source.__doc__):

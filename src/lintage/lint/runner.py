@@ -5,7 +5,8 @@ them is looked up once.
 """
 
 from collections.abc import Callable, Collection, Generator, Iterator, Sequence
-from functools import partial
+from functools import cache, partial
+from operator import attrgetter
 from typing import Any
 
 from lintage.config.settings import Settings
@@ -37,10 +38,14 @@ def evaluate(
         for kind in SUBJECT_KINDS
         if kind in judged_kinds or issubclass(kind, Resource)
     }
+    # What is no longer loaded cannot fail to load.
+    active = cache(lambda kind: [it for it in by_kind[kind] if getattr(it.subject, "active", True)])
     for rule in rules:
         function, scope = _bind(rule, project), _scope(rule, project)
         for kind in rule.signature.kinds:
-            candidates = [overall] if kind is Project else by_kind[kind]
+            candidates = (
+                [overall] if kind is Project else active(kind) if rule.health else by_kind[kind]
+            )
             if scope is not None and kind is not Project:
                 candidates = [each for each in candidates if each.subject in scope]
             for condition in rule.rule_filters:
@@ -64,11 +69,9 @@ def _apply(
     evaluations: Sequence[Evaluation],
     settings: Settings,
 ) -> None:
-    name, severity, standard = rule.name, rule.severity, not rule.hazard
-    ok, worth = Result("OK", severity, None), STANDARD_POINTS * standard
-    earned, possible = failure_points(severity, rule.hazard)
-    least_blocking = Severity.HIGH if rule.health else Severity.CRITICAL
-    blocking = severity.rank >= min(least_blocking.rank, (settings.fail_on or least_blocking).rank)
+    name, standard = rule.name, not rule.hazard
+    ok, worth = Result("OK", rule.severity, None), STANDARD_POINTS * standard
+    usual = _cost(rule, rule.severity, settings)
     nothing_to_judge = () if rule.lenient else None
 
     findings: Sequence[RuleViolation] | None
@@ -77,7 +80,11 @@ def _apply(
             outcome = function(evaluation.subject)
             if outcome is None:
                 findings = ()
-            elif type(outcome) is RuleViolation and type(outcome.message) is str:
+            elif (
+                type(outcome) is RuleViolation
+                and type(outcome.message) is str
+                and outcome.column is outcome.key is None
+            ):
                 findings = (outcome,)
             elif outcome is NOT_APPLICABLE:
                 findings = nothing_to_judge
@@ -87,6 +94,12 @@ def _apply(
             _record_error(rule, evaluation, error, settings)
             continue
         if findings:
+            severity, earned, possible, blocking = usual
+            if findings[0].severity:
+                worst = max(
+                    (it.severity_under(severity) for it in findings), key=attrgetter("rank")
+                )
+                severity, earned, possible, blocking = _cost(rule, worst, settings)
             message = findings[0].message if len(findings) == 1 else summarize(findings)
             evaluation.results[name] = Result("WARN", severity, message, findings)
             evaluation.earned += earned
@@ -102,6 +115,15 @@ def _apply(
             evaluation.possible += worth
         if standard:
             evaluation.has_standard = True
+
+
+def _cost(
+    rule: RuleDefinition, severity: Severity, settings: Settings
+) -> tuple[Severity, int, int, bool]:
+    """A failure's severity, its points earned and possible, and whether it fails the run."""
+    least_blocking = Severity.HIGH if rule.health else Severity.CRITICAL
+    blocking = severity.rank >= min(least_blocking.rank, (settings.fail_on or least_blocking).rank)
+    return severity, *failure_points(severity, rule.hazard), blocking
 
 
 def _filtered(
@@ -131,7 +153,8 @@ def to_findings(outcome: object) -> list[RuleViolation] | None:
     findings, applicable = [], True
     for item in items:
         if isinstance(item, RuleViolation):
-            findings.append(item if type(item.message) is str else _as_text(item))
+            plain = type(item.message) is type(item.column) is str and item.key is None
+            findings.append(item if plain else _as_text(item))
         elif item is NOT_APPLICABLE:
             applicable = False
         elif item is not None:
@@ -145,8 +168,10 @@ def _with_returned(generator: Generator[object, None, object]) -> Iterator[objec
 
 
 def _as_text(violation: RuleViolation) -> RuleViolation:
-    message = None if violation.message is None else str(violation.message)
-    return RuleViolation(message, violation.column, violation.key)
+    """A rule may give a column itself for its name, or a number for a key."""
+    parts = violation.message, violation.column, violation.key
+    message, column, key = (it if it is None else str(getattr(it, "name", it)) for it in parts)
+    return RuleViolation(message, column, key, violation.severity)
 
 
 def _record_error(
@@ -183,6 +208,9 @@ def _scope(rule: RuleDefinition, project: Project) -> set[Subject] | None:
     from lintage.model.selection import select
 
     try:
-        return select(project, rule.select, rule.exclude)
+        picked = select(project, rule.select, rule.exclude)
     except LintageError as error:
         raise LintageError(f"rule '{rule.name}': {error}") from error
+    if rule.select and not any(isinstance(subject, rule.signature.kinds) for subject in picked):
+        raise LintageError(f"rule '{rule.name}': its selector names nothing that the rule judges.")
+    return picked

@@ -1,5 +1,8 @@
 """The common model that every reader fills and every rule reads. No I/O."""
 
+from lintage.model.design import Input, Join
+from lintage.model.layers import Layer
+from lintage.model.loading import Increment, Load, Platform
 from lintage.model.origin import CatalogColumn, Origin
 from lintage.model.project import Project
 from lintage.model.subjects import (
@@ -31,10 +34,16 @@ __all__ = [
     "Duration",
     "Exposure",
     "Freshness",
+    "Increment",
+    "Input",
+    "Join",
+    "Layer",
+    "Load",
     "Macro",
     "Metric",
     "Model",
     "Origin",
+    "Platform",
     "Project",
     "Resource",
     "Seed",

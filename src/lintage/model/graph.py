@@ -17,3 +17,52 @@ def reachable(
         seen |= frontier
         steps += 1
     return seen
+
+
+def components(
+    nodes: Iterable[Node], neighbours: Callable[[Node], Iterable[Node]]
+) -> list[list[Node]]:
+    """Groups of nodes that all reach each other, each after the groups that it reaches (Tarjan)."""
+    found: list[list[Node]] = []
+    position: dict[Node, int] = {}
+    lowest: dict[Node, int] = {}  # Holds only nodes whose group is still open.
+    trail: list[Node] = []
+    for root in nodes:
+        stack = [] if root in position else [(root, iter(neighbours(root)))]
+        while stack:
+            node, unseen = stack[-1]
+            if node not in position:
+                position[node] = lowest[node] = len(trail)
+                trail.append(node)
+            for near in unseen:
+                if near not in position:
+                    stack.append((near, iter(neighbours(near))))
+                    break
+                if near in lowest:
+                    lowest[node] = min(lowest[node], position[near])
+            else:
+                stack.pop()
+                if lowest[node] < position[node]:
+                    caller = stack[-1][0]
+                    lowest[caller] = min(lowest[caller], lowest[node])
+                    continue
+                found.append(trail[position[node] :])
+                del trail[position[node] :]
+                for member in found[-1]:
+                    del lowest[member]
+    return found
+
+
+def steps_from(start: Node, neighbours: Callable[[Node], Iterable[Node]]) -> dict[Node, Node]:
+    """For each node that `start` reaches, the one before it on a shortest way there.
+
+    `start` itself is among them only if it is in a cycle.
+    """
+    previous: dict[Node, Node] = {}
+    queue = [start]
+    for node in queue:
+        for near in neighbours(node):
+            if near not in previous:
+                previous[near] = node
+                queue.append(near)
+    return previous

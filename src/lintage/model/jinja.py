@@ -23,6 +23,10 @@ def tags(code: str) -> list[str]:
     return [tag for tag in re.findall(_COMMENTS_AND_TAGS, code) if tag]
 
 
+def without_comments(code: str) -> str:
+    return re.sub(_COMMENTS_AND_TAGS, lambda it: it[0] if it[1] or it[0][0] == "'" else " ", code)
+
+
 def is_called_by_dbt(macro: Macro) -> bool:
     """Whether dbt itself calls it, so that no one reads its description to use it."""
     return (

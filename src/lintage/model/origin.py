@@ -4,6 +4,8 @@ from typing import Any
 
 from msgspec import Struct
 
+from lintage.model.loading import Platform
+
 
 class CatalogColumn(Struct, gc=False):
     """A column as the warehouse last reported it."""
@@ -16,8 +18,15 @@ class CatalogColumn(Struct, gc=False):
 class Origin:
     """Holds subjects' own records. A reader overrides the methods to decode on first use."""
 
-    def __init__(self, records: dict[str, dict[str, Any]] | None = None) -> None:
-        self._records = records or {}
+    def __init__(self, platform: Platform | None = None) -> None:
+        self.platform = platform or Platform()
+        self._records: dict[str, dict[str, Any]] = {}
+
+    def __deepcopy__(self, memo: object) -> "Origin":
+        return self
+
+    def keep(self, unique_id: str, record: dict[str, Any]) -> None:
+        self._records[unique_id] = record
 
     def record(self, unique_id: str) -> dict[str, Any]:
         return self._records.get(unique_id, {})

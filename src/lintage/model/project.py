@@ -1,10 +1,12 @@
 """Everything read from one input."""
 
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any, ClassVar, TypeVar
 
 from msgspec import Struct
 
+from lintage.model.layers import Layer
 from lintage.model.subjects import (
     SUBJECT_KINDS,
     Dataset,
@@ -19,6 +21,7 @@ from lintage.model.subjects import (
 )
 
 S = TypeVar("S", bound=Subject)
+T = TypeVar("T")
 
 
 class Project(Struct, kw_only=True, eq=False, dict=True):
@@ -34,11 +37,14 @@ class Project(Struct, kw_only=True, eq=False, dict=True):
     packages: frozenset[str] = frozenset()
     # Stand-ins for models that another project keeps. They are in the graph and never judged.
     stubs: frozenset[str] = frozenset()
+    layers: list[Layer] = []
     adapter: str | None = None
     named_selectors: dict[str, Any] = {}
     path: str = ""
     folder: str | None = None
     notes: list[str] = []
+    # The reader's second stage, which fills in how datasets are loaded, where that is put off.
+    read_loading: "Callable[[Project], None] | None" = None
 
     @cached_property
     def judged(self) -> dict[type[Subject], list[Any]]:
@@ -92,6 +98,17 @@ class Project(Struct, kw_only=True, eq=False, dict=True):
             for parent in subject.parents:
                 index[parent].append(subject)
         return index
+
+    def derived(self, build: "Callable[[Project], T]") -> T:
+        """`build(project)`, worked out once. For an index that a rule consults for each subject."""
+        if build not in self._derived:
+            self._derived[build] = build(self)
+        result: T = self._derived[build]
+        return result
+
+    @cached_property
+    def _derived(self) -> dict[object, Any]:
+        return {}
 
     @property
     def unique_id(self) -> str:

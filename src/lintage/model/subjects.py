@@ -2,24 +2,16 @@
 
 from typing import Any, ClassVar
 
-from msgspec import Struct
-
+from lintage.model.design import Input, Join, QueryStep
+from lintage.model.layers import Layer
+from lintage.model.loading import Increment, Load, Platform
 from lintage.model.origin import CatalogColumn, Origin
+from lintage.model.record import Record
 
 
 def fold(name: str) -> str:
     """A column's name without its quotes or letter case."""
     return name.strip("\"`[]' ").lower()
-
-
-class Record(Struct, eq=False):
-    """Fields can also be read by name, as from a dict."""
-
-    def get(self, name: str, default: Any = None) -> Any:
-        return getattr(self, name, default)
-
-    def __getitem__(self, name: str) -> Any:
-        return getattr(self, name)
 
 
 class Constraint(Record):
@@ -57,6 +49,9 @@ class Column(Record):
     constraints: list[Constraint] = []
     dataset: "Dataset | None" = None
     tests: "list[Test]" = []
+    active: bool = True
+    # The columns that feed it, where the metadata declares that.
+    parents: "tuple[Column, ...]" = ()
 
     @property
     def config(self) -> dict[str, Any]:
@@ -93,6 +88,10 @@ class Subject(Record):
     def yaml_path(self) -> str | None:
         """The YAML file that describes it, where that is not `original_file_path`."""
         return self.patch_path and self.patch_path.rpartition("://")[2].replace("\\", "/")
+
+    @property
+    def platform(self) -> Platform:
+        return self.origin.platform
 
     @property
     def raw(self) -> dict[str, Any]:
@@ -164,6 +163,14 @@ class Dataset(Resource, kw_only=True):
     tests: list[Test] = []
     all_tests: list[Test] = []
     children: list[Resource] = []
+    active: bool = True
+    layer: Layer | None = None
+    load: Load = Load()
+    event_time: str | None = None
+    business_key: tuple[str, ...] = ()
+    all_columns_declared: bool = False
+    # The names of datasets that it reads and that do not exist, or are disabled.
+    missing_inputs: tuple[str, ...] = ()
 
     @property
     def catalog_columns(self) -> list[CatalogColumn] | None:
@@ -194,6 +201,8 @@ class Dataset(Resource, kw_only=True):
 
 
 class Model(Dataset, kw_only=True):
+    """`role` is `stated_role`, or else `named_role` where the name can be trusted."""
+
     resource_type = "model"
 
     raw_code: str | None = None
@@ -202,6 +211,17 @@ class Model(Dataset, kw_only=True):
     access: str | None = None
     version: str | None = None
     latest_version: str | None = None
+    role: str | None = None
+    stated_role: str | None = None
+    named_role: str | None = None
+    grain: str | None = None
+    # Unlike `parents`, these have roles, and include inactive links.
+    inputs: list[Input] | None = None
+    joins: list[Join] | None = None
+    # The steps from which its query tree can be walked.
+    query: tuple[QueryStep, ...] = ()
+    # Whether its SQL is kept by hand, on a platform that otherwise generates it.
+    hand_written: bool = False
 
     @property
     def display_name(self) -> str:
@@ -217,6 +237,7 @@ class Source(Dataset, kw_only=True):
     identifier: str | None = None
     loader: str | None = None
     freshness: Freshness | None = None
+    increment: Increment | None = None
 
     @property
     def display_name(self) -> str:

@@ -1,13 +1,18 @@
 """Working out what a PATH is, and handing it to its reader."""
 
 import os
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from typing import Protocol
 
+from msgspec import Struct
+
 from lintage.errors import LintageError
+from lintage.files import first_bytes, folders_upward, short_path
 from lintage.model import Project
-from lintage.readers.dbt.folder import dbt_variable
+from lintage.readers.dbt.folder import PROJECT_FILE, dbt_variable
 from lintage.readers.dbt.input import DbtInput
+
+DATASETS_FILES = ("lintage-datasets.yml", "lintage-datasets.yaml")
 
 
 class Input(Protocol):
@@ -20,15 +25,84 @@ class Input(Protocol):
     def read(self, packages: Collection[str], short_lived: bool) -> Project: ...
 
 
+class _SinglePackage(Struct):
+    """An input with no packages, read by one function."""
+
+    reader: Callable[[str], Project]
+    path: str
+    folder: str | None
+
+    def read(self, packages: Collection[str], short_lived: bool) -> Project:
+        project = self.reader(self.path)
+        for name in set(packages) - project.packages:
+            raise LintageError(f"{project.path}: unknown package '{name}'. Only dbt has packages.")
+        return project
+
+
 def locate(
     path: str | None, *, target_path: str | None = None, run_dbt_parse: bool = False
 ) -> Input:
     stated = path if path is not None else dbt_variable("PROJECT_DIR")
-    if stated is not None and not os.path.exists(stated):
-        raise LintageError(f"{stated}: no such file or folder.")
-    if found := DbtInput.find(stated, target_path, run_dbt_parse):
+    found: Input | None = _find_other(stated)
+    if found and run_dbt_parse:
+        raise LintageError("--run-dbt-parse needs a dbt project.")
+    if found := found or DbtInput.find(stated, target_path, run_dbt_parse):
         return found
     raise LintageError(
-        f"no project in {stated or 'this folder or above it'}: expected a dbt_project.yml or a "
-        "manifest.json. Give the project's path."
+        f"no project in {stated or 'this folder or above it'}: expected a {PROJECT_FILE}, a "
+        f"manifest.json or a {DATASETS_FILES[0]}. Give the path of a project or of its file."
     )
+
+
+def _find_other(path: str | None) -> _SinglePackage | None:
+    """Any input but dbt."""
+    if path is not None and "://" in path:
+        return _find_url(path)
+    if path is not None and not os.path.exists(path):
+        raise LintageError(f"{path}: no such file or folder.")
+    if path is None or os.path.isdir(path):
+        for folder in [path] if path else folders_upward("."):
+            for name in (PROJECT_FILE, "target/manifest.json", *DATASETS_FILES):
+                if os.path.isfile(candidate := os.path.join(folder, name)):
+                    return _find_other(short_path(candidate))
+        return None
+
+    folder, name = os.path.split(path)
+    start = first_bytes(path)
+    if start.startswith(b"SQLite format 3"):
+        return _SinglePackage(_read_sqlite, path, folder or ".")
+    if name.lower().endswith((".yml", ".yaml")) and name != PROJECT_FILE:
+        return _SinglePackage(_read_datasets_file, path, folder or ".")
+    if start.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"["):
+        return _SinglePackage(_read_dump, path, folder or ".")
+    return None
+
+
+def _find_url(url: str) -> _SinglePackage | None:
+    scheme, _, rest = url.partition("://")
+    if scheme.lower().partition("+")[0] in ("postgres", "postgresql"):
+        return _SinglePackage(_read_postgres, url, None)
+    if scheme.lower() == "sqlite":
+        return _find_other(rest.removeprefix("/"))
+    # The rest of the URL may hold a password.
+    raise LintageError(f"a project's URL starts with postgresql:// or sqlite://, not {scheme}://.")
+
+
+def _read_datasets_file(path: str) -> Project:
+    from lintage.readers.declared.file import read_datasets_file
+
+    return read_datasets_file(path)
+
+
+def _elevata(container: str) -> Callable[[str], Project]:
+    def read(path: str) -> Project:
+        from lintage.readers.elevata import containers
+        from lintage.readers.elevata.repository import read_repository
+
+        with getattr(containers, f"open_{container}")(path) as repository:
+            return read_repository(repository)
+
+    return read
+
+
+_read_sqlite, _read_postgres, _read_dump = map(_elevata, ("sqlite", "postgres", "dump"))

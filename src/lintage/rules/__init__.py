@@ -6,16 +6,21 @@ from importlib import import_module
 from lintage.lint import RuleDefinition
 from lintage.lint.discovery import Found
 
-FAMILIES = (
+MODULES = (
     "docs",
     "ownership",
     "tests",
     "keys",
     "sources",
-    "snapshots",
     "code",
     "naming",
     "incremental",
+    "materialization",
+    "semantics.roles",
+    "semantics.joins",
+    "semantics.names",
+    "semantics.query_trees",
+    "dependencies",
 )
 
 
@@ -23,6 +28,6 @@ FAMILIES = (
 def catalogue() -> dict[str, RuleDefinition]:
     """Every built-in rule, by name."""
     found = Found()
-    for family in FAMILIES:
-        found.collect(import_module(f"{__name__}.{family}"))
+    for module in MODULES:
+        found.collect(import_module(f"{__name__}.{module}"))
     return found.rules

@@ -1,5 +1,7 @@
 """Descriptions that tell a reader what something is."""
 
+from functools import cache
+
 from lintage.lint import NOT_APPLICABLE, Outcome, RuleViolation, Severity, rule
 from lintage.model import Macro, Model, Resource, Seed, Snapshot, fold
 from lintage.model.jinja import is_called_by_dbt, macro_parameters
@@ -28,6 +30,11 @@ _PUNCTUATION = " \t\r\n\u00a0\u200b.,:;!?-_*#<>[](){}\"'`…–—"  # noqa: RUF
 _LONGEST_PLACEHOLDER = 200
 
 
+@cache
+def _lowered(placeholders: tuple[str, ...]) -> frozenset[str]:
+    return frozenset(text.strip(_PUNCTUATION).lower() for text in placeholders)
+
+
 def _lack(description: str, placeholders: tuple[str, ...]) -> str | None:
     """How the text falls short of a description, if it does."""
     if not description or description.isspace():
@@ -40,7 +47,7 @@ def _lack(description: str, placeholders: tuple[str, ...]) -> str | None:
     marked = bare.startswith(("TODO ", "TBD ", "FIXME ")) or lower.startswith(
         ("todo:", "tbd:", "fixme:", "todo -", "todo(", "lorem ipsum")
     )
-    if marked or not bare or lower in placeholders:
+    if marked or not bare or lower in _lowered(placeholders):
         return f"has only the placeholder '{description.strip()}' for a description"
     return None
 
@@ -51,7 +58,7 @@ def has_description(
 ) -> Outcome:
     """A resource says what it is.
 
-    Blank text fails, and so does a placeholder such as TODO; give `placeholders` in lower case.
+    Blank text fails, and so does a placeholder such as TODO.
     Unless `all_macros` is set, macros that only dbt calls (adapter implementations, generic tests,
     materializations) are left out.
     """

@@ -12,6 +12,8 @@ def key_is_tested(model: Model, declared_only: bool = False) -> Outcome:
     Duplicate rows inflate every total downstream, and few warehouses enforce a primary key. Where
     one is declared, the test must be on its columns. `declared_only` skips models with none.
     """
+    if not model.platform.has_tests:
+        return NOT_APPLICABLE
     if key := primary_key(model):
         columns = set(map(fold, key))
         if not any(tested <= columns for tested in tested_keys(model)):

@@ -12,4 +12,4 @@ def has_owner(resource: Dataset | Exposure) -> Outcome:
     group, or from the platform's own record of ownership.
     """
     if not resource.owners:
-        return RuleViolation("No owner. Name one in meta.owner, or assign a group that has one.")
+        return RuleViolation(f"No owner. {resource.platform.how_to_own}.")

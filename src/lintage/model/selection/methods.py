@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from lintage.errors import LintageError, unknown
-from lintage.model import Macro, Model, Project, Source, Subject, Test
+from lintage.model import Dataset, Macro, Model, Project, Source, Subject, Test
 from lintage.model.selection.terms import Term
 
 Matcher = Callable[[Subject], bool]
@@ -121,6 +121,12 @@ def _package(value: str) -> Matcher:
     return lambda subject: fnmatchcase(subject.package_name, value)
 
 
+def _layer(value: str) -> Matcher:
+    return lambda it: (
+        isinstance(it, Dataset) and bool(it.layer and fnmatchcase(it.layer.name, value))
+    )
+
+
 def _version(value: str) -> Matcher:
     states = ("latest", "prerelease", "old", "none")
     if value not in states:
@@ -182,6 +188,7 @@ _METHODS: dict[str, Callable[[str], Matcher]] = {
     "tag": lambda value: lambda subject: any(fnmatchcase(tag, value) for tag in subject.tags),
     "group": lambda value: lambda it: it.group is not None and fnmatchcase(it.group, value),
     "access": lambda value: lambda it: isinstance(it, Model) and it.access == value,
+    "layer": _layer,
     "resource_type": lambda value: lambda subject: subject.resource_type == value,
     "test_name": lambda value: lambda it: isinstance(it, Test) and fnmatchcase(it.type, value),
     **{

@@ -32,7 +32,8 @@ class DbtInput(Struct):
         if above and above.path == here.path:
             return cls(here.manifest_path(target_path), here, run_dbt_parse)
         # A CI job may have the artifacts and none of the project's files.
-        for manifest in (here.manifest_path(target_path), os.path.join(start, "manifest.json")):
+        beside = [] if target_path else [os.path.join(start, "manifest.json")]
+        for manifest in (here.manifest_path(target_path), *beside):
             if os.path.isfile(manifest) and not run_dbt_parse:
                 return cls(os.path.normpath(manifest), above)
         if above and path is None:

@@ -45,9 +45,8 @@ def read_manifest(path: str, packages: Collection[str] = (), *, mapped: bool = F
     origin = ManifestOrigin(artifact, manifest)
     subjects = _translate(manifest, origin)
     prefixes = tuple(f"macro.{name}." for name in judged)
-    for unique_id, raw in (manifest.macros or {}).items():
-        if unique_id.startswith(prefixes):
-            macro = artifact.decode(schema.Macro, raw)
+    for unique_id in manifest.macros or ():
+        if unique_id.startswith(prefixes) and (macro := origin.macro(unique_id)):
             subjects[unique_id] = entries.to_macro(unique_id, macro, origin)
     _assign_declared_owners(subjects, manifest)
 
@@ -60,9 +59,16 @@ def read_manifest(path: str, packages: Collection[str] = (), *, mapped: bool = F
         adapter=manifest.metadata.adapter_type,
         named_selectors={name: it.definition for name, it in (manifest.selectors or {}).items()},
         path=path,
+        read_loading=partial(_read_loading, origin),
     )
     _report_left_out(project, left_out)
     return project
+
+
+def _read_loading(origin: ManifestOrigin, project: Project) -> None:
+    from lintage.readers.dbt.loading import read_loading
+
+    read_loading(project, origin)
 
 
 def _translate(manifest: schema.Manifest, origin: Origin) -> dict[str, Subject]:

@@ -7,10 +7,13 @@ from typing import Any
 
 from msgspec import Raw, Struct
 
-from lintage.model import CatalogColumn, Origin
+from lintage.model import CatalogColumn, Origin, Platform
 from lintage.readers.dbt.artifact import Artifact
-from lintage.readers.dbt.schema import Header, Manifest
+from lintage.readers.dbt.schema import Header, Macro, Manifest, Node
 
+_PLATFORM = Platform(
+    how_to_own="Name one in meta.owner, or assign a group that has one", keyless_merge_appends=True
+)
 _Section = dict[str, Raw] | None
 
 
@@ -39,7 +42,7 @@ class _Catalog(Header):
 
 class ManifestOrigin(Origin):
     def __init__(self, artifact: Artifact, manifest: Manifest) -> None:
-        super().__init__()
+        super().__init__(_PLATFORM)
         self.artifact = artifact
         self.manifest = manifest
         self._configs: dict[str, dict[str, Any]] = {}
@@ -54,6 +57,14 @@ class ManifestOrigin(Origin):
             entry = self.artifact.decode(_Configured, self._entries[unique_id])
             self._configs[unique_id] = entry.config or {}
         return self._configs[unique_id]
+
+    def macro(self, unique_id: str) -> Macro | None:
+        raw = (self.manifest.macros or {}).get(unique_id)
+        return None if raw is None else self.artifact.decode(Macro, raw)
+
+    def dependencies(self, unique_id: str) -> tuple[str, ...]:
+        node = self.manifest.nodes[unique_id]
+        return (node.depends_on.nodes or ()) if isinstance(node, Node) and node.depends_on else ()
 
     def catalog_columns(self, unique_id: str) -> list[CatalogColumn] | None:
         if not (table := self._catalog.get(unique_id)):

@@ -30,14 +30,19 @@ class ColumnConfig(Struct, gc=False):
 
 
 class Column(subjects.Column):
-    """Columns outnumber all else, so they are decoded in place and then only have nulls mended."""
+    """Columns outnumber all else, so they are decoded in place and then only have nulls mended.
+
+    A name that starts with a dash keeps a field from being read from the manifest.
+    """
 
     description: str | None = ""  # type: ignore[assignment]
     meta: Meta | None = {}  # type: ignore[assignment]
     tags: list[str] | None = []  # type: ignore[assignment]
     constraints: list[Constraint] | None = []  # type: ignore[assignment]
     dataset: Any = None
-    tests: list[Any] = field(default_factory=list, name="-")
+    tests: list[Any] = field(default_factory=list, name="-tests")
+    active: Any = field(default=True, name="-active")
+    parents: Any = field(default=(), name="-parents")
     stated: ColumnConfig | None = field(default=None, name="config")
 
 
@@ -169,7 +174,12 @@ class Exposure(Entry, kw_only=True, gc=False):
     owner: Meta | None = None
 
 
+class MacroDependsOn(DependsOn, gc=False):
+    macros: tuple[str, ...] | None = None
+
+
 class Macro(Entry, kw_only=True, gc=False):
+    depends_on: MacroDependsOn | None = None
     macro_sql: str | None = None
     arguments: list[Meta] | None = None
 

@@ -1,0 +1,47 @@
+"""Writing a report in one of its formats."""
+
+from collections.abc import Iterable
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from lintage.errors import LintageError, unknown
+from lintage.lint.results import Report
+from lintage.reports.style import Style
+
+if TYPE_CHECKING:
+    from lintage.lint.health import HealthReport
+
+LINT_FORMATS = {
+    "text": ("lintage.reports.text", "render"),
+    "json": ("lintage.reports.json", "render"),
+    "plain": ("lintage.compat.formats", "plain"),
+    "manifest": ("lintage.compat.formats", "manifest"),
+    "ascii": ("lintage.compat.formats", "ascii_art"),
+}
+HEALTH_FORMATS = {
+    "text": ("lintage.reports.health", "text"),
+    "json": ("lintage.reports.health", "json"),
+}
+
+
+def render(
+    report: "Report | HealthReport", format: str | None = None, *, colour: bool = False
+) -> str:
+    """The report as the command prints it. The format defaults to that of the settings."""
+    output = render_output(report, format, Style(colour))
+    return output if isinstance(output, str) else b"".join(output).decode()
+
+
+def render_output(
+    report: "Report | HealthReport", format: str | None, style: Style
+) -> str | Iterable[bytes]:
+    """Formats for programs come as UTF-8 bytes, whatever the console's encoding."""
+    if isinstance(report, Report):
+        formats, format = LINT_FORMATS, format or report.settings.format or "text"
+    else:
+        formats, format = HEALTH_FORMATS, format or "text"
+    if format not in formats:
+        raise LintageError(unknown("format", format, formats))
+    module, function = formats[format]
+    output: str | Iterable[bytes] = getattr(import_module(module), function)(report, style)
+    return output

@@ -1,0 +1,53 @@
+"""Checking a project's health."""
+
+from collections.abc import Iterable
+from typing import Literal, Unpack
+
+from lintage.api.lint import selection
+from lintage.api.rule_set import loaded_rules
+from lintage.api.workspace import InputOptions, StrPath, Workspace, collector_paused, texts
+from lintage.errors import LintageError, unknown
+from lintage.lint.gate import rule_errors
+from lintage.lint.health import DatasetHealth, HealthReport, health_findings
+from lintage.lint.runner import evaluate
+from lintage.model import Dataset
+
+FAIL_ON = ("warning", "error")
+
+
+def check_health(
+    path: StrPath | None = None,
+    *,
+    select: Iterable[str] = (),
+    exclude: Iterable[str] = (),
+    selector: str | None = None,
+    namespaces: Iterable[str] = (),
+    disabled_rules: Iterable[str] = (),
+    fail_on: Literal["warning", "error"] = "warning",
+    **options: Unpack[InputOptions],
+) -> HealthReport:
+    """Do what `lintage health` does. The health rules run whatever preset the settings name."""
+    if fail_on not in FAIL_ON:
+        raise LintageError(unknown("level", fail_on, FAIL_ON))
+    with collector_paused():
+        workspace = Workspace.open(path, **options)
+        workspace.override(rule_namespaces=texts(namespaces), disabled_rules=texts(disabled_rules))
+        with loaded_rules(workspace, preset="recommended") as loaded:
+            project, rules = workspace.read(), [rule for rule in loaded.active if rule.health]
+            selected = selection(project, texts(select), texts(exclude), selector)
+            evaluations, overall = evaluate(project, rules, workspace.settings, selected)
+
+        everything = [*evaluations.values(), overall]
+        report = HealthReport(
+            project=project, datasets={}, others={}, errors=rule_errors(everything), fail_on=fail_on
+        )
+        for each in everything:
+            health = DatasetHealth(each.subject, health_findings(each))
+            if isinstance(each.subject, Dataset):
+                report.datasets[each.subject.unique_id] = health
+            elif health.findings:
+                report.others[each.subject.unique_id] = health
+    if not (report.datasets and rules):
+        cause = "no dataset was selected" if rules else "every health rule is off"
+        raise LintageError(f"nothing to judge: {cause}.")
+    return report

@@ -1,0 +1,30 @@
+"""lintage health"""
+
+import sys
+from argparse import Namespace
+from contextlib import redirect_stdout
+
+from lintage.api.formats import HEALTH_FORMATS
+from lintage.api.health import FAIL_ON, check_health
+from lintage.cli import console, options
+
+
+def add_arguments(parser: options.Parser) -> None:
+    options.add_path(parser)
+    options.add_selection(parser)
+    options.add_rule_choice(parser)
+    options.add_format(parser, HEALTH_FORMATS)
+    help = "the level that exits 1 (default: warning)"
+    parser.add_argument("--fail-on", type=str.lower, choices=FAIL_ON, default="warning", help=help)
+
+
+def run(arguments: Namespace) -> int:
+    with redirect_stdout(sys.stderr):
+        report = check_health(
+            arguments.path,
+            fail_on=arguments.fail_on,
+            **options.selection(arguments),
+            **options.rule_choice(arguments),
+            **options.input_options(arguments),
+        )
+    return console.conclude(report, arguments.format or "text")

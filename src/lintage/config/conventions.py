@@ -1,0 +1,28 @@
+"""Filling in what the metadata leaves to convention."""
+
+import msgspec
+
+from lintage.config.layers import assign_layers
+from lintage.config.owners import assign_owners
+from lintage.config.roles import assign_roles
+from lintage.config.settings import Settings
+from lintage.model import Model, Project
+from lintage.model.layers import STORED
+
+
+def apply_conventions(project: Project, settings: Settings) -> None:
+    assign_owners(project, settings.owner_keys)
+    assign_layers(project, settings.layers)
+    for model in project.models:
+        _settle_materialization(model)
+    assign_roles(project, settings)
+
+
+def _settle_materialization(model: Model) -> None:
+    """A model that states none has its layer's. Only a table can apply a strategy."""
+    if model.materialization is None and model.layer:
+        model.materialization = model.layer.default
+    load = model.load
+    if load.is_incremental and model.materialization not in (None, *STORED):
+        reason = f"it needs a table, and this is a {model.materialization}"
+        model.load = msgspec.structs.replace(load, ignored=reason)

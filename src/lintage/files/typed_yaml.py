@@ -1,0 +1,177 @@
+"""Hand-written YAML, read into structs.
+
+The struct's types steer the reading, so a column named `no` or `007` stays text, and each error can
+name its line.
+"""
+
+from typing import Any, NoReturn, TypeVar
+
+import msgspec
+import yaml
+from msgspec import inspect as types
+from yaml import MappingNode, Node, ScalarNode, SequenceNode
+
+from lintage.errors import LintageError, unknown
+from lintage.files.yaml import MAX_DEPTH, Loader, yaml_errors
+
+T = TypeVar("T")
+
+# How many values aliases may add, beyond one for each character of the file.
+MAX_ALIAS_VALUES = 500_000
+
+_TAG = "tag:yaml.org,2002:"
+_WANTED = {
+    types.StrType: "text",
+    types.BoolType: "true or false",
+    types.IntType: "a whole number",
+    types.FloatType: "a number",
+}
+
+
+def compose(path: str, text: str) -> Node | None:
+    with yaml_errors(path):
+        root: Node | None = yaml.compose(text, Loader=Loader)
+    return root
+
+
+def decode(path: str, text: str, shape: type[T], version: int) -> T:
+    """`version` is the newest value of the file's `version` key that `shape` describes."""
+    root = compose(path, text)
+    if root is None:
+        raise LintageError(f"{path}: the file is empty.")
+    reader = _Reader(path, len(text) + MAX_ALIAS_VALUES)
+    if isinstance(root, MappingNode) and (stated := reader.entries(root, 0).get("version")):
+        found = reader.read(stated[1], types.IntType(), 0) if not _is_null(stated[1]) else version
+        if found > version:
+            raise LintageError(
+                f"{path}: the file is version {found}, and this Lintage knows up to {version}. "
+                "Upgrade Lintage, or check that it is the right file."
+            )
+    result: T = reader.read(root, types.type_info(shape), 0)
+    return result
+
+
+def _is_null(node: Node) -> bool:
+    return node.tag == f"{_TAG}null"
+
+
+class _Reader:
+    def __init__(self, path: str, budget: int) -> None:
+        self._path = path
+        self._budget = budget
+        self._loader = Loader("")
+
+    def read(self, node: Node, kind: types.Type, depth: int) -> Any:
+        self._spend(node, depth)
+        match kind:
+            case types.Metadata():
+                return self.read(node, kind.type, depth)
+            case types.UnionType():
+                return self.read(node, self._option(node, kind), depth)
+            case types.AnyType():
+                return self._untyped(node, depth)
+            case types.StructType():
+                return self._struct(node, kind, depth)
+            case types.DictType():
+                return {
+                    key: self.read(value, kind.value_type, depth + 1)
+                    for key, (_, value) in self.entries(node, depth).items()
+                }
+            case types.ListType() | types.VarTupleType():
+                # One item may stand for a list of one.
+                items = node.value if isinstance(node, SequenceNode) else [node]
+                values = [self.read(item, kind.item_type, depth + 1) for item in items]
+                return values if isinstance(kind, types.ListType) else tuple(values)
+        return self._scalar(node, kind)
+
+    def entries(self, node: Node, depth: int) -> dict[str, tuple[Node, Node]]:
+        """A mapping's key and value nodes by name, with those that `<<` merges in."""
+        self._spend(node, depth)
+        if not isinstance(node, MappingNode):
+            self._fail(node, "expected keys and values here.")
+        merged: dict[str, tuple[Node, Node]] = {}
+        own: dict[str, tuple[Node, Node]] = {}
+        for key, value in node.value:
+            if key.tag == f"{_TAG}merge":
+                for base in value.value if isinstance(value, SequenceNode) else [value]:
+                    merged = self.entries(base, depth + 1) | merged
+            elif (name := self._scalar(key, types.StrType())) in own:
+                self._fail(
+                    key, f"'{name}' is already set, on line {own[name][0].start_mark.line + 1}."
+                )
+            else:
+                own[name] = (key, value)
+        return merged | own
+
+    def _struct(self, node: Node, kind: types.StructType, depth: int) -> Any:
+        fields = {field.encode_name: field for field in kind.fields}
+        values = {}
+        for name, (key, value) in self.entries(node, depth).items():
+            if name == kind.tag_field:
+                continue
+            if name not in fields:
+                self._fail(key, unknown("key", name, fields))
+            field = fields[name]
+            # A key with nothing after it is as good as absent, but a thing may be named null.
+            if not _is_null(value) or (field.required and value.value):
+                values[field.name] = self.read(value, field.type, depth + 1)
+        for field in kind.fields:
+            if field.required and field.name not in values:
+                self._fail(node, f"'{field.encode_name}' is missing.")
+        try:
+            return kind.cls(**values)
+        except LintageError as error:
+            self._fail(node, str(error))
+
+    def _option(self, node: Node, union: types.UnionType) -> types.Type:
+        options = [kind for kind in union.types if not isinstance(kind, types.NoneType)]
+        structs = [kind for kind in options if isinstance(kind, types.StructType)]
+        if len(structs) > 1:
+            tags = {str(kind.tag): kind for kind in structs}
+            tag_field = structs[0].tag_field or ""
+            if not (entry := self.entries(node, 0).get(tag_field)):
+                self._fail(node, f"'{tag_field}' is missing.")
+            return tags[self._choice(entry[1], tag_field, list(tags))]
+        if structs and isinstance(node, MappingNode):
+            return structs[0]
+        lists = [kind for kind in options if isinstance(kind, types.CollectionType)]
+        return lists[0] if lists else next((it for it in options if it not in structs), options[0])
+
+    def _scalar(self, node: Node, kind: types.Type) -> Any:
+        if isinstance(kind, types.LiteralType):
+            return self._choice(node, "value", [str(value) for value in kind.values])
+        wanted = _WANTED[type(kind)]
+        if not isinstance(node, ScalarNode):
+            self._fail(node, f"expected {wanted} here.")
+        if isinstance(kind, types.StrType):
+            return node.value
+        try:
+            if isinstance(kind, types.BoolType):
+                return self._loader.bool_values[node.value.lower()]
+            number = int if isinstance(kind, types.IntType) else float
+            return msgspec.convert(node.value.replace("_", ""), number, strict=False)
+        except (KeyError, msgspec.ValidationError):
+            self._fail(node, f"expected {wanted}, not '{node.value}'.")
+
+    def _choice(self, node: Node, what: str, choices: list[str]) -> str:
+        text = self._scalar(node, types.StrType())
+        spelled = text.strip().lower().replace(" ", "_").replace("-", "_")
+        if not (found := [choice for choice in choices if choice.lower() == spelled]):
+            self._fail(node, unknown(what, text, choices))
+        return found[0]
+
+    def _untyped(self, node: Node, depth: int) -> Any:
+        if isinstance(node, MappingNode):
+            return self.read(node, types.DictType(types.StrType(), types.AnyType()), depth)
+        if isinstance(node, SequenceNode):
+            return self.read(node, types.ListType(types.AnyType()), depth)
+        with yaml_errors(self._path):
+            return self._loader.construct_object(node)
+
+    def _spend(self, node: Node, depth: int) -> None:
+        self._budget -= 1
+        if self._budget < 0 or depth > MAX_DEPTH:
+            self._fail(node, f"aliases loop, or expand to over {MAX_ALIAS_VALUES:,} values.")
+
+    def _fail(self, node: Node, problem: str) -> NoReturn:
+        raise LintageError(f"{self._path}: line {node.start_mark.line + 1}: {problem}")

@@ -1,0 +1,34 @@
+"""Connection URLs, which may hold a password."""
+
+import re
+from urllib.parse import unquote
+
+# The user's part runs to the last @, since people leave @, / and # in passwords unescaped.
+_USER = r"(?s)^(?P<scheme>[\w+.-]+://)(?P<name>[^:@/]*):(?P<password>.*)@"
+_SECRET_PARAMETER = r"(?i)[?&][\w.-]*(?:pass|pwd|token|secret|key)[\w.-]*=([^&]*)"
+
+
+def is_url(text: str) -> bool:
+    return re.match(r"[A-Za-z][\w+.-]+://", text) is not None
+
+
+def without_secrets(url: str) -> str:
+    """The URL as it may be printed: no password, and no query."""
+    url = re.sub(_SECRET_PARAMETER, "?", url)
+    return re.sub(_USER, r"\g<scheme>\g<name>@", url).partition("?")[0]
+
+
+def secrets_in(url: str) -> set[str]:
+    found = set(re.findall(_SECRET_PARAMETER, url))
+    if user := re.match(_USER, url):
+        # A driver that splits the URL elsewhere quotes pieces of the password as a host or port.
+        found |= {user["password"], *re.split(r"[@/#?:,]", user["password"])}
+    return {form for secret in found for form in (secret, unquote(secret)) if form}
+
+
+def scrub(message: str, secrets: set[str]) -> str:
+    for secret in sorted(secrets, key=len, reverse=True):
+        # A short secret is masked only as a whole word, or no message would be left to read.
+        pattern = re.escape(secret) if len(secret) > 3 else rf"(?<!\w){re.escape(secret)}(?!\w)"
+        message = re.sub(pattern, "***", message)
+    return message

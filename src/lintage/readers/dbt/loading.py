@@ -1,0 +1,113 @@
+"""How each dbt model is loaded. This is read apart from the rest, since not every run needs it."""
+
+import re
+from functools import cache
+
+from lintage.model import Dataset, Load, Model, Project, Snapshot
+from lintage.model.graph import reachable
+from lintage.model.jinja import tags, without_comments
+from lintage.model.loading import MERGES
+from lintage.readers.dbt import strategies
+from lintage.readers.dbt.entries import as_list
+from lintage.readers.dbt.origin import ManifestOrigin
+
+_FULL_RELOADS = ("view", "table", "ephemeral", "materialized_view", "dynamic_table")
+_DATASET_IDS = ("model.", "source.", "seed.", "snapshot.")
+
+# Some tables are created empty, and filled by hooks.
+_FILTERS = re.compile(
+    r"(?i)is_incremental|\{\{-?\s*this\b|dbt\.this|_dbt_max_partition"
+    r"|\bwhere\s+(?:1\s*=\s*[02]|0\s*=\s*1|false)\b|\blimit\s+0\b"
+)
+# What differs from one run to the next.
+_MOMENT = r"current_(?:date|time)|\b(?:now|getdate|sysdate|today|(?:env_)?var)\s*\(|run_started_at"
+_COMPUTED_MATERIALIZATION = r"""materialized["']?\s*[=:](?!\s*["']\w+["']\s*[,)}])"""
+_GRAIN = re.compile(r"(?i)\bone (?:row|record) (?:per|for each|for every) [^.,;\n]+")
+
+
+def read_loading(project: Project, origin: ManifestOrigin) -> None:
+    reader = _LoadReader(project, origin)
+    for subject in project.subjects.values():
+        if isinstance(subject, Model):
+            if "one r" in subject.description.lower() and (
+                prose := _GRAIN.search(subject.description)
+            ):
+                subject.grain = prose[0]
+            if subject.materialization == "incremental":
+                subject.load = reader.incremental(subject)
+            elif "incremental" in (subject.raw_code or ""):
+                subject.load = reader.other(subject)
+        elif isinstance(subject, Snapshot):
+            gaps = tuple(strategies.snapshot_gaps(subject.config))
+            subject.load = Load(strategy="snapshot", gaps=gaps)
+        if isinstance(subject, Model | Snapshot):
+            subject.missing_inputs = tuple(
+                unique_id
+                for unique_id in origin.dependencies(subject.unique_id)
+                if unique_id not in project.subjects and unique_id.startswith(_DATASET_IDS)
+            )
+
+
+class _LoadReader:
+    def __init__(self, project: Project, origin: ManifestOrigin) -> None:
+        self._adapter = project.adapter
+        self._origin = origin
+        self._macro = cache(origin.macro)
+        self._macro_filters = cache(self._find_filter_through)
+        self._macro_names = {key.rpartition(".")[2] for key in origin.manifest.macros or ()}
+
+    def incremental(self, model: Model) -> Load:
+        config = model.config
+        stated = config.get("incremental_strategy")
+        stated = None if stated == "default" else stated
+        strategy = str(stated or strategies.default_strategy(self._adapter, config))
+        has_macro = f"get_incremental_{strategy.replace('+', '_')}_sql" in self._macro_names
+        filters = self._filters(model, strategy)
+        if strategy == "microbatch":
+            for parent in model.parents:
+                if isinstance(parent, Dataset):
+                    parent.event_time = parent.config.get("event_time")
+        contract = config.get("contract")
+        model.all_columns_declared = isinstance(contract, dict) and bool(contract.get("enforced"))
+        return Load(
+            strategy=strategy,
+            refused=strategies.refusal(self._adapter, strategy, has_macro) if stated else None,
+            gaps=tuple(strategies.model_gaps(self._adapter, strategy, config, filters)),
+            merge_key=tuple(as_list(config.get("unique_key"))),
+            filters=filters,
+        )
+
+    def other(self, model: Model) -> Load:
+        """A model that mentions incremental loading and is not incremental, on this target."""
+        own = " ".join(tags(model.raw_code or ""))
+        written = str((model.raw.get("unrendered_config") or {}).get("materialized"))
+        chosen_in_code = re.search(_COMPUTED_MATERIALIZATION, own)
+        if chosen_in_code or "{" in written or model.materialization not in _FULL_RELOADS:
+            return Load(varies_by_target=True)
+        # A strategy that is only inherited from a folder is no mistake.
+        if "incremental_strategy" in own and (strategy := model.config.get("incremental_strategy")):
+            reason = f"it needs an incremental model, and this is a {model.materialization}"
+            return Load(strategy=str(strategy), ignored=reason)
+        return Load()
+
+    def _filters(self, model: Model, strategy: str) -> bool | None:
+        code = without_comments(model.raw_code or "")
+        if strategy == "microbatch" or _FILTERS.search(code) or model.config.get("partitions"):
+            return True
+        # dbt also records a direct call that sits in a SQL comment.
+        macros = set(model.depends_on["macros"]) - {"macro.dbt.is_incremental"}
+        if any(map(self._macro_filters, macros)):
+            return True
+        # A window that moves with the clock, or an append that stamps each run, may well be meant.
+        scope = code if strategy not in MERGES else code.lower().partition("where")[2]
+        if not code.strip() or re.search(_MOMENT, scope, re.IGNORECASE):
+            return None
+        return None if model.config.get("pre-hook") else False
+
+    def _find_filter_through(self, macro_id: str) -> bool:
+        def called(unique_id: str) -> tuple[str, ...]:
+            macro = self._macro(unique_id)
+            return macro.depends_on.macros or () if macro and macro.depends_on else ()
+
+        macros = filter(None, map(self._macro, reachable([macro_id], called)))
+        return any(_FILTERS.search(without_comments(macro.macro_sql or "")) for macro in macros)

@@ -1,0 +1,73 @@
+"""What each dbt adapter makes of a model's incremental settings, as read from its source."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from lintage.model.loading import Gap
+
+BUILT_IN = ("append", "merge", "delete+insert", "insert_overwrite", "microbatch")
+
+_ROW_BASED = ("append", "merge", "delete+insert", "microbatch")
+_SUPPORTED = {
+    "athena": ("append", "merge", "insert_overwrite", "microbatch"),
+    "bigquery": ("merge", "insert_overwrite", "microbatch"),
+    "databricks": (*BUILT_IN, "replace_where"),
+    "duckdb": _ROW_BASED,
+    "postgres": _ROW_BASED,
+    "redshift": _ROW_BASED,
+    "snowflake": BUILT_IN,
+    "spark": ("append", "merge", "insert_overwrite", "microbatch"),
+    "sqlserver": _ROW_BASED,
+    "trino": _ROW_BASED,
+}
+# With no strategy stated, these ignore unique_key. The rest match rows by it.
+_DEFAULTS = {"spark": "append", "trino": "append", "athena": "insert_overwrite"}
+
+
+def default_strategy(adapter: str | None, config: dict[str, Any]) -> str:
+    if adapter == "athena" and not config.get("partitioned_by"):
+        return "append"
+    return _DEFAULTS.get(adapter or "") or ("merge" if config.get("unique_key") else "append")
+
+
+def refusal(adapter: str | None, strategy: str, has_macro: bool) -> str | None:
+    """Why the adapter rejects the strategy. Nothing is claimed of an adapter that is not known."""
+    supported = _SUPPORTED.get(adapter or "")
+    if supported is None or strategy in supported or (has_macro and strategy not in BUILT_IN):
+        return None
+    return f"dbt-{adapter} offers only {', '.join(supported)}"
+
+
+def model_gaps(
+    adapter: str | None, strategy: str, config: dict[str, Any], filters: bool | None
+) -> Iterator[Gap]:
+    needed = []
+    if strategy == "microbatch":
+        needed += ["event_time", "begin", "batch_size"]
+        needed += {"postgres": ["unique_key"], "spark": ["partition_by"]}.get(adapter or "", [])
+        if adapter == "duckdb" and config.get("unique_key"):
+            yield Gap("unique_key", "is refused by dbt-duckdb's microbatch. Remove it")
+    if adapter == "bigquery" and strategy in ("microbatch", "insert_overwrite"):
+        needed.append("partition_by")
+        partition, size = config.get("partition_by"), config.get("batch_size")
+        granularity = partition.get("granularity", "day") if isinstance(partition, dict) else size
+        if strategy == "microbatch" and size and granularity != size:
+            yield Gap("partition_by", f"is by {granularity}, and must match batch_size, {size}")
+    yield from _absent(needed, config)
+
+    if strategy == "insert_overwrite" and filters:
+        loss = "so each run replaces the whole table with the new rows alone"
+        partitioned = config.get("partition_by") or config.get("liquid_clustered_by")
+        if adapter == "snowflake":
+            yield Gap("incremental_strategy", f"knows no partitions on Snowflake, {loss}. Merge")
+        elif adapter in ("spark", "databricks") and not partitioned:
+            yield Gap("partition_by", f"is not set, {loss}. Set it")
+
+
+def snapshot_gaps(config: dict[str, Any]) -> Iterator[Gap]:
+    needed = {"timestamp": ["updated_at"], "check": ["check_cols"]}
+    return _absent(needed.get(str(config.get("strategy")), []), config)
+
+
+def _absent(needed: list[str], config: dict[str, Any]) -> Iterator[Gap]:
+    return (Gap(name, "is required and not set. Set it") for name in needed if not config.get(name))

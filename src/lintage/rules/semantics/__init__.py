@@ -1,0 +1,1 @@
+"""What datasets mean, and how they are put together."""
