@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 DBT := $(CURDIR)/.envs/dbt/bin/dbt
+DEV_PINS := requirements/dev.txt requirements/engines.txt requirements/cloud.txt
 PEERS := dbt-score dbt-bouncer dbtective
 
 export DO_NOT_TRACK := 1
@@ -37,9 +38,9 @@ bench: .venv/ready $(PEERS:%=.envs/%/ready)  ## Time Lintage beside its peers; O
 clean:
 	rm -rf .venv .envs .bench examples/*/target examples/*/logs examples/*/*.duckdb
 
-.venv/ready: pyproject.toml requirements/dev.txt
+.venv/ready: pyproject.toml $(DEV_PINS)
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --requirement requirements/dev.txt --editable .
+	$(BIN)/pip install --quiet $(DEV_PINS:%=--requirement %) --editable .
 	touch $@
 
 .envs/%/ready: requirements/%.txt

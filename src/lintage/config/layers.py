@@ -65,6 +65,7 @@ def define_layers(stated: Sequence[LayerSettings]) -> list[Layer]:
 def assign_layers(project: Project, stated: Sequence[LayerSettings]) -> None:
     """The team's own layers win over the input's, and those over the built-in layouts."""
     models = [subject for subject in project.subjects.values() if isinstance(subject, Model)]
+    marks = {model: _marks(model) for model in models if stated or not model.layer}
     if stated:
         project.layers = define_layers(stated)
         by_name = {layer.name: layer for layer in project.layers}
@@ -72,12 +73,12 @@ def assign_layers(project: Project, stated: Sequence[LayerSettings]) -> None:
             model.layer = by_name.get(model.layer.name) if model.layer else None
         select_layers(project, stated)
     elif not project.layers:
-        project.layers = list(_detect_layout(project.models))
+        project.layers = list(_detect_layout([marks[it] for it in project.models if it in marks]))
     # A layer that has a selector holds only what that picks.
     selected = {each.name for each in stated if each.select}
     recognise = _Recogniser([layer for layer in project.layers if layer.name not in selected])
     for model in models:
-        model.layer = model.layer or recognise(_marks(model))
+        model.layer = model.layer or recognise(marks[model])
 
 
 def select_layers(project: Project, stated: Sequence[LayerSettings]) -> None:
@@ -126,8 +127,7 @@ class _Recogniser:
         return None
 
 
-def _detect_layout(models: Sequence[Model]) -> tuple[Layer, ...]:
-    marks = list(map(_marks, models))
+def _detect_layout(marks: Sequence[_Marks]) -> tuple[Layer, ...]:
     best: tuple[Layer, ...] = ()
     most = 0
     for layout in _LAYOUTS:

@@ -72,13 +72,15 @@ def _apply(
     name, standard = rule.name, not rule.hazard
     ok, worth = Result("OK", rule.severity, None), STANDARD_POINTS * standard
     usual = _cost(rule, rule.severity, settings)
-    nothing_to_judge = () if rule.lenient else None
+    skipped = object() if rule.lenient else NOT_APPLICABLE
 
     findings: Sequence[RuleViolation] | None
     for evaluation in evaluations:
         try:
             outcome = function(evaluation.subject)
-            if outcome is None:
+            if outcome is skipped:
+                continue
+            if outcome is None or outcome is NOT_APPLICABLE:
                 findings = ()
             elif (
                 type(outcome) is RuleViolation
@@ -86,8 +88,6 @@ def _apply(
                 and outcome.column is outcome.key is None
             ):
                 findings = (outcome,)
-            elif outcome is NOT_APPLICABLE:
-                findings = nothing_to_judge
             else:
                 findings = to_findings(outcome)
         except (Exception, SystemExit) as error:

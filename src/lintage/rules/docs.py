@@ -27,7 +27,7 @@ PLACEHOLDERS = (
     "lorem ipsum",
 )
 _PUNCTUATION = " \t\r\n\u00a0\u200b.,:;!?-_*#<>[](){}\"'`…–—"  # noqa: RUF001
-_LONGEST_PLACEHOLDER = 200
+_LONGEST_PLACEHOLDER = 40
 
 
 @cache
@@ -39,7 +39,13 @@ def _lack(description: str, placeholders: tuple[str, ...]) -> str | None:
     """How the text falls short of a description, if it does."""
     if not description or description.isspace():
         return "has no description"
-    if not placeholders or len(description) > _LONGEST_PLACEHOLDER:
+    # Most text is let through at once: a long placeholder can only start with a marker or a sign.
+    long = len(description) > _LONGEST_PLACEHOLDER and description[0].isalpha()
+    if not placeholders or (
+        long
+        and description[:3].lower() not in ("tod", "tbd", "fix", "lor")
+        and placeholders is PLACEHOLDERS
+    ):
         return None
     bare = description.strip(_PUNCTUATION)
     lower = bare.lower()

@@ -1,0 +1,1 @@
+"""Live checks: their definitions, schedules, evaluation and alerts."""

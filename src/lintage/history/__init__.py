@@ -1,0 +1,1 @@
+"""The store of results, scores and alerts."""

@@ -1,0 +1,1 @@
+"""Working with SQL itself, apart from any connection."""

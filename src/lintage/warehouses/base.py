@@ -1,0 +1,123 @@
+"""What all engines share. An engine's module has a subclass named `Engine`."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import datetime
+from typing import Any, ClassVar
+
+from lintage.errors import LintageError
+from lintage.files.urls import scrub
+from lintage.warehouses.connection import Connection
+from lintage.warehouses.measures import Measure, Value
+from lintage.warehouses.tables import Gone, Relation, Table, TableColumn, Unreadable
+
+# A schema, a table, a column and its type. A table's columns come in their order.
+ColumnRow = tuple[str, str, str, str | None]
+
+
+class WarehouseError(LintageError):
+    """The warehouse did not answer. The message holds no secret."""
+
+
+class Warehouse(ABC):
+    # sqlglot's name for the engine's SQL.
+    dialect: ClassVar[str]
+    # Whether two names that differ only in letter case are different names.
+    case_sensitive: ClassVar[bool] = False
+
+    def __init__(self, connection: Connection, timeout: float) -> None:
+        self.connection = connection
+        self.timeout = timeout
+        self.queries = 0
+
+    @abstractmethod
+    def _connect(self) -> None: ...
+
+    @abstractmethod
+    def _execute(self, sql: str) -> Sequence[Sequence[Any]]:
+        """Run one statement within the time limit. A failure must leave the next one unharmed."""
+
+    @abstractmethod
+    def _columns(self, database: str | None, relations: Sequence[Relation]) -> Iterable[ColumnRow]:
+        """At least the columns of these relations, in a fixed number of queries."""
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    def _absent(self, relations: Sequence[Relation]) -> dict[Relation, Gone | Unreadable]:
+        """Why these were not listed. Override it where lacking a permission hides a table."""
+        return dict.fromkeys(relations, Gone())
+
+    def _bare(self, name: str) -> str:
+        """The name that the engine makes of one that is written without quotes."""
+        return name.lower()
+
+    def last_altered(self, tables: Sequence[Table]) -> dict[Table, datetime]:
+        """When each was last written, in UTC, for those of which the engine keeps a record."""
+        return {}
+
+    def open(self) -> None:
+        with self.reporting(f"cannot connect to {self.connection.engine}: "):
+            self._connect()
+
+    def query(self, sql: str) -> Sequence[Sequence[Any]]:
+        self.queries += 1
+        with self.reporting():
+            return self._execute(sql)
+
+    def tables(self, relations: Iterable[Relation]) -> dict[Relation, Table | Gone | Unreadable]:
+        """Look up many relations at once. One that cannot be read does not stop the others."""
+        by_database: dict[str | None, list[Relation]] = {}
+        for relation in dict.fromkeys(relations):
+            by_database.setdefault(relation.database, []).append(relation)
+        found: dict[Relation, Table | Gone | Unreadable] = {}
+        for database, wanted in by_database.items():
+            try:
+                with self.reporting():
+                    found.update(self._look_up(database, wanted))
+                    found.update(self._absent([each for each in wanted if each not in found]))
+            except WarehouseError as error:
+                found.update({it: Unreadable(str(error)) for it in wanted if it not in found})
+        return found
+
+    def measure(
+        self, table: Table, measures: Collection[Measure]
+    ) -> dict[Measure, Value | Unreadable]:
+        """Take the measures in one scan where SQL allows. One that fails spares the others."""
+        from lintage.warehouses.scan import measure
+
+        return measure(self, table, measures)
+
+    def offenders(self, table: Table, measure: Measure, limit: int) -> list[str]:
+        """A few of the different values that a counting measure objects to, as text."""
+        from lintage.warehouses.scan import offenders
+
+        return offenders(self, table, measure, limit)
+
+    @contextmanager
+    def reporting(self, prefix: str = "") -> Iterator[None]:
+        """Turn whatever a driver raises into one line with no secret, and no chained exception."""
+        try:
+            yield
+        except (LintageError, ImportError):
+            raise
+        except Exception as error:
+            cause = " ".join(scrub(str(error), self.connection.secrets).split())
+            raise WarehouseError(prefix + (cause[:400] or type(error).__name__)) from None
+
+    def _look_up(self, database: str | None, wanted: Sequence[Relation]) -> dict[Relation, Table]:
+        listed: dict[tuple[str, str], list[TableColumn]] = {}
+        for schema, table, column, kind in self._columns(database, wanted):
+            listed.setdefault((schema, table), []).append(TableColumn(column, kind))
+        folded = {(schema.lower(), table.lower()): (schema, table) for schema, table in listed}
+        found = {}
+        for relation in wanted:
+            key = (relation.schema or self.connection.schema or "", relation.name)
+            if not self.case_sensitive:
+                key = folded.get((key[0].lower(), key[1].lower()), key)
+            elif key not in listed and not relation.quoted:
+                key = (self._bare(key[0]), self._bare(key[1]))
+            if key in listed:
+                found[relation] = Table(Relation(database, *key, quoted=True), tuple(listed[key]))
+        return found

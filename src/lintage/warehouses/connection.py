@@ -1,0 +1,59 @@
+"""Where a warehouse is, and how to sign in."""
+
+from typing import Any
+from urllib.parse import parse_qsl, unquote, urlsplit
+
+from msgspec import Struct
+
+from lintage.errors import LintageError
+from lintage.files.urls import is_url, secrets_in
+
+
+class Connection(Struct, kw_only=True):
+    """`options` have the names that the engine's dbt adapter gives them in profiles.yml."""
+
+    engine: str
+    host: str | None = None
+    port: int | None = None
+    user: str | None = None
+    password: str | None = None
+    # For DuckDB, a path.
+    database: str | None = None
+    schema: str | None = None
+    options: dict[str, Any] = {}
+    # Text that must never be printed.
+    secrets: set[str] = set()
+
+    def __repr__(self) -> str:
+        return f"<Connection to {self.engine}>"
+
+
+def from_url(url: str) -> Connection:
+    """ENGINE://USER:PASSWORD@HOST:PORT/DATABASE/SCHEMA?OPTION=VALUE, or duckdb:///PATH."""
+    if not is_url(url):
+        raise LintageError("a warehouse is given as a URL, such as duckdb:///file.duckdb.")
+    scheme, _, rest = url.partition("://")
+    engine = scheme.lower().partition("+")[0].replace("postgresql", "postgres")
+    if engine == "duckdb":
+        return Connection(engine=engine, database=rest.removeprefix("/") or None)
+    try:
+        parts = urlsplit(url)
+        port = parts.port
+        if "@" in parts.path + parts.fragment:
+            raise ValueError
+    except ValueError:
+        raise LintageError(
+            f"the {engine} URL is malformed. Percent-encode any / # ? or @ in its password."
+        ) from None
+    database, _, schema = parts.path.strip("/").partition("/")
+    return Connection(
+        engine=engine,
+        host=parts.hostname and unquote(parts.hostname),
+        port=port,
+        user=parts.username and unquote(parts.username),
+        password=parts.password and unquote(parts.password),
+        database=unquote(database) or None,
+        schema=unquote(schema) or None,
+        options=dict(parse_qsl(parts.query)),
+        secrets=secrets_in(url),
+    )

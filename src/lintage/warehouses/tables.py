@@ -1,0 +1,39 @@
+"""What is asked for in a warehouse, and what is found there."""
+
+from msgspec import Struct
+
+
+class Relation(Struct, frozen=True):
+    """Where the metadata says that a dataset is. A part left out is the connection's default."""
+
+    database: str | None
+    schema: str | None
+    name: str
+    # Whether the names are exact. Otherwise they are also tried as the engine reads bare names.
+    quoted: bool = False
+    # A Parquet or CSV file, or a glob of them, that stands for the table.
+    location: str | None = None
+
+
+class TableColumn(Struct, frozen=True, gc=False):
+    """`type` is in the engine's own spelling, with any length, precision and nested fields."""
+
+    name: str
+    type: str | None
+
+
+class Table(Struct, frozen=True):
+    """A table or view that exists. Its relation has the names exactly as the engine holds them."""
+
+    relation: Relation
+    columns: tuple[TableColumn, ...]
+
+
+class Gone(Struct, frozen=True):
+    """The table does not exist."""
+
+
+class Unreadable(Struct, frozen=True):
+    """The answer could not be had. `reason` holds no secret."""
+
+    reason: str
