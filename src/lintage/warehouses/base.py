@@ -13,11 +13,21 @@ from lintage.warehouses.measures import Measure, Value
 from lintage.warehouses.tables import Gone, Relation, Table, TableColumn, Unreadable
 
 # A schema, a table, a column and its type. A table's columns come in their order.
-ColumnRow = tuple[str, str, str, str | None]
+# A table that has no columns is one row whose column is None.
+ColumnRow = tuple[str, str, str | None, str | None]
 
 
 class WarehouseError(LintageError):
     """The warehouse did not answer. The message holds no secret."""
+
+
+def literal(text: str) -> str:
+    """A string in standard SQL, for look-ups that should not wait for sqlglot to load."""
+    return "'" + text.replace("'", "''") + "'"
+
+
+def identifier(*parts: str, quote: str = '"') -> str:
+    return ".".join(quote + part.replace(quote, quote * 2) + quote for part in parts)
 
 
 class Warehouse(ABC):
@@ -30,6 +40,8 @@ class Warehouse(ABC):
         self.connection = connection
         self.timeout = timeout
         self.queries = 0
+        # Filled by `_columns`: why a schema and table that it lists cannot be read.
+        self._faults: dict[tuple[str | None, str], str] = {}
 
     @abstractmethod
     def _connect(self) -> None: ...
@@ -48,6 +60,10 @@ class Warehouse(ABC):
     def _absent(self, relations: Sequence[Relation]) -> dict[Relation, Gone | Unreadable]:
         """Why these were not listed. Override it where lacking a permission hides a table."""
         return dict.fromkeys(relations, Gone())
+
+    def _database(self, name: str | None) -> str | None:
+        """The database to look in, for a relation that is said to be in this one."""
+        return name
 
     def _bare(self, name: str) -> str:
         """The name that the engine makes of one that is written without quotes."""
@@ -70,12 +86,15 @@ class Warehouse(ABC):
         """Look up many relations at once. One that cannot be read does not stop the others."""
         by_database: dict[str | None, list[Relation]] = {}
         for relation in dict.fromkeys(relations):
-            by_database.setdefault(relation.database, []).append(relation)
+            by_database.setdefault(self._database(relation.database), []).append(relation)
         found: dict[Relation, Table | Gone | Unreadable] = {}
         for database, wanted in by_database.items():
+            self._faults.clear()
             try:
                 with self.reporting():
-                    found.update(self._look_up(database, wanted))
+                    for relation, table in self._look_up(database, wanted).items():
+                        fault = self._faults.get((table.relation.schema, table.relation.name))
+                        found[relation] = Unreadable(fault) if fault else table
                     found.update(self._absent([each for each in wanted if each not in found]))
             except WarehouseError as error:
                 found.update({it: Unreadable(str(error)) for it in wanted if it not in found})
@@ -106,10 +125,15 @@ class Warehouse(ABC):
             cause = " ".join(scrub(str(error), self.connection.secrets).split())
             raise WarehouseError(prefix + (cause[:400] or type(error).__name__)) from None
 
+    def _timed_out(self) -> WarehouseError:
+        return WarehouseError(f"stopped at the time limit of {self.timeout:g} s")
+
     def _look_up(self, database: str | None, wanted: Sequence[Relation]) -> dict[Relation, Table]:
         listed: dict[tuple[str, str], list[TableColumn]] = {}
         for schema, table, column, kind in self._columns(database, wanted):
-            listed.setdefault((schema, table), []).append(TableColumn(column, kind))
+            columns = listed.setdefault((schema, table), [])
+            if column is not None:
+                columns.append(TableColumn(column, kind))
         folded = {(schema.lower(), table.lower()): (schema, table) for schema, table in listed}
         found = {}
         for relation in wanted:

@@ -1,0 +1,155 @@
+"""DuckDB: a database file, or Parquet and CSV files."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+from threading import Timer
+from time import monotonic
+from typing import Any
+
+import duckdb
+
+from lintage.files.urls import is_url
+from lintage.warehouses.base import ColumnRow, Warehouse, WarehouseError, identifier, literal
+from lintage.warehouses.datafiles import SUFFIXES, Folder, matching, reader
+from lintage.warehouses.tables import Gone, Relation, Table, TableColumn, Unreadable
+
+Described = dict[str, list[tuple[str, str]] | Unreadable]
+
+
+class Engine(Warehouse):
+    dialect = "duckdb"
+    _folder: Folder | None = None
+
+    def _connect(self) -> None:
+        target = ":memory:"
+        if self.connection.database not in (None, "", target):
+            path = Path(self.connection.database or "").expanduser().absolute()
+            if not path.exists():
+                raise FileNotFoundError(f"{self.connection.database} does not exist.")
+            if path.is_dir() or path.name.lower().endswith(SUFFIXES):
+                self._folder = Folder(path)
+            else:
+                target = str(path)
+        self._session = duckdb.connect(
+            target, read_only=target != ":memory:", config={"autoinstall_known_extensions": False}
+        )
+        self._execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
+        attach = self.connection.options.get("attach") or ()
+        for other in attach:
+            alias = f" AS {identifier(other['alias'])}" if other.get("alias") else ""
+            kind = f", TYPE {identifier(other['type'])}" if other.get("type") else ""
+            self._execute(f"ATTACH IF NOT EXISTS {literal(other['path'])}{alias} (READ_ONLY{kind})")
+        [(self._current, attached)] = self._execute(
+            "SELECT current_database(), list(database_name) FILTER (NOT internal)"
+            " FROM duckdb_databases()"
+        )
+        self._attached: dict[str, str] = {name.lower(): name for name in attached}
+        self.connection.schema = self.connection.schema or "main"
+
+    def close(self) -> None:
+        self._session.close()
+
+    def _execute(self, sql: str) -> Sequence[Sequence[Any]]:
+        timer = Timer(self.timeout, self._session.interrupt)
+        timer.daemon = True
+        timer.start()
+        try:
+            return self._session.execute(sql).fetchall()
+        except duckdb.InterruptException:
+            raise self._timed_out() from None
+        except duckdb.Error as error:
+            # The later lines repeat the statement, or a row of a CSV file.
+            raise RuntimeError(str(error).partition("\n")[0]) from None
+        finally:
+            timer.cancel()
+
+    def _database(self, name: str | None) -> str | None:
+        # A database is named after its file, which may be a renamed copy.
+        return self._attached.get((name or "").lower(), self._current)
+
+    def _columns(self, database: str | None, relations: Sequence[Relation]) -> Iterator[ColumnRow]:
+        database = database or self._current
+        here = f"database_name = {literal(database)}"
+        wanted = {
+            ((each.schema or self.connection.schema or "").lower(), each.name.lower())
+            for each in relations
+        }
+        # The catalog has a view's columns as they were when it was made, so views are bound anew.
+        listed = self.query(f"SELECT schema_name, view_name FROM duckdb_views() WHERE {here}")
+        views = {
+            identifier(database, schema, name): (schema, name)
+            for schema, name in listed
+            if (schema.lower(), name.lower()) in wanted
+        }
+        for source, columns in self._describe(list(views)).items():
+            if isinstance(columns, Unreadable):
+                self._faults[views[source]] = columns.reason
+                yield (*views[source], None, None)
+            else:
+                yield from ((*views[source], *column) for column in columns)
+        if len(views) < len(wanted):
+            described = set(views.values())
+            for schema, table, column, kind in self.query(
+                "SELECT schema_name, table_name, column_name, data_type FROM duckdb_columns()"
+                f" WHERE {here} ORDER BY column_index"
+            ):
+                if (schema, table) not in described:
+                    yield schema, table, column, kind
+
+    def tables(self, relations: Iterable[Relation]) -> dict[Relation, Table | Gone | Unreadable]:
+        found: dict[Relation, Table | Gone | Unreadable] = {}
+        stored, files = [], {}
+        for relation in relations:
+            location = relation.location or (self._folder and self._folder.locate(relation))
+            try:
+                if not location:
+                    stored.append(relation)
+                elif is_url(location) or matching(location):
+                    files[relation] = (location, f"{reader(location)}({literal(location)})")
+                else:
+                    found[relation] = Gone()
+            except OSError as error:
+                found[relation] = Unreadable(f"{location}: {error.strerror}")
+        described = self._describe(list({source for _, source in files.values()}))
+        for relation, (location, source) in files.items():
+            if isinstance(columns := described[source], Unreadable):
+                found[relation] = columns
+            else:
+                exact = Relation(None, relation.schema, relation.name, True, location)
+                found[relation] = Table(exact, tuple(TableColumn(*each) for each in columns))
+        return found | super().tables(stored)
+
+    def last_altered(self, tables: Sequence[Table]) -> dict[Table, datetime]:
+        with self.reporting():
+            return {
+                table: datetime.fromtimestamp(max(map(os.path.getmtime, files)), UTC)
+                for table in tables
+                if table.relation.location and (files := matching(table.relation.location))
+            }
+
+    def _describe(self, sources: Sequence[str]) -> Described:
+        """The columns of views or files in one query, which is halved to find a broken one."""
+        if not sources:
+            return {}
+        queries = [
+            f"SELECT {index}, list((column_name, column_type)) FROM (DESCRIBE FROM {source})"
+            for index, source in enumerate(sources)
+        ]
+        started = monotonic()
+        try:
+            rows = self.query(_union(queries))
+        except WarehouseError as error:
+            if len(sources) == 1 or monotonic() - started >= self.timeout:
+                return dict.fromkeys(sources, Unreadable(str(error)))
+            half = len(sources) // 2
+            return self._describe(sources[:half]) | self._describe(sources[half:])
+        return {sources[index]: columns for index, columns in rows}
+
+
+def _union(queries: Sequence[str]) -> str:
+    """Nested evenly, since a long chain passes DuckDB's limit on depth."""
+    if not (half := len(queries) // 2):
+        return queries[0]
+    return f"({_union(queries[:half])}) UNION ALL ({_union(queries[half:])})"
