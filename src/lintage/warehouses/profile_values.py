@@ -1,0 +1,75 @@
+"""The Jinja in a profile's values, rendered in a sandbox."""
+
+import json
+import os
+from ast import literal_eval
+from collections.abc import Callable
+from typing import Any
+
+import yaml
+from jinja2 import StrictUndefined, TemplateSyntaxError
+from jinja2.sandbox import SandboxedEnvironment
+
+from lintage.errors import LintageError
+
+
+def render(template: str, where: str) -> Any:
+    """Text, unless a filter such as `as_number` made the whole value. No error quotes a value."""
+    converted: list[Any] = []
+
+    def keeping(convert: Callable[[Any], Any]) -> Callable[[Any], Any]:
+        def apply(value: Any) -> Any:
+            converted.append(convert(value))
+            return converted[-1]
+
+        return apply
+
+    sandbox = SandboxedEnvironment(undefined=StrictUndefined, keep_trailing_newline=True)
+    sandbox.filters |= {
+        "as_text": str,
+        "as_bool": keeping(_as_bool),
+        "as_number": keeping(_as_number),
+        "as_native": keeping(_as_native),
+    }
+    functions = {"fromjson": json.loads, "fromyaml": yaml.safe_load, "tojson": json.dumps}
+    try:
+        text = sandbox.from_string(template).render(env_var=_env_var, var=_var, **functions)
+    except LintageError as error:
+        raise LintageError(f"{where}: {error}") from None
+    except TemplateSyntaxError:
+        raise LintageError(f"{where}: not valid Jinja, or uses an unknown filter.") from None
+    except Exception as error:
+        raise LintageError(f"{where}: its Jinja failed with {type(error).__name__}.") from None
+    return converted[-1] if converted and str(converted[-1]) == text.strip() else text
+
+
+def _env_var(var: str, default: Any = None) -> Any:
+    if (value := os.environ.get(var, default)) is None:
+        raise LintageError(f"the environment variable {var} is not set.")
+    return value
+
+
+def _var(name: str, default: Any = None) -> Any:
+    if default is None:
+        raise LintageError(f"var('{name}') has no default. Give it one, or use env_var.")
+    return default
+
+
+def _as_bool(value: Any) -> bool:
+    if (word := str(value).strip().lower()) not in ("true", "false"):
+        raise LintageError("as_bool needs True or False.")
+    return word == "true"
+
+
+def _as_number(value: Any) -> float:
+    try:
+        return float(value) if "." in str(value) else int(value)
+    except ValueError:
+        raise LintageError("as_number needs a number.") from None
+
+
+def _as_native(value: Any) -> Any:
+    try:
+        return literal_eval(str(value))
+    except (SyntaxError, ValueError):
+        return value
