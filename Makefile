@@ -13,7 +13,7 @@ demo: .venv/ready .envs/dbt/ready  ## Build the example with dbt, then lint it
 	cd examples/flights && $(DBT) --quiet build && $(DBT) --quiet docs generate
 	$(BIN)/lintage lint examples/flights
 
-test: check .envs/dbt/ready .envs/dbt-score/ready  ## Static checks and every test
+test: check .envs/dbt/ready .envs/dbt-score/ready .envs/fakesnow/ready  ## Static checks and every test
 	$(BIN)/pytest -n auto --dist loadfile
 
 quick: .venv/ready  ## The tests that need no other program
