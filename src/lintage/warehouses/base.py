@@ -1,10 +1,10 @@
 """What all engines share. An engine's module has a subclass named `Engine`."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeVar
 
 from lintage.errors import LintageError
 from lintage.files.urls import scrub
@@ -15,10 +15,16 @@ from lintage.warehouses.tables import Gone, Relation, Table, TableColumn, Unread
 # A schema, a table, a column and its type. A table's columns come in their order.
 # A table that has no columns is one row whose column is None.
 ColumnRow = tuple[str, str, str | None, str | None]
+Item = TypeVar("Item")
+Answer = TypeVar("Answer")
 
 
 class WarehouseError(LintageError):
     """The warehouse did not answer. The message holds no secret."""
+
+
+class Stopped(WarehouseError):
+    """The time ran out or the connection was lost, so asking for less is no use."""
 
 
 def literal(text: str) -> str:
@@ -123,10 +129,28 @@ class Warehouse(ABC):
             raise
         except Exception as error:
             cause = " ".join(scrub(str(error), self.connection.secrets).split())
-            raise WarehouseError(prefix + (cause[:400] or type(error).__name__)) from None
+            kind = Stopped if isinstance(error, ConnectionError | TimeoutError) else WarehouseError
+            raise kind(prefix + (cause[:400] or type(error).__name__)) from None
 
     def _timed_out(self) -> WarehouseError:
-        return WarehouseError(f"stopped at the time limit of {self.timeout:g} s")
+        return Stopped(f"stopped at the time limit of {self.timeout:g} s")
+
+    def _require_reading(self, sql: str) -> None:
+        """For engines that have no read-only session."""
+        if not sql.startswith(("SELECT ", "SHOW ", "EXPLAIN (TYPE VALIDATE) ")):
+            raise WarehouseError("this connection only reads")
+
+    def _halving(
+        self, items: Sequence[Item], ask: Callable[[Sequence[Item]], Iterable[Answer]]
+    ) -> dict[Item, Answer | Unreadable]:
+        """Ask about all the items at once. If that fails, halve them to find those at fault."""
+        try:
+            return dict(zip(items, ask(items), strict=True)) if items else {}
+        except WarehouseError as error:
+            if len(items) == 1 or isinstance(error, Stopped):
+                return dict.fromkeys(items, Unreadable(str(error)))
+            half = len(items) // 2
+            return self._halving(items[:half], ask) | self._halving(items[half:], ask)
 
     def _look_up(self, database: str | None, wanted: Sequence[Relation]) -> dict[Relation, Table]:
         listed: dict[tuple[str, str], list[TableColumn]] = {}

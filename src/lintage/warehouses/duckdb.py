@@ -5,17 +5,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 from threading import Timer
-from time import monotonic
 from typing import Any
 
 import duckdb
 
 from lintage.files.urls import is_url
-from lintage.warehouses.base import ColumnRow, Warehouse, WarehouseError, identifier, literal
+from lintage.warehouses.base import ColumnRow, Warehouse, identifier, literal
 from lintage.warehouses.datafiles import SUFFIXES, Folder, matching, reader
 from lintage.warehouses.tables import Gone, Relation, Table, TableColumn, Unreadable
-
-Described = dict[str, list[tuple[str, str]] | Unreadable]
 
 
 class Engine(Warehouse):
@@ -36,8 +33,7 @@ class Engine(Warehouse):
             target, read_only=target != ":memory:", config={"autoinstall_known_extensions": False}
         )
         self._execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
-        attach = self.connection.options.get("attach") or ()
-        for other in attach:
+        for other in self.connection.options.get("attach") or ():
             alias = f" AS {identifier(other['alias'])}" if other.get("alias") else ""
             kind = f", TYPE {identifier(other['type'])}" if other.get("type") else ""
             self._execute(f"ATTACH IF NOT EXISTS {literal(other['path'])}{alias} (READ_ONLY{kind})")
@@ -83,7 +79,7 @@ class Engine(Warehouse):
             for schema, name in listed
             if (schema.lower(), name.lower()) in wanted
         }
-        for source, columns in self._describe(list(views)).items():
+        for source, columns in self._halving(list(views), self._describe).items():
             if isinstance(columns, Unreadable):
                 self._faults[views[source]] = columns.reason
                 yield (*views[source], None, None)
@@ -112,7 +108,7 @@ class Engine(Warehouse):
                     found[relation] = Gone()
             except OSError as error:
                 found[relation] = Unreadable(f"{location}: {error.strerror}")
-        described = self._describe(list({source for _, source in files.values()}))
+        described = self._halving(list({source for _, source in files.values()}), self._describe)
         for relation, (location, source) in files.items():
             if isinstance(columns := described[source], Unreadable):
                 found[relation] = columns
@@ -129,23 +125,13 @@ class Engine(Warehouse):
                 if table.relation.location and (files := matching(table.relation.location))
             }
 
-    def _describe(self, sources: Sequence[str]) -> Described:
-        """The columns of views or files in one query, which is halved to find a broken one."""
-        if not sources:
-            return {}
+    def _describe(self, sources: Sequence[str]) -> list[list[tuple[str, str]]]:
+        """The columns of each view or file, in one query."""
         queries = [
             f"SELECT {index}, list((column_name, column_type)) FROM (DESCRIBE FROM {source})"
             for index, source in enumerate(sources)
         ]
-        started = monotonic()
-        try:
-            rows = self.query(_union(queries))
-        except WarehouseError as error:
-            if len(sources) == 1 or monotonic() - started >= self.timeout:
-                return dict.fromkeys(sources, Unreadable(str(error)))
-            half = len(sources) // 2
-            return self._describe(sources[:half]) | self._describe(sources[half:])
-        return {sources[index]: columns for index, columns in rows}
+        return [columns for _, columns in self.query(f"{_union(queries)} ORDER BY 1")]
 
 
 def _union(queries: Sequence[str]) -> str:

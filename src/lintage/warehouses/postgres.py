@@ -10,7 +10,7 @@ from lintage.warehouses.base import ColumnRow, Warehouse, literal
 from lintage.warehouses.tables import Relation
 
 _OPTIONS = ("sslmode", "sslcert", "sslkey", "sslrootcert", "connect_timeout", "keepalives_idle")
-# Unlike information_schema, pg_catalog has materialized views, and tables that the user cannot read.
+# Unlike information_schema, pg_catalog has materialized views, and tables the user cannot read.
 _COLUMNS = """
 SELECT n.nspname, c.relname, a.attname, pg_catalog.format_type(a.atttypid, a.atttypmod), c.allowed
 FROM (
@@ -78,7 +78,7 @@ class Engine(Warehouse):
             message = error.diag.message_primary or str(error)
             if "statement timeout" in message:
                 raise self._timed_out() from None
-            raise RuntimeError(message) from None
+            raise (ConnectionError if self._session.closed else RuntimeError)(message) from None
 
     def _database(self, name: str | None) -> str | None:
         return self.connection.database

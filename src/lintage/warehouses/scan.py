@@ -9,7 +9,7 @@ from typing import Any
 
 from sqlglot import exp
 
-from lintage.warehouses.base import Warehouse, WarehouseError
+from lintage.warehouses.base import Stopped, Warehouse, WarehouseError
 from lintage.warehouses.measures import Mean, Measure, Median, Newest, Value
 from lintage.warehouses.statements import Statements
 from lintage.warehouses.tables import Table, Unreadable
@@ -37,8 +37,8 @@ def measure(
         try:
             [row] = _run(warehouse, statements.values(batch))
         except WarehouseError as error:
-            in_time = monotonic() - started < warehouse.timeout
-            if len(batch) > 1 and in_time and _readable(warehouse, statements):
+            stopped = isinstance(error, Stopped) or monotonic() - started >= warehouse.timeout
+            if len(batch) > 1 and not stopped and _readable(warehouse, statements):
                 batches.extend([each] for each in batch)
             else:
                 results.update(dict.fromkeys(batch, Unreadable(str(error))))
@@ -51,7 +51,7 @@ def offenders(warehouse: Warehouse, table: Table, measure: Measure, limit: int) 
     query = Statements(warehouse.dialect, table).offenders(measure, limit)
     if query is None or limit < 1:
         return []
-    return [", ".join(map(str, row)) for row in _run(warehouse, query)]
+    return [", ".join(values) for *values, _ in _run(warehouse, query)]
 
 
 def _readable(warehouse: Warehouse, statements: Statements) -> bool:
@@ -67,7 +67,7 @@ def _run(warehouse: Warehouse, query: exp.Select) -> Sequence[Sequence[Any]]:
     try:
         return warehouse.query(query.sql(warehouse.dialect))
     except WarehouseError as error:
-        raise WarehouseError(_without_values(str(error), query)) from None
+        raise type(error)(_without_values(str(error), query)) from None
 
 
 def _without_values(message: str, query: exp.Select) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from datetime import UTC, date, datetime, time, timedelta
+from functools import reduce
 from math import isfinite
 
 from sqlglot import exp
@@ -79,7 +80,7 @@ class Statements:
         return self._select(_number(1)).limit(0)
 
     def offenders(self, measure: Measure, limit: int) -> exp.Select | None:
-        """The commonest offending values as text, if the measure objects to values."""
+        """The commonest offending values as text, each with its count, if there can be any."""
         match measure:
             case Distinct(names):
                 repeated = exp.GT(this=_count(), expression=_number(1))
@@ -91,7 +92,8 @@ class Statements:
             case _:
                 return None
         places = (_number(place) for place in range(1, len(query.expressions) + 1))
-        return query.order_by(exp.Ordered(this=_count(), desc=True), *places).limit(limit)
+        commonest = exp.Ordered(this=_number(len(query.expressions) + 1), desc=True)
+        return query.select(_count()).order_by(commonest, *places).limit(limit)
 
     def _select(self, *columns: Node) -> exp.Select:
         relation = self.relation
@@ -295,4 +297,8 @@ def _when(condition: Node, value: Node) -> Node:
 
 
 def _all(conditions: Sequence[Node]) -> Node:
-    return exp.and_(*conditions, copy=False) if conditions else exp.true()
+    return reduce(_both, conditions) if conditions else exp.true()
+
+
+def _both(left: Node, right: Node) -> Node:
+    return exp.And(this=left, expression=right)
