@@ -2,12 +2,11 @@
 
 import os
 import socket
-import subprocess
 import tempfile
-import time
 from contextlib import contextmanager
 
 from tests.engines import Server
+from tests.engines.process import serving
 from tests.support import program
 
 # Otherwise the connector probes each cloud's metadata address when it signs in.
@@ -24,39 +23,23 @@ def running():
     command = [uvicorn, "fakesnow.server:app", "--host=127.0.0.1", f"--port={port}"]
     with (
         tempfile.TemporaryDirectory() as folder,
-        tempfile.TemporaryFile("w+") as log,
-        subprocess.Popen(command, cwd=folder, stdout=log, stderr=log) as server,
+        serving(command, folder, "Uvicorn running"),
+        snowflake.connector.connect(
+            account="fakesnow",
+            host="127.0.0.1",
+            port=port,
+            protocol="http",
+            user="lintage",
+            password="not-checked",
+            database="LINTAGE",
+            schema="CHECKED",
+            network_timeout=20,
+            platform_detection_timeout_seconds=0.0,
+            session_parameters={"CLIENT_TELEMETRY_ENABLED": False},
+        ) as session,
     ):
-        try:
-            _wait_for(server, port, log)
-            with snowflake.connector.connect(
-                account="fakesnow",
-                host="127.0.0.1",
-                port=port,
-                protocol="http",
-                user="lintage",
-                password="not-checked",
-                database="LINTAGE",
-                schema="CHECKED",
-                network_timeout=20,
-                platform_detection_timeout_seconds=0.0,
-                session_parameters={"CLIENT_TELEMETRY_ENABLED": False},
-            ) as session:
-                url = (
-                    f"snowflake://lintage:not-checked@127.0.0.1:{port}/LINTAGE/CHECKED"
-                    "?account=fakesnow&protocol=http"
-                )
-                yield Server(url, "LINTAGE", "CHECKED", "snowflake", session.cursor().execute)
-        finally:
-            server.kill()
-
-
-def _wait_for(server, port, log):
-    deadline = time.monotonic() + 90
-    while server.poll() is None and time.monotonic() < deadline:
-        with socket.socket() as probe:
-            if probe.connect_ex(("127.0.0.1", port)) == 0:
-                return
-        time.sleep(0.1)
-    log.seek(0)
-    raise RuntimeError(f"fakesnow did not start:\n{log.read()}")
+        url = (
+            f"snowflake://lintage:not-checked@127.0.0.1:{port}/LINTAGE/CHECKED"
+            "?account=fakesnow&protocol=http"
+        )
+        yield Server(url, "LINTAGE", "CHECKED", "snowflake", session.cursor().execute)

@@ -28,6 +28,7 @@ from google.cloud import bigquery
 from lintage.warehouses import connect
 from lintage.warehouses.base import WarehouseError
 from lintage.warehouses.connection import Connection, from_url
+from lintage.warehouses.measures import Distinct, Median, Newest, NotAllowed, NotMatching
 from lintage.warehouses.tables import Gone, Relation, Unreadable
 from tests.engines.snowflake import running
 
@@ -143,6 +144,13 @@ def test_names_stay_text_and_secrets_stay_hidden(driver, url, dialect):
     assert AWKWARD in [text.name for text in statement.find_all(sqlglot.exp.Literal)]
 
 
+@pytest.mark.parametrize("url", [SNOWFLAKE, BIGQUERY, DATABRICKS])
+def test_a_connection_only_reads(driver, url):
+    with pytest.raises(WarehouseError, match="only reads"):
+        connect(from_url(url), 5).query("DROP TABLE a")
+    assert "DROP TABLE a" not in driver.sent
+
+
 def test_snowflake_is_limited_in_utc_and_reports_nothing(driver, monkeypatch):
     monkeypatch.delenv("SNOWFLAKE_DISABLE_PLATFORM_DETECTION")
     warehouse = connect(from_url(SNOWFLAKE), 4.5)
@@ -152,7 +160,7 @@ def test_snowflake_is_limited_in_utc_and_reports_nothing(driver, monkeypatch):
     assert os.environ["SNOWFLAKE_DISABLE_PLATFORM_DETECTION"] == "true"
     driver.answers["slow"] = snowflake.connector.ProgrammingError("cancelled", errno=630)
     with pytest.raises(WarehouseError, match="time limit"):
-        warehouse.query("slow")
+        warehouse.query("SELECT slow")
 
 
 def test_snowflake_takes_a_key_in_each_of_dbts_forms(driver, key):
@@ -192,9 +200,34 @@ def test_snowflake_spells_out_structured_types(driver):
     assert columns(table) == [("A", 'ARRAY(OBJECT("at" TIME(3)))')]
 
 
+@pytest.fixture(scope="module")
+def server():
+    with running() as fakesnow:
+        yield fakesnow
+
+
 @pytest.mark.slow
-def test_snowflake_on_fakesnow():
-    with running() as server, closing(connect(from_url(server.url), 20)) as warehouse:
+def test_snowflake_measures_awkward_columns_on_fakesnow(server):
+    # fakesnow cannot create a text column that has an apostrophe in its name.
+    server.execute('create table "odd. table" ("列" text, "it\'s" int, "select" timestamp_ntz)')
+    server.execute(r"""insert into "odd. table" values ('a\\''%s', 1, '2026-01-02 12:00:00')""")
+    server.execute("""insert into "odd. table" values ('b', 4, null)""")
+    relation = Relation(None, None, "odd. table", quoted=True)
+    expected = {
+        NotAllowed("列", ("a\\'%s",)): 1,
+        NotMatching("列", r"a\\.*"): 1,
+        Distinct(("it's", "列")): 2,
+        Median("it's"): 2.5,
+        Newest("select"): NOON,
+    }
+    with closing(connect(from_url(server.url), 20)) as warehouse:
+        assert warehouse.measure(warehouse.tables([relation])[relation], expected) == expected
+        assert warehouse.queries == 2
+
+
+@pytest.mark.slow
+def test_snowflake_looks_up_tables_on_fakesnow(server):
+    with closing(connect(from_url(server.url), 20)) as warehouse:
         server.execute('create table orders (id number(10,2), "note" varchar(7), n int)')
         server.execute("create view recent as select id from orders")
         bare, view, absent = (
@@ -240,7 +273,7 @@ def test_bigquery_asks_once_a_dataset_and_tells_gone_from_unreadable(driver):
 def test_bigquery_limits_time_and_cost(driver):
     driver.answers["slow"] = TimeoutError()
     with pytest.raises(WarehouseError, match="time limit of 5 s"):
-        connect(from_url(BIGQUERY + "&maximum_bytes_billed=1000"), 5).query("slow")
+        connect(from_url(BIGQUERY + "&maximum_bytes_billed=1000"), 5).query("SELECT slow")
     job = driver.settings["job_config"]
     assert (int(job.job_timeout_ms), job.maximum_bytes_billed) == (5000, 1000)
 
@@ -295,7 +328,7 @@ def test_databricks_cancels_a_slow_statement(driver):
 
     driver.answers["slow"] = slow
     with pytest.raises(WarehouseError, match="time limit"):
-        connect(from_url(DATABRICKS), 0.05).query("slow")
+        connect(from_url(DATABRICKS), 0.05).query("SELECT slow")
     assert driver.cancelled.is_set()
 
 

@@ -23,7 +23,7 @@ _METHODS = ("oauth", "oauth-secrets", "service-account", "service-account-json")
 _SCOPES = [
     f"https://www.googleapis.com/auth/{it}" for it in ("bigquery", "cloud-platform", "drive")
 ]
-_COLUMNS = """
+_COLUMNS = """\
 SELECT table_name, column_name, data_type FROM {dataset}.INFORMATION_SCHEMA.COLUMNS
 WHERE is_system_defined = 'NO' AND LOWER(table_name) IN ({names}) ORDER BY ordinal_position
 """
@@ -81,6 +81,7 @@ class Engine(Warehouse):
         self._client.close()  # type: ignore[no-untyped-call]
 
     def _execute(self, sql: str) -> Sequence[Sequence[Any]]:
+        self._require_reading(sql)
         settings = bigquery.QueryJobConfig(
             job_timeout_ms=ceil(self.timeout * 1000), labels={"application": "lintage"}
         )

@@ -12,10 +12,10 @@ from typing import Any
 import requests
 from databricks import sql as driver
 
-from lintage.warehouses.base import ColumnRow, Warehouse, WarehouseError, identifier
+from lintage.warehouses.base import ColumnRow, Stopped, Warehouse, WarehouseError, identifier
 from lintage.warehouses.tables import Relation, Table
 
-_COLUMNS = """
+_COLUMNS = """\
 SELECT table_schema, table_name, column_name, full_data_type
 FROM {catalog}.information_schema.columns
 WHERE table_schema IN ({schemas}) AND table_name IN ({names}) ORDER BY ordinal_position
@@ -91,6 +91,8 @@ class Engine(Warehouse):
         self._session.close()
 
     def _execute(self, sql: str) -> Sequence[Sequence[Any]]:
+        if not sql.startswith(("DESCRIBE ", "SET TIME ZONE ")):
+            self._require_reading(sql)
         started = monotonic()
         with self._session.cursor() as cursor:
             # STATEMENT_TIMEOUT holds on a SQL warehouse, but not on a cluster.
@@ -99,9 +101,11 @@ class Engine(Warehouse):
             try:
                 cursor.execute(sql)
                 return cursor.fetchall()
-            except driver.Error:
+            except driver.Error as error:
                 if monotonic() - started >= self.timeout:
                     raise self._timed_out() from None
+                if isinstance(error, driver.RequestError):
+                    raise ConnectionError(str(error)) from None
                 raise
             finally:
                 timer.cancel()
@@ -128,6 +132,8 @@ class Engine(Warehouse):
     def _described(self, catalog: str, schema: str, table: str) -> Iterator[ColumnRow]:
         try:
             rows = self.query(f"DESCRIBE TABLE {_path(catalog, schema, table)}")
+        except Stopped:
+            raise
         except WarehouseError as error:
             if _GONE.search(str(error)):
                 return

@@ -115,6 +115,7 @@ class Engine(Warehouse):
         self._session.close(retry=False)
 
     def _execute(self, sql: str) -> Sequence[Sequence[Any]]:
+        self._require_reading(sql)
         try:
             with self._session.cursor() as cursor:
                 cursor.execute(sql, timeout=self._seconds)
@@ -124,7 +125,8 @@ class Engine(Warehouse):
             if error.errno in _CANCELLED:
                 raise self._timed_out() from None
             # The full message has the query's id, which would make each failure look new.
-            raise RuntimeError(error.raw_msg) from None
+            lost = isinstance(error, snowflake.connector.OperationalError)
+            raise (ConnectionError if lost else RuntimeError)(error.raw_msg) from None
 
     def _records(self, sql: str) -> list[Record]:
         return [dict(zip(self._headings, row, strict=True)) for row in self.query(sql)]
