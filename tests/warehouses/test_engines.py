@@ -36,6 +36,7 @@ from tests.support import write
 AWKWARD = ["it's", 'say "hi"', "back\\slash\\", "100%s", "a.b c", "select", "列", "`", "${x}", "?"]
 
 
+# fakesnow answers many errors with HTTP 500, which the connector retries until its time is up.
 REAL = ("duckdb", "postgres", "trino", "spark")
 
 
@@ -67,14 +68,15 @@ def run(server, *statements):
 def flights(server):
     run(
         server,
-        "CREATE TABLE checked.flights (n INT, a TEXT, b TEXT, f REAL, d DATE, ts TIMESTAMP)",
+        """CREATE TABLE checked.flights
+        ("n" INT, "a" TEXT, "b" TEXT, "f" REAL, "d" DATE, "ts" TIMESTAMP)""",
         """INSERT INTO checked.flights VALUES
         (1, 'ab', 'c', 0.1, DATE '2024-01-01', TIMESTAMP '2024-01-01 00:00:00'),
         (2, 'a', 'bc', 0.1, DATE '2024-01-02', TIMESTAMP '2024-01-02 23:59:59'),
         (3, 'a', 'bc', 0.5, DATE '2024-01-03', TIMESTAMP '2024-01-03 00:00:00'),
         (9, 'private', NULL, NULL, NULL, NULL),
         (NULL, NULL, NULL, NULL, NULL, NULL)""",
-        "CREATE TABLE checked.codes (code TEXT, n BIGINT)",
+        'CREATE TABLE checked.codes ("code" TEXT, "n" BIGINT)',
         "INSERT INTO checked.codes VALUES ('a', 1), (NULL, NULL), ('a', 1)",
     )
 
@@ -122,6 +124,7 @@ def test_every_measure_is_right_and_all_but_look_ups_share_a_scan(server, flight
 
 
 def test_a_bad_measure_spares_the_others_and_quotes_no_row(server, flights, capfd):
+    only(server, *REAL)
     bad = [Mean("a"), NotMatching("a", "("), Newest("n"), NotAllowed("n", ("1) OR (1",))]
     with opened(server.url) as warehouse:
         results = warehouse.measure(look_up(warehouse, "flights"), [*bad, Rows()])
@@ -132,6 +135,7 @@ def test_a_bad_measure_spares_the_others_and_quotes_no_row(server, flights, capf
 
 
 def test_an_empty_table_has_its_types_and_no_values(server):
+    only(server, *REAL)
     nested = {
         "duckdb": ('STRUCT("x y" INTEGER[])', "VARCHAR"),
         "postgres": ("integer[]", "character varying(7)"),
@@ -151,6 +155,8 @@ def test_an_empty_table_has_its_types_and_no_values(server):
 
 
 def test_awkward_names_and_values_stay_text(server):
+    only(server, *REAL)
+
     def quoted(name):
         return exp.to_identifier(name, quoted=True).sql(server.dialect)
 
@@ -192,7 +198,7 @@ def test_schemas_take_a_fixed_number_of_queries(server):
         few = warehouse.queries
         found = warehouse.tables(relations)
         assert warehouse.queries == 2 * few <= 6
-        assert [found[it].columns[0].name for it in relations] == [it.name for it in relations]
+        assert all(found[it].columns[0].name.lower() == it.name for it in relations)
         assert look_up(warehouse, "absent") == Gone()
         assert warehouse.connection.schema
 
@@ -220,6 +226,7 @@ def test_a_connection_only_reads(server, flights):
 
 
 def test_a_scan_stops_at_the_time_limit_and_is_not_retried(server):
+    only(server, *REAL)
     endless = {
         "postgres": "SELECT 1 AS n FROM pg_sleep(600)",
         "trino": "SELECT a + b + c AS n FROM "

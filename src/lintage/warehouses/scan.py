@@ -66,8 +66,10 @@ def _readable(warehouse: Warehouse, statements: Statements) -> bool:
 def _run(warehouse: Warehouse, query: exp.Select) -> Sequence[Sequence[Any]]:
     try:
         return warehouse.query(query.sql(warehouse.dialect))
+    except Stopped:
+        raise
     except WarehouseError as error:
-        raise type(error)(_without_values(str(error), query)) from None
+        raise WarehouseError(_without_values(str(error), query)) from None
 
 
 def _without_values(message: str, query: exp.Select) -> str:

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, wait
@@ -52,7 +53,7 @@ class Engine(Warehouse):
             )
         # pyspark logs each failed query with its stack trace, and any value that it failed on.
         logging.getLogger("SQLQueryContextLogger").disabled = True
-        warnings.filterwarnings("ignore", category=FutureWarning, module="pyspark")
+        warnings.filterwarnings("ignore", module="pyspark")
         self._local = method == "session" or connection.host in (None, "local")
         self._jobs = f"lintage-{uuid4()}"
         self._session = self._start_local() if self._local else self._reach_server()
@@ -126,10 +127,7 @@ class Engine(Warehouse):
                     self._session.sparkContext.setJobGroup(self._jobs, "Lintage", True)
                 outcome.set_result(work())
             except Exception as error:
-                # The later lines are a plan and a Java stack trace.
-                message = str(error).strip().partition("\n")[0]
-                lost = isinstance(error, OSError) or _is_transport(error)
-                outcome.set_exception((ConnectionError if lost else RuntimeError)(message))
+                outcome.set_exception(_brief(error))
 
         Thread(target=run, daemon=True).start()
         if wait([outcome], self.timeout).done:
@@ -189,10 +187,15 @@ class Engine(Warehouse):
         return [field.dataType for field in schema]
 
 
-def _is_transport(error: Exception) -> bool:
+def _brief(error: Exception) -> Exception:
     text = f"{type(error).__name__} {error}"
     signs = ("RETRIES_EXCEEDED", "RetriesExceeded", "StatusCode.UNAVAILABLE", "Py4JNetworkError")
-    return any(sign in text for sign in signs)
+    if isinstance(error, OSError) or any(sign in text for sign in signs):
+        return ConnectionError("Spark cannot be reached.")
+    if status := re.search(r'status = StatusCode\.(\w+)\s+details = "(.*)', text):
+        return RuntimeError(f"{status[1]}: {status[2]}".removesuffix('"'))
+    # The later lines are a plan and a Java stack trace.
+    return RuntimeError(str(error).strip().partition("\n")[0])
 
 
 def _field_type(field: StructField) -> str:
