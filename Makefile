@@ -10,7 +10,7 @@ export DBT_SEND_ANONYMOUS_USAGE_STATS := false
 .PHONY: demo test quick check format bench clean
 
 demo: .venv/ready .envs/dbt/ready  ## Build the example with dbt, then lint it
-	cd examples/flights && $(DBT) --quiet build && $(DBT) --quiet docs generate
+	cd examples/flights && $(DBT) --quiet build && $(DBT) --quiet docs generate --no-compile
 	$(BIN)/lintage lint examples/flights
 
 test: check .envs/dbt/ready .envs/dbt-score/ready .envs/fakesnow/ready  ## Static checks and every test

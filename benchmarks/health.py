@@ -23,6 +23,7 @@ def health(path: Path) -> Command:
 def main() -> None:
     path = _repository(2_000, 25)
     kinds = [it for it in vars(tables).values() if isinstance(getattr(it, "table", None), str)]
+    kinds.remove(tables.JsonPath)  # Read only from repositories with no history table.
     queries = [f"select {', '.join(it.__struct_fields__)} from {it.table}" for it in kinds]
     bare = Command([program("lintage", "python"), "-c", _FETCH, path, *queries], "rows")
     times = race({"lintage": health(path), "bare fetch": bare}, rounds=11)

@@ -20,7 +20,9 @@ def isolated(tmp_path, monkeypatch):
     """Each test runs in an empty folder, with none of the developer's own settings."""
     monkeypatch.chdir(tmp_path)
     for name in list(os.environ):
-        if name.startswith("DBT_") or name in ("NO_COLOR", "FORCE_COLOR"):
+        if name.startswith(
+            ("DBT_", "LINTAGE_ALERT", "LINTAGE_HISTORY", "LINTAGE_WAREHOUSE")
+        ) or name.endswith("_COLOR"):
             monkeypatch.delenv(name)
     monkeypatch.setenv("DO_NOT_TRACK", "1")
 
@@ -58,7 +60,7 @@ def flights(tmp_path_factory):
     """The example, built by real dbt. Tests that change it work on a copy."""
     folder = copy_example("flights", tmp_path_factory.mktemp("built"))
     dbt(folder, "build")
-    dbt(folder, "docs", "generate")
+    dbt(folder, "docs", "generate", "--no-compile")
     return folder
 
 

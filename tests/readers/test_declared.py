@@ -82,6 +82,7 @@ LAUGHS = "models:\n- name: a\n  meta:\n    a0: &a0 [x, x]\n" + "".join(
         ("models:\n- {name: a, strategy: upsert}", "line 2: unknown value 'upsert'"),
         ("models:\n- {name: a, active: maybe}", "true or false"),
         ("models: [{name: a}, {name: A}]", "two datasets"),
+        ("layers: [{name: a, default: tabel}]", "did you mean 'table'"),
         ("models: [{name: a, columns: [x, x]}]", "'x' twice"),
         ("models: [{name: a, layer: rawcor}]", "unknown layer 'rawcor'"),
         ("models: [{name: a, incremental_source: s}]", "model 'a': unknown source 's'"),

@@ -156,6 +156,7 @@ def test_elevata_1_0_is_read_and_older_is_refused(lintage):
         alter table target_dataset_join_predicate rename to metadata_targetdatasetjoinpredicate;
         alter table target_dataset_ownership rename to metadata_targetdatasetownership;
         alter table source_dataset_ownership rename to metadata_sourcedatasetownership;
+        alter table source_column drop json_path;
         alter table query_union_output_column rename output_name to name;
         update target_dataset set incremental_strategy = 'full'
             where incremental_strategy = 'historize';

@@ -28,6 +28,38 @@ def found(models, **top):
 @pytest.mark.parametrize(
     ("others", "sound", "change", "rule", "level"),
     [
+        ({}, DELETES | {"columns": "id"}, {"delete_key": "nope"}, "deletes_have_key", "error"),
+        (
+            {},
+            ENTITY | {"columns": "id", "business_key": "id"},
+            {"business_key": "x"},
+            "core_entity_has_grain",
+            "warning",
+        ),
+        (
+            {
+                "skipped": {"materialization": "external_passthrough"},
+                "view": {"layer": "stage", "inputs": "skipped"},
+            },
+            MERGE,
+            {"inputs": "view"},
+            "merge_upstream_is_loaded",
+            "error",
+        ),
+        (
+            {"a": {}, "b": {}},
+            {"inputs": ["a", "b"]},
+            {"joins": {"left": "a", "right": "b"}},
+            "joins_have_predicates",
+            "error",
+        ),
+        (
+            {"a": {}},
+            {"inputs": "a", "columns": {"name": "x", "parents": "a.x"}},
+            {"inputs": []},
+            "columns_come_from_inputs",
+            "error",
+        ),
         ({}, DELETES, {"delete_key": []}, "deletes_have_key", "error"),
         ({}, MERGE | {"columns": ["ID"]}, {"columns": ["x"]}, "merge_key_columns_exist", "error"),
         (
@@ -150,11 +182,13 @@ def test_what_dbt_itself_would_not_parse(tmp_path):
     nodes = [
         node("a", "snapshot", config={"strategy": "timestamp"}),
         node("b", "snapshot", config={"unique_key": "id"}, parents=["model.shop.disabled"]),
+        node("c", "snapshot", config={"unique_key": "id", "strategy": "timestmp"}),
     ]
     datasets = check_health(write_manifest(tmp_path, nodes)).datasets.values()
     assert [[it.rule.partition(".")[2] for it in each.findings] for each in datasets] == [
         ["settings_are_complete", "snapshot_has_unique_key"],
         ["snapshot_has_strategy", "upstream_exists"],
+        ["settings_are_complete"],
     ]
 
 

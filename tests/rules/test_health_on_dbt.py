@@ -66,6 +66,16 @@ CASES = {
         "{{ config(materialized='table' if target.name == 'dev' else 'incremental') }}" + FILTER,
     ),
     "rawcore/repeats": ("append_reads_only_new_rows", incremental(rest=""), incremental()),
+    "rawcore/hooked": (
+        "append_reads_only_new_rows",
+        incremental(rest="", post_hook="analyze {{ this }}"),
+        incremental(rest="{% if load_relation(this) %} where id > 1 {% endif %}"),
+    ),
+    "rawcore/windowed": (
+        "incremental_model_filters",
+        incremental(rest=""),
+        incremental(rest="where {{ today_only() }}"),
+    ),
     "stage/loads": ("load_fits_layer", incremental("landed"), sql("landed", materialized="view")),
     "serving/merges": (
         "serving_does_not_merge",
@@ -118,6 +128,7 @@ SHARED_FILES = {
         {name = "rawcore"}, {name = "bizcore"}, {name = "serving"}]""",
     "macros/filters.sql": "{% macro outer() %}{{ inner() }}{% endmacro %}"
     "{% macro inner() %}" + FILTER + "{% endmacro %}",
+    "macros/window.sql": "{% macro today_only() %} at = current_date {% endmacro %}",
     "models/raw/landed.sql": "{{ config(materialized='table') }} select 1 as id",
     "models/inlined.sql": sql("landed", materialized="ephemeral"),
     "models/rawcore/rc_base.sql": sql("landed"),
@@ -167,6 +178,8 @@ def test_severity_follows_the_harm(faulty):
             "batch",
             "contracted",
             "repeats",
+            "hooked",
+            "windowed",
             "merges",
             "python",
             "ring",

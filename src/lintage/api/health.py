@@ -24,6 +24,9 @@ def check_health(
     namespaces: Iterable[str] = (),
     disabled_rules: Iterable[str] = (),
     fail_on: Literal["warning", "error"] = "warning",
+    with_checks: bool = False,
+    record: bool = False,
+    history: str | None = None,
     **options: Unpack[InputOptions],
 ) -> HealthReport:
     """Do what `lintage health` does. The health rules run whatever preset the settings name."""
@@ -50,4 +53,16 @@ def check_health(
     if not (report.datasets and rules):
         cause = "no dataset was selected" if rules else "every health rule is off"
         raise LintageError(f"nothing to judge: {cause}.")
+    if with_checks:
+        from lintage.api.checks import reading, suite
+        from lintage.api.storage import checks_path
+
+        access = suite.Access(history=history)
+        reading.add_to_health(
+            suite.Suite(project, workspace.settings, checks_path(project), access), report
+        )
+    if record:
+        from lintage.api.storage import record_report
+
+        record_report(report, workspace.settings, history, whole=selected is None)
     return report

@@ -31,6 +31,8 @@ def lint_project(
     fail_on: Severity | str | None = None,
     show: str | None = None,
     debug: bool | None = None,
+    record: bool = False,
+    history: str | None = None,
     **options: Unpack[InputOptions],
 ) -> Report:
     """Do what `lintage lint` does. `rules` run beside the preset's.
@@ -56,7 +58,12 @@ def lint_project(
             project = workspace.read(owners_only=simple and not (select or exclude or selector))
             selected = selection(project, select, exclude, selector)
             evaluations, overall = evaluate(project, active, workspace.settings, selected)
-        return conclude(project, active, workspace.settings, evaluations, overall)
+        report = conclude(project, active, workspace.settings, evaluations, overall)
+    if record and not report.errors:
+        from lintage.api.storage import record_report
+
+        record_report(report, workspace.settings, history, whole=selected is None)
+    return report
 
 
 def selection(

@@ -4,9 +4,10 @@ from typing import Any
 
 import msgspec
 
+from lintage.checks.file import ChecksFile
 from lintage.readers.declared.schema import DatasetsFile
 
-FILES: dict[str, type] = {"datasets": DatasetsFile}
+FILES: dict[str, type] = {"datasets": DatasetsFile, "checks": ChecksFile}
 
 
 def json_schema(file: str) -> dict[str, Any]:

@@ -16,6 +16,9 @@ def add_arguments(parser: options.Parser) -> None:
     options.add_format(parser, HEALTH_FORMATS)
     help = "the level that exits 1 (default: warning)"
     parser.add_argument("--fail-on", type=str.lower, choices=FAIL_ON, default="warning", help=help)
+    parser.add_argument("--record", action="store_true", help="keep the levels in the history")
+    parser.add_argument("--with-checks", action="store_true", help="count checks' latest results")
+    options.add_history(parser)
 
 
 def run(arguments: Namespace) -> int:
@@ -23,6 +26,9 @@ def run(arguments: Namespace) -> int:
         report = check_health(
             arguments.path,
             fail_on=arguments.fail_on,
+            with_checks=arguments.with_checks,
+            record=arguments.record,
+            history=arguments.history,
             **options.selection(arguments),
             **options.rule_choice(arguments),
             **options.input_options(arguments),

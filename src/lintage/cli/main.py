@@ -9,6 +9,9 @@ from typing import NoReturn
 COMMANDS = {
     "lint": "Score each resource against the rules",
     "health": "Find configuration that will not load",
+    "checks": "Guard live datasets: add, run and manage checks",
+    "schedules": "Name the builds that checks guard",
+    "groups": "Say who hears of failed checks",
     "rules": "List the rules, or explain one",
     "list": "List the rules as dbt-score does",
     "schema": "Print the JSON Schema of a file that you write",
@@ -31,6 +34,11 @@ def main(arguments: Sequence[str]) -> int:
         return _dispatch(arguments)
     except LintageError as error:
         console.error(str(error))
+        return 2
+    except ModuleNotFoundError as error:
+        console.error(
+            f"'{error.name}' is not installed. Install lintage[all], or a narrower extra."
+        )
         return 2
     except KeyboardInterrupt:
         return 130

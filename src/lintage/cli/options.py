@@ -1,8 +1,9 @@
 """Arguments that several commands share."""
 
 import argparse
-from collections.abc import Iterable
-from functools import partial
+import re
+from collections.abc import Callable, Iterable
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from lintage.errors import LintageError
@@ -18,12 +19,30 @@ class Parser(argparse.ArgumentParser):
         super().__init__(formatter_class=formatter, allow_abbrev=False, **options)
 
     def error(self, message: str) -> NoReturn:
+        # argparse quotes stray arguments, and one may be a URL with a secret in it.
+        message = re.sub(r"://\S+", "://...", message)
         raise LintageError(f"{message}. See `{self.prog} --help`.")
 
     def add_argument(self, *flags: str, **options: Any) -> argparse.Action:
         if options.get("action") in (None, "append"):
             options.setdefault("type", _not_empty)
         return super().add_argument(*flags, **options)
+
+    def add_action(
+        self,
+        name: str,
+        summary: str,
+        add_arguments: Callable[["Parser"], None],
+        run: Callable[[argparse.Namespace], int],
+    ) -> None:
+        """Add a subcommand, such as the `run` of `lintage checks run`."""
+        parser = self._actions_by_name.add_parser(name, help=summary, description=f"{summary}.")
+        parser.set_defaults(run_action=run)
+        add_arguments(parser)
+
+    @cached_property
+    def _actions_by_name(self) -> Any:
+        return self.add_subparsers(title="actions", dest="action", metavar="ACTION", required=True)
 
     def add_repeatable(self, *flags: str, metavar: str, help: str) -> None:
         self.add_argument(*flags, action="append", default=[], metavar=metavar, help=help)
@@ -96,3 +115,30 @@ def rule_choice(arguments: argparse.Namespace) -> dict[str, Any]:
         "namespaces": arguments.namespace,
         "disabled_rules": arguments.disabled_rule,
     }
+
+
+def run_action(arguments: argparse.Namespace) -> int:
+    code: int = arguments.run_action(arguments)
+    return code
+
+
+def add_history(parser: Parser) -> None:
+    help = "a SQLite file or PostgreSQL URL (default: LINTAGE_HISTORY, or .lintage/history.db)"
+    parser.add_argument("--history", metavar="WHERE", help=help)
+
+
+def add_access(parser: Parser) -> None:
+    help = "default: LINTAGE_WAREHOUSE, or the dbt profile"
+    parser.add_argument("--warehouse", metavar="URL", help=help)
+    parser.add_argument("--catalog", metavar="FILE", help="read schemas from dbt's catalog instead")
+    parser.add_argument("-t", "--target", metavar="NAME", help="the dbt profile's target")
+    parser.add_argument("--profiles-dir", metavar="DIR", help="where profiles.yml is")
+    help = "the time limit of each statement (default: 300)"
+    parser.add_argument("--timeout", type=float, default=300, metavar="SECONDS", help=help)
+    parser.add_argument("--checks-file", metavar="FILE", help="default: lintage-checks.yml")
+    add_history(parser)
+
+
+def access(arguments: argparse.Namespace) -> dict[str, Any]:
+    names = ("warehouse", "catalog", "target", "profiles_dir", "timeout", "history")
+    return {"file": arguments.checks_file} | {name: getattr(arguments, name) for name in names}

@@ -9,6 +9,7 @@ from msgspec import Struct
 from lintage.config.settings import LayerSettings
 from lintage.errors import LintageError, unknown
 from lintage.model import Dataset, Layer, Model, Project
+from lintage.model.layers import MATERIALIZATIONS
 
 
 def _layout(*layers: Layer) -> tuple[Layer, ...]:
@@ -55,6 +56,11 @@ def define_layers(stated: Sequence[LayerSettings]) -> list[Layer]:
     for order, each in enumerate(stated):
         if each.name in layers:
             raise LintageError(f"the layer '{each.name}' is defined twice.")
+        for name in filter(None, [each.default, *(each.allowed or ())]):
+            # dbt lets a team define materializations, so only a jumbled name is refused.
+            slips = (known for known in MATERIALIZATIONS if sorted(known) == sorted(name.lower()))
+            if name not in MATERIALIZATIONS and (meant := next(slips, None)):
+                raise LintageError(f"layer '{each.name}': for '{name}', did you mean '{meant}'?")
         given = {key: it for key, it in msgspec.structs.asdict(each).items() if it is not None}
         del given["select"]
         base = BUILT_IN_LAYERS.get(each.name.lower()) or Layer(name=each.name)

@@ -62,12 +62,15 @@ class Settings(Struct, kw_only=True, frozen=True):
     grain_keys: tuple[str, ...] = ("grain", "biz_grain_note")
     business_key_keys: tuple[str, ...] = ("business_key", "business_keys")
     layers: tuple[LayerSettings, ...] = ()
+    history_days: int = 90
     debug: bool = False
 
     def __post_init__(self) -> None:
         for name in ("fail_project_under", "fail_any_item_under"):
             if not 0 <= getattr(self, name) <= 10:
                 raise LintageError(f"{name} must be from 0 to 10, not {getattr(self, name)}.")
+        if self.history_days < 1:
+            raise LintageError("history_days must be at least 1.")
         if self.show not in (None, *SHOW_MODES):
             raise LintageError(unknown("show mode", str(self.show), SHOW_MODES))
         for kind in self.project_score_over or ():

@@ -4,6 +4,7 @@ The struct's types steer the reading, so a column named `no` or `007` stays text
 name its line.
 """
 
+import re
 from typing import Any, NoReturn, TypeVar
 
 import msgspec
@@ -20,6 +21,9 @@ T = TypeVar("T")
 MAX_ALIAS_VALUES = 500_000
 
 _TAG = "tag:yaml.org,2002:"
+# YAML would also take 010, 0x1F and 1:30 for numbers.
+_NUMBER = re.compile(r"-?(0|[1-9][\d_]*)(\.\d+)?")
+_TEXT = types.StrType()
 _WANTED = {
     types.StrType: "text",
     types.BoolType: "true or false",
@@ -63,9 +67,13 @@ class _Reader:
 
     def read(self, node: Node, kind: types.Type, depth: int) -> Any:
         self._spend(node, depth)
+        if type(kind) is types.StrType and type(node) is ScalarNode:
+            return node.value
         match kind:
             case types.Metadata():
                 return self.read(node, kind.type, depth)
+            case types.UnionType() if kind.includes_none and _is_null(node):
+                return None
             case types.UnionType():
                 return self.read(node, self._option(node, kind), depth)
             case types.AnyType():
@@ -95,7 +103,7 @@ class _Reader:
             if key.tag == f"{_TAG}merge":
                 for base in value.value if isinstance(value, SequenceNode) else [value]:
                     merged = self.entries(base, depth + 1) | merged
-            elif (name := self._scalar(key, types.StrType())) in own:
+            elif (name := self.read(key, _TEXT, depth)) in own:
                 self._fail(
                     key, f"'{name}' is already set, on line {own[name][0].start_mark.line + 1}."
                 )
@@ -134,6 +142,13 @@ class _Reader:
             return tags[self._choice(entry[1], tag_field, list(tags))]
         if structs and isinstance(node, MappingNode):
             return structs[0]
+        if len(options) == 1:
+            return options[0]
+        for tag, number in (("int", types.IntType), ("float", types.FloatType)):
+            if node.tag == _TAG + tag and number() in options and _NUMBER.fullmatch(node.value):
+                return number()
+        if types.StrType() in options and isinstance(node, ScalarNode):
+            return types.StrType()
         lists = [kind for kind in options if isinstance(kind, types.CollectionType)]
         return lists[0] if lists else next((it for it in options if it not in structs), options[0])
 

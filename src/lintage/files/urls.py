@@ -1,7 +1,13 @@
 """Connection URLs, which may hold a password."""
 
 import re
+from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote
+
+from lintage.errors import LintageError, missing_extra
+
+if TYPE_CHECKING:
+    import psycopg
 
 # The user's part runs to the last @, since people leave @, / and # in passwords unescaped.
 _USER = r"(?s)^(?P<scheme>[\w+.-]+://)(?P<name>[^:@/]*):(?P<password>.*)@"
@@ -32,3 +38,16 @@ def scrub(message: str, secrets: set[str]) -> str:
         pattern = re.escape(secret) if len(secret) > 3 else rf"(?<!\w){re.escape(secret)}(?!\w)"
         message = re.sub(pattern, "***", message)
     return message
+
+
+def postgres_connection(url: str) -> "psycopg.Connection[Any]":
+    """The scheme may name a driver, as SQLAlchemy's URLs do."""
+    scheme, _, rest = url.partition("://")
+    if scheme.lower().partition("+")[0] not in ("postgres", "postgresql"):
+        # The rest of the URL may hold a password.
+        raise LintageError(f"expected a postgresql:// or sqlite:// URL, not {scheme}://.")
+    try:
+        import psycopg
+    except ImportError:
+        raise missing_extra("PostgreSQL", "postgres") from None
+    return psycopg.connect(f"postgresql://{rest}", connect_timeout=15)

@@ -4,6 +4,7 @@ from msgspec import Struct
 
 STORED = ("table", "incremental")
 PASSTHROUGH = "external_passthrough"
+MATERIALIZATIONS = (*STORED, "view", "ephemeral", "materialized_view", PASSTHROUGH)
 
 
 class Layer(Struct, frozen=True, kw_only=True):

@@ -57,7 +57,9 @@ def locate(
 def _find_other(path: str | None) -> _SinglePackage | None:
     """Any input but dbt."""
     if path is not None and "://" in path:
-        return _find_url(path)
+        if path.startswith("sqlite:///"):
+            return _find_other(path.removeprefix("sqlite:///"))
+        return _SinglePackage(_read_postgres, path, None)
     if path is not None and not os.path.exists(path):
         raise LintageError(f"{path}: no such file or folder.")
     if path is None or os.path.isdir(path):
@@ -76,16 +78,6 @@ def _find_other(path: str | None) -> _SinglePackage | None:
     if start.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"["):
         return _SinglePackage(_read_dump, path, folder or ".")
     return None
-
-
-def _find_url(url: str) -> _SinglePackage | None:
-    scheme, _, rest = url.partition("://")
-    if scheme.lower().partition("+")[0] in ("postgres", "postgresql"):
-        return _SinglePackage(_read_postgres, url, None)
-    if scheme.lower() == "sqlite":
-        return _find_other(rest.removeprefix("/"))
-    # The rest of the URL may hold a password.
-    raise LintageError(f"a project's URL starts with postgresql:// or sqlite://, not {scheme}://.")
 
 
 def _read_datasets_file(path: str) -> Project:

@@ -75,17 +75,17 @@ def merge_source_is_incremental(model: Model) -> Outcome:
 
 
 @broken
-def merge_upstream_is_loaded(model: Model) -> Outcome:
-    """A merge does not read a passthrough, which the loader skips and so never gives changes."""
+def merge_upstream_is_loaded(model: Model, project: Project) -> Outcome:
+    """A merge does not read a passthrough, even through views. The loader skips a passthrough."""
     if model.load.strategy not in MERGES or model.load.ignored:
         return NOT_APPLICABLE
+    shown = project.derived(_passthroughs_shown)
     return [
         RuleViolation(
-            f"It merges from '{parent.name}', a passthrough that is never loaded. Store that.",
-            key=parent.unique_id,
+            f"It merges from '{skipped.name}', a passthrough that is never loaded. Store that.",
+            key=skipped.unique_id,
         )
-        for parent in model.parents
-        if isinstance(parent, Model) and parent.materialization == PASSTHROUGH
+        for skipped in dict.fromkeys(shown[it] for it in model.parents if it in shown)
     ]
 
 
@@ -134,6 +134,23 @@ def _is_reloaded(subject: Subject) -> bool:
     if isinstance(subject, Model):
         return subject.materialization == "table" and not subject.load.is_incremental
     return isinstance(subject, Seed)
+
+
+def _passthroughs_shown(project: Project) -> dict[Subject, Subject]:
+    """Each passthrough, and each view that leads to one, with that passthrough."""
+    models = (it for it in project.subjects.values() if isinstance(it, Model))
+    shown: dict[Subject, Subject] = {it: it for it in models if it.materialization == PASSTHROUGH}
+    queue = list(shown)
+    for subject in queue:
+        for reader in project.readers[subject]:
+            if (
+                isinstance(reader, Model)
+                and reader.materialization == "view"
+                and reader not in shown
+            ):
+                shown[reader] = shown[subject]
+                queue.append(reader)
+    return shown
 
 
 def _load_order_inputs(subject: Subject) -> Sequence[Subject]:

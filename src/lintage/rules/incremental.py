@@ -143,6 +143,15 @@ def deletes_have_key(model: Model) -> Outcome:
     load = model.load
     if load.strategy not in MERGES or not load.handles_deletes:
         return NOT_APPLICABLE
+    for name in load.delete_key:
+        if (
+            name not in load.merge_key
+            and model.all_columns_declared
+            and fold(name) not in map(fold, (it.name for it in model.columns))
+        ):
+            return RuleViolation(
+                f"The delete key column '{name}' does not exist. Fix the key.", name
+            )
     if not load.delete_key:
         message = "It handles deletes but has no delete key, so none can be matched. Set one."
         return RuleViolation(message, severity=Severity.MEDIUM if load.ignored else None)

@@ -12,7 +12,7 @@ T = TypeVar("T")
 H = TypeVar("H", bound=Header)
 
 # dbt 2 declares v12, or v20 in its early previews.
-_VERSIONS = {"manifest": {*range(4, 13), 20}, "catalog": {1}}
+_VERSIONS = {"manifest": {*range(4, 13), 20}, "catalog": {1}, "run-results": {4, 5, 6}}
 
 
 class Artifact:

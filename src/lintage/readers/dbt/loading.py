@@ -16,11 +16,16 @@ _DATASET_IDS = ("model.", "source.", "seed.", "snapshot.")
 
 # Some tables are created empty, and filled by hooks.
 _FILTERS = re.compile(
-    r"(?i)is_incremental|\{\{-?\s*this\b|dbt\.this|_dbt_max_partition"
+    r"(?i)is_incremental|dbt\.this|_dbt_max_partition"
     r"|\bwhere\s+(?:1\s*=\s*[02]|0\s*=\s*1|false)\b|\blimit\s+0\b"
 )
 # What differs from one run to the next.
-_MOMENT = r"current_(?:date|time)|\b(?:now|getdate|sysdate|today|(?:env_)?var)\s*\(|run_started_at"
+_MOMENT = re.compile(
+    r"(?i)current_(?:date|time)|run_started_at"
+    r"|\b(?:(?:utc)?now|get(?:utc)?date|sysdate|today|(?:env_)?var)\s*\("
+)
+# A hook inside it may hold `}}`, so it ends only where its quotes are balanced.
+_CONFIG = re.compile(r"""(?s)\{\{-?\s*config\s*\((?:"[^"]*"|'[^']*'|[^"'])*?\)\s*-?\}\}""")
 _COMPUTED_MATERIALIZATION = r"""materialized["']?\s*[=:](?!\s*["']\w+["']\s*[,)}])"""
 _GRAIN = re.compile(r"(?i)\bone (?:row|record) (?:per|for each|for every) [^.,;\n]+")
 
@@ -38,8 +43,7 @@ def read_loading(project: Project, origin: ManifestOrigin) -> None:
             elif "incremental" in (subject.raw_code or ""):
                 subject.load = reader.other(subject)
         elif isinstance(subject, Snapshot):
-            gaps = tuple(strategies.snapshot_gaps(subject.config))
-            subject.load = Load(strategy="snapshot", gaps=gaps)
+            subject.load = reader.snapshot(subject)
         if isinstance(subject, Model | Snapshot):
             subject.missing_inputs = tuple(
                 unique_id
@@ -53,7 +57,7 @@ class _LoadReader:
         self._adapter = project.adapter
         self._origin = origin
         self._macro = cache(origin.macro)
-        self._macro_filters = cache(self._find_filter_through)
+        self._macro_facts = cache(self._read_macro)
         self._macro_names = {key.rpartition(".")[2] for key in origin.manifest.macros or ()}
 
     def incremental(self, model: Model) -> Load:
@@ -77,6 +81,11 @@ class _LoadReader:
             filters=filters,
         )
 
+    def snapshot(self, snapshot: Snapshot) -> Load:
+        has_macro = f"snapshot_{snapshot.strategy}_strategy" in self._macro_names
+        gaps = strategies.snapshot_gaps(snapshot.config, has_macro)
+        return Load(strategy="snapshot", gaps=tuple(gaps))
+
     def other(self, model: Model) -> Load:
         """A model that mentions incremental loading and is not incremental, on this target."""
         own = " ".join(tags(model.raw_code or ""))
@@ -91,23 +100,29 @@ class _LoadReader:
         return Load()
 
     def _filters(self, model: Model, strategy: str) -> bool | None:
-        code = without_comments(model.raw_code or "")
-        if strategy == "microbatch" or _FILTERS.search(code) or model.config.get("partitions"):
+        code = without_comments(_CONFIG.sub("", model.raw_code or ""))
+        if strategy == "microbatch" or model.config.get("partitions") or _has_filter(code):
             return True
         # dbt also records a direct call that sits in a SQL comment.
-        macros = set(model.depends_on["macros"]) - {"macro.dbt.is_incremental"}
-        if any(map(self._macro_filters, macros)):
+        direct = set(model.depends_on["macros"]) - {"macro.dbt.is_incremental"}
+        macros = [self._macro_facts(each) for each in reachable(direct, self._calls)]
+        if any(filters for filters, _ in macros):
             return True
         # A window that moves with the clock, or an append that stamps each run, may well be meant.
-        scope = code if strategy not in MERGES else code.lower().partition("where")[2]
-        if not code.strip() or re.search(_MOMENT, scope, re.IGNORECASE):
-            return None
-        return None if model.config.get("pre-hook") else False
+        scope = code.lower().partition("where")[2] if strategy in MERGES else code
+        moves = _MOMENT.search(scope) or (scope and any(moves for _, moves in macros))
+        return None if moves or not code.strip() or model.config.get("pre-hook") else False
 
-    def _find_filter_through(self, macro_id: str) -> bool:
-        def called(unique_id: str) -> tuple[str, ...]:
-            macro = self._macro(unique_id)
-            return macro.depends_on.macros or () if macro and macro.depends_on else ()
+    def _calls(self, macro_id: str) -> tuple[str, ...]:
+        macro = self._macro(macro_id)
+        return (macro.depends_on.macros or ()) if macro and macro.depends_on else ()
 
-        macros = filter(None, map(self._macro, reachable([macro_id], called)))
-        return any(_FILTERS.search(without_comments(macro.macro_sql or "")) for macro in macros)
+    def _read_macro(self, macro_id: str) -> tuple[bool, bool]:
+        """Whether the macro filters, and whether it differs from run to run."""
+        macro = self._macro(macro_id)
+        code = without_comments((macro and macro.macro_sql) or "")
+        return _has_filter(code), bool(_MOMENT.search(code))
+
+
+def _has_filter(code: str) -> bool:
+    return bool(_FILTERS.search(code)) or any(re.search(r"\bthis\b", tag) for tag in tags(code))

@@ -2,14 +2,14 @@
 
 import os
 from functools import cached_property
-from operator import attrgetter
 from typing import Any
 
 from msgspec import Raw, Struct
 
 from lintage.model import CatalogColumn, Origin, Platform
 from lintage.readers.dbt.artifact import Artifact
-from lintage.readers.dbt.schema import Header, Macro, Manifest, Node
+from lintage.readers.dbt.catalog import Catalog, read_catalog
+from lintage.readers.dbt.schema import Macro, Manifest, Node
 
 _PLATFORM = Platform(
     how_to_own="Name one in meta.owner, or assign a group that has one", keyless_merge_appends=True
@@ -29,15 +29,6 @@ class _Sections(Struct):
 
 class _Configured(Struct):
     config: dict[str, Any] | None = None
-
-
-class _CatalogTable(Struct, gc=False):
-    columns: dict[str, CatalogColumn] = {}
-
-
-class _Catalog(Header):
-    nodes: dict[str, _CatalogTable] | None = None
-    sources: dict[str, _CatalogTable] | None = None
 
 
 class ManifestOrigin(Origin):
@@ -67,16 +58,7 @@ class ManifestOrigin(Origin):
         return (node.depends_on.nodes or ()) if isinstance(node, Node) and node.depends_on else ()
 
     def catalog_columns(self, unique_id: str) -> list[CatalogColumn] | None:
-        if not (table := self._catalog.get(unique_id)):
-            return None
-        # BigQuery lists a struct and also its dotted children.
-        names = table.columns
-        top = [
-            column
-            for name, column in names.items()
-            if "." not in name or name.partition(".")[0] not in names
-        ]
-        return sorted(top, key=attrgetter("index"))
+        return self._catalog.columns(unique_id) if self._catalog else None
 
     @cached_property
     def _entries(self) -> dict[str, Raw]:
@@ -87,9 +69,6 @@ class ManifestOrigin(Origin):
         return entries
 
     @cached_property
-    def _catalog(self) -> dict[str, _CatalogTable]:
+    def _catalog(self) -> Catalog | None:
         path = os.path.join(os.path.dirname(self.artifact.path), "catalog.json")
-        if not os.path.exists(path):
-            return {}
-        catalog = Artifact(path, "catalog").open(_Catalog)
-        return (catalog.nodes or {}) | (catalog.sources or {})
+        return read_catalog(path) if os.path.exists(path) else None

@@ -15,12 +15,14 @@ Meta = dict[str, Any]
 
 class Metadata(Struct, gc=False):
     dbt_schema_version: str = ""
+    generated_at: str | None = None
+    invocation_id: str | None = None
     project_name: str | None = None
     project_id: str | None = None
     adapter_type: str | None = None
 
 
-class Header(Struct, gc=False):
+class Header(Struct):
     metadata: Metadata
 
 

@@ -64,9 +64,12 @@ def model_gaps(
             yield Gap("partition_by", f"is not set, {loss}. Set it")
 
 
-def snapshot_gaps(config: dict[str, Any]) -> Iterator[Gap]:
+def snapshot_gaps(config: dict[str, Any], has_macro: bool) -> Iterator[Gap]:
     needed = {"timestamp": ["updated_at"], "check": ["check_cols"]}
-    return _absent(needed.get(str(config.get("strategy")), []), config)
+    if (strategy := config.get("strategy")) in needed:
+        yield from _absent(needed[strategy], config)
+    elif strategy and not has_macro:
+        yield Gap("strategy", f"is '{strategy}', which does not exist. Use timestamp or check")
 
 
 def _absent(needed: list[str], config: dict[str, Any]) -> Iterator[Gap]:

@@ -141,7 +141,11 @@ class _Reader:
         offered = self._platform.strategies
         unsupported = offered is not None and entry.strategy not in ("full", *offered)
         filters = entry.filtered
-        if filters is None and entry.strategy == "append" and not source:
+        if (
+            filters is None
+            and entry.strategy == "append"
+            and not (source and (not source.increment or source.increment.enabled))
+        ):
             filters = False
         model.load = Load(
             strategy=entry.strategy,

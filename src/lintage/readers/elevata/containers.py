@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from lintage.errors import LintageError, missing_extra
+from lintage.errors import LintageError
 from lintage.files import MAX_ARTIFACT_BYTES, read_text
 from lintage.readers.elevata.tables import OLD_COLUMNS, Fetch, R, Row, Schema
 
@@ -43,22 +43,17 @@ def open_sqlite(path: str) -> Iterator[Repository]:
 
 @contextmanager
 def open_postgres(url: str) -> Iterator[Repository]:
-    from lintage.files.urls import scrub, secrets_in, without_secrets
+    from lintage.files.urls import postgres_connection, scrub, secrets_in, without_secrets
 
-    try:
-        import psycopg
-    except ImportError:
-        raise missing_extra("PostgreSQL", "postgres") from None
     label = without_secrets(url)
     try:
-        with psycopg.connect(
-            f"postgresql://{url.partition('://')[2]}", connect_timeout=15
-        ) as connection:
-            connection.read_only = True
-            connection.isolation_level = psycopg.IsolationLevel.REPEATABLE_READ
+        with postgres_connection(url) as connection:
+            connection.execute("set transaction isolation level repeatable read, read only")
             listing = "select relname from pg_class where pg_table_is_visible(oid)"
             yield _database(label, connection, listing)
-    except (psycopg.Error, UnicodeError) as error:
+    except LintageError:
+        raise
+    except Exception as error:
         cause = scrub(" ".join(str(error).split()), secrets_in(url))
         raise LintageError(f"{label}: {cause}") from None
 
@@ -95,9 +90,10 @@ def open_dump(path: str) -> Iterator[Repository]:
             rows.append([each.pk, *values[: len(names)]])
         return rows
 
-    if not fetch(Schema):
+    repository = Repository(path, fetch)
+    if not repository.rows(Schema):
         raise LintageError(f"{path}: not an elevata dump: it has no metadata.targetschema rows.")
-    yield Repository(path, fetch)
+    yield repository
 
 
 class _Object(msgspec.Struct, gc=False):

@@ -62,6 +62,7 @@ class _Reader:
 
         # Before elevata 1.3, history datasets had no strategy of their own.
         legacy = not any(row.incremental_strategy == "historize" for row in targets)
+        legacy = legacy and not self._is_recent()
         for row in targets:
             model, source_id = self._models[row.id], row.incremental_source_id
             source = None if source_id is None else self._sources[source_id]
@@ -74,6 +75,14 @@ class _Reader:
             layers=sorted(layers.values(), key=lambda it: 99 if it.order is None else it.order),
             path=self._repository.label,
         )
+
+    def _is_recent(self) -> bool:
+        """A dump has no version, so this goes by a column that came with elevata 1.4."""
+        try:
+            self._rows(tables.JsonPath)
+        except LintageError:
+            return False
+        return True
 
     def _read_sources(self) -> None:
         systems = {row.id: row.short_name for row in self._rows(tables.System)}
@@ -127,7 +136,7 @@ class _Reader:
             stated_role=normal_role(row.biz_entity_role or "") or None,
             grain=(row.biz_grain_note or "").strip() or None,
             inputs=[],
-            joins=[],
+            joins=[] if layer.is_modelled else None,  # Elsewhere, elevata ignores joins.
             hand_written=row.manual_model,
         )
         config = {
@@ -183,9 +192,8 @@ class _Reader:
         with_predicate = {row.join_id for row in self._rows(tables.JoinPredicate)}
         for join in sorted(self._rows(tables.Join), key=attrgetter("join_order")):
             sides = inputs[join.left_input_id], inputs[join.right_input_id]
-            joins = self._models[join.target_dataset_id].joins
-            assert joins is not None
-            joins.append(Join(*sides, join.join_type.lower(), join.id in with_predicate))
+            if (joins := self._models[join.target_dataset_id].joins) is not None:
+                joins.append(Join(*sides, join.join_type.lower(), join.id in with_predicate))
 
     def _read_owners(self) -> None:
         people = {row.id: row.name or row.email or "" for row in self._rows(tables.Person)}

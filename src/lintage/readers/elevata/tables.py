@@ -60,6 +60,11 @@ class SourceColumn(Row):
     primary_key_column: bool
 
 
+class JsonPath(Row):
+    table = "source_column"
+    json_path: str | None
+
+
 class Policy(Row):
     table = "source_dataset_increment_policy"
     source_dataset_id: int

@@ -92,14 +92,15 @@ def joins_have_predicates(model: Model) -> Outcome:
 @broken
 def columns_come_from_inputs(model: Model) -> Outcome:
     """A column is fed only by datasets that are among the model's inputs."""
-    if not model.inputs:
+    # Having no input at all, where one is needed, is a finding of its own.
+    if model.inputs is None or (not model.inputs and model.platform.models_need_input):
         return NOT_APPLICABLE
     # A link that is merely inactive is reported as that, if it is the only one.
     inputs = set(model.parents) or {each.dataset for each in model.inputs}
     return [
         RuleViolation(
             f"Column '{column.name}' is fed from '{parent.dataset.display_name}', which is not an "
-            "input. Add the input, or fix the column's lineage.",
+            "input. Add or reactivate the input, or fix the column's lineage.",
             column.name,
             parent.dataset.unique_id,
         )
@@ -116,7 +117,7 @@ def _designed_inputs(model: Model) -> list[Input]:
 
 
 def _joinable(model: Model) -> list[Input]:
-    return [each for each in _designed_inputs(model) if isinstance(each.dataset, Model)]
+    return [it for it in model.inputs or () if it.active and isinstance(it.dataset, Model)]
 
 
 def _joins(model: Model) -> list[Join] | None:

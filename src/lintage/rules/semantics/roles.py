@@ -110,8 +110,8 @@ def core_entity_key_is_its_own(model: Model, project: Project) -> Outcome:
 
 
 def _has_key(model: Model) -> bool:
-    inactive = {column.name for column in model.columns if not column.active}
-    return any(name not in inactive for name in model.business_key)
+    active = {fold(column.name): column.active for column in model.columns}
+    return any(active.get(fold(it), not model.all_columns_declared) for it in model.business_key)
 
 
 def _rival_entities(project: Project) -> dict[Model, Model]:

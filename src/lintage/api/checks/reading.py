@@ -1,0 +1,89 @@
+"""Looking at checks and schedules without running anything."""
+
+import time
+from typing import Unpack
+
+from lintage.api.checks.suite import Pick, Suite
+from lintage.checks import alerts
+from lintage.checks import run as stored
+from lintage.checks.file import named
+from lintage.checks.results import CheckResult, ChecksReport
+from lintage.checks.schedules import ScheduleView, recommendations, roles
+from lintage.history.records import StoredResult
+from lintage.lint.health import HealthFinding, HealthReport
+from lintage.model.severity import Severity
+
+
+def latest(suite: Suite, **pick: Unpack[Pick]) -> list[CheckResult]:
+    """Each check's latest result. One that has not run, or is paused, is not applicable."""
+    checks = suite.pick(suite.read(), **pick)
+    with suite.existing_history() as store:
+        return stored.latest(store, checks, stored.Describer(suite.project, time.time()))
+
+
+def history(suite: Suite, limit: int = 20, **pick: Unpack[Pick]) -> list[StoredResult]:
+    """Up to `limit` results of each check, newest first."""
+    checks = suite.pick(suite.read(), **pick)
+    with suite.existing_history() as store:
+        found = (
+            [result for it in checks for result in store.results(it.name, max(0, limit))]
+            if store
+            else []
+        )
+    return sorted(found, key=lambda result: -result.at)
+
+
+def digest(suite: Suite, *, send: bool = False, **pick: Unpack[Pick]) -> ChecksReport:
+    """All that is open. With `send`, each destination gets its part, snoozed checks aside."""
+    results, file = latest(suite, **pick), suite.read()
+    report = ChecksReport(results=[result for result in results if result.is_open])
+    if idle := sum(result.status == "not_applicable" for result in results):
+        report.notes.append(
+            f"{idle:,} of {len(results):,} checks are paused or have no verdict yet."
+        )
+    if not send:
+        return report
+    from lintage.checks import delivery
+
+    groups, checks = {it.name: it for it in file.groups}, {it.name: it for it in file.checks}
+    texts: dict[str, list[str]] = {}
+    for result in (result for result in report.results if not result.snoozed):
+        for name in alerts.destinations(checks[result.check], groups, result.severity):
+            texts.setdefault(name, []).append(alerts.describe(result.status.upper(), result))
+    for url, names in delivery.by_url(texts).items():
+        own = list(dict.fromkeys(text for name in names for text in texts[name]))
+        if problem := delivery.send(
+            url, f"{alerts.title(suite.project.name, own)}, still open", own
+        ):
+            report.errors.append(f"the digest did not reach {', '.join(names)}: {problem}.")
+    return report
+
+
+def schedules(suite: Suite, name: str | None = None) -> list[ScheduleView]:
+    file, project = suite.read(), suite.project
+    return [
+        ScheduleView(it, roles(project, it), recommendations(project, it, file.checks, time.time()))
+        for it in (file.schedules if name is None else [named(file.schedules, name, "schedule")])
+    ]
+
+
+def add_to_health(suite: Suite, report: HealthReport) -> None:
+    """Make a finding of each open check.
+
+    One on a schedule counts against the schedule's targets.
+    """
+    file, results = suite.read(), latest(suite)
+    if all(result.message == stored.NOT_RUN for result in results):
+        report.errors.append("no check has a result here. Run `lintage checks run` first.")
+    for result in (result for result in results if result.is_open):
+        grave = result.status == "error" or result.severity == "critical"
+        severity = Severity.HIGH if grave else Severity.MEDIUM
+        finding = HealthFinding(f"checks.{result.type}", severity, result.message, key=result.check)
+        affected = [result.dataset or ""]
+        if result.schedule:
+            targets = roles(
+                suite.project, named(file.schedules, result.schedule, "schedule")
+            ).targets
+            affected = [target.unique_id for target in targets]
+        for health in filter(None, map(report.datasets.get, affected)):
+            health.findings.append(finding)

@@ -1,0 +1,116 @@
+"""Running checks, once or by their schedules' cron lines."""
+
+import os
+import time
+from collections.abc import Callable, Iterator
+from typing import Unpack
+
+from lintage.api.checks.suite import Pick, Suite
+from lintage.checks.definitions import CheckSeverity
+from lintage.checks.evaluation import Evaluation, Progress
+from lintage.checks.memory import Memory, next_state
+from lintage.checks.results import ChecksReport
+from lintage.checks.run import Describer, record
+from lintage.errors import LintageError, unknown
+from lintage.history.store import History
+
+MAX_SAMPLES = 100
+# How soon a watcher notices that the file has changed.
+_GLANCE_SECONDS = 30
+
+
+def run(
+    suite: Suite,
+    *,
+    fail_on: CheckSeverity = "critical",
+    samples: int = 0,
+    new_history: bool = False,
+    alerts: bool = True,
+    run_results: str | None = None,
+    progress: Progress | None = None,
+    **pick: Unpack[Pick],
+) -> ChecksReport:
+    """Evaluate checks, record their results, and send the alerts that are due."""
+    if fail_on not in ("moderate", "critical"):
+        raise LintageError(unknown("severity", fail_on, ("moderate", "critical")))
+    if not 0 <= samples <= MAX_SAMPLES:
+        raise LintageError(f"samples must be from 0 to {MAX_SAMPLES}.")
+    file, now, project = suite.read(), time.time(), suite.project
+    if not (checks := suite.pick(file, **pick)):
+        cause = "no check matches" if file.checks else "there is no check. See `lintage checks add`"
+        raise LintageError(f"{suite.path}: nothing to judge: {cause}.")
+    due = [check for check in checks if not check.paused]
+    report, describe = ChecksReport(results=[], fail_on=fail_on), Describer(project, now)
+
+    with suite.history() as history:
+        if new_history:
+            history.start()
+        if run_results or any(
+            it.category == "Builds" or it.type == "last_updated" for it in file.checks
+        ):
+            _note_builds(suite, history, run_results, report)
+        with suite.source() as source:
+            evaluation = Evaluation(project, file, due, source, Memory(history, now), now)
+            verdicts = evaluation.run(samples, progress)
+            report.notes += source.notes(now)
+        # What was found is reported even if it cannot be kept.
+        results = {}
+        try:
+            results = record(history, file, verdicts, describe, now, alerts=alerts)
+            if alerts and history.waiting_destinations():
+                from lintage.checks.delivery import deliver_pending
+
+                report.notes += deliver_pending(history, project.name)
+            history.prune(now, suite.settings.history_days)
+        except LintageError as error:
+            report.errors.append(str(error))
+
+    for check in checks:
+        verdict = verdicts.get(check.name)
+        if check.name not in results:
+            state = next_state(check, verdict, None, now) if verdict else None
+            results[check.name] = describe(check, state, verdict)
+        report.results.append(results[check.name])
+    return report
+
+
+def _note_builds(suite: Suite, history: History, stated: str | None, report: ChecksReport) -> None:
+    from lintage.readers.dbt.run_results import read_builds
+
+    path = stated or os.path.join(os.path.dirname(suite.project.path), "run_results.json")
+    if stated or os.path.isfile(path):
+        try:
+            history.add_builds(read_builds(path, suite.project))
+        except LintageError as error:
+            report.errors.append(str(error))
+
+
+def watch(
+    suite: Suite, only: str | None = None, sleep: Callable[[float], None] = time.sleep
+) -> Iterator[str]:
+    """Yield each schedule's name when its cron line comes round, for ever.
+
+    Times that pass while the caller is busy are made up for once, not once each.
+    """
+    from lintage.checks.cron import next_time
+
+    schedules = suite.read().schedules
+    if not any(it.cron and only in (None, it.name) for it in schedules):
+        raise LintageError(
+            f"{suite.path}: no schedule {f'named {only!r} ' if only else ''}has a "
+            "cron line to follow."
+        )
+    since = time.time()
+    while True:
+        now, soonest = time.time(), float("inf")
+        for it in schedules:
+            if it.cron and only in (None, it.name):
+                if next_time(it.cron, it.timezone, since) <= now:
+                    yield it.name
+                soonest = min(soonest, next_time(it.cron, it.timezone, now))
+        since = now
+        sleep(max(0, min(soonest - time.time(), _GLANCE_SECONDS)))
+        try:
+            schedules = suite.read().schedules
+        except LintageError:
+            continue  # The old times hold, and the next run reports the broken file.

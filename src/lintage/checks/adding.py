@@ -1,0 +1,83 @@
+"""Making new checks, with what can be captured from the dataset filled in."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import msgspec
+
+from lintage.checks.datasets import find_dataset, short_name
+from lintage.checks.definitions import CHECK_TYPES, AnyCheck
+from lintage.checks.sources import Source
+from lintage.errors import LintageError, unknown
+from lintage.history.records import Columns
+from lintage.model import Dataset, Project
+from lintage.warehouses.tables import Gone, Unreadable
+
+
+class Draft(msgspec.Struct):
+    """A check that has been asked for: on a dataset, or else on the schedule in its settings."""
+
+    type: str
+    dataset: Dataset | None
+    settings: dict[str, Any]
+
+    def __post_init__(self) -> None:
+        if self.type not in CHECK_TYPES:
+            raise LintageError(unknown("check type", self.type, CHECK_TYPES))
+        fields = CHECK_TYPES[self.type].__struct_fields__
+        for name in self.settings.keys() - fields:
+            raise LintageError(f"a {self.type} check has no setting '{name}'.")
+
+    @property
+    def captures(self) -> bool:
+        bounded = self.settings.keys() & {"min", "max", "trend", "deviations"}
+        return self.type == "schema" or (self.type == "column_count" and not bounded)
+
+    def name(self, project: Project) -> str:
+        subject = (
+            short_name(project, self.dataset) if self.dataset else self.settings.get("schedule")
+        )
+        parts = [subject, self.type, self.settings.get("column")]
+        return self.settings.get("name") or ".".join(filter(None, parts))
+
+    def build(self, project: Project, columns: Columns | None) -> AnyCheck:
+        fields = {**self.settings, "name": self.name(project)}
+        if self.dataset:
+            fields["dataset"] = self.dataset.unique_id
+        if "to" in fields:
+            fields["to"] = find_dataset(project, fields["to"]).unique_id
+        if columns is not None:
+            count = len(columns)
+            fields |= (
+                {"columns": columns} if self.type == "schema" else {"min": count, "max": count}
+            )
+        return make_check(self.type, fields)
+
+
+def make_check(type: str, fields: Mapping[str, Any]) -> AnyCheck:
+    kind = CHECK_TYPES[type]
+    for field in msgspec.structs.fields(kind):
+        if field.required and fields.get(field.name) is None:
+            raise LintageError(f"a {type} check needs its '{field.name}'.")
+    try:
+        check: AnyCheck = msgspec.convert(fields, kind, strict=False)
+    except msgspec.ValidationError as error:
+        raise LintageError(f"the {type} check is not valid: {error}.") from error
+    return check
+
+
+def capture(source: Source, datasets: Sequence[Dataset]) -> dict[Dataset, Columns]:
+    """The datasets' present columns. If any cannot be had, nothing is captured."""
+    captured = {}
+    for dataset, found in source.tables(dict.fromkeys(datasets)).items():
+        if isinstance(found, Gone | Unreadable):
+            cause = (
+                "it does not exist. Build it, or exclude it"
+                if isinstance(found, Gone)
+                else found.reason
+            )
+            raise LintageError(
+                f"the schema of '{dataset.display_name}' cannot be captured: {cause}."
+            )
+        captured[dataset] = {column.name: column.type for column in found.columns}
+    return captured

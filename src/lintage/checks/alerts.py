@@ -1,0 +1,57 @@
+"""Deciding who must hear what. Each destination hears of each change of state once."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+
+from lintage.checks.definitions import Check, Group
+from lintage.checks.results import CheckResult
+from lintage.history.records import Alert, State
+
+# Where it is set, this variable's URL hears of every check.
+CATCH_ALL = "LINTAGE_ALERT_URL"
+
+
+def destinations(check: Check, groups: Mapping[str, Group], severity: str) -> list[str]:
+    """The variables whose URLs should hear of a failure of this severity."""
+    names = [
+        subscriber.url_env
+        for name in check.groups
+        for subscriber in groups[name].subscribers
+        if severity == "critical" or not subscriber.critical_only
+    ]
+    return list(dict.fromkeys(names + [CATCH_ALL] * bool(os.environ.get(CATCH_ALL))))
+
+
+def alerts_for(
+    check: Check,
+    result: CheckResult,
+    state: State,
+    groups: Mapping[str, Group],
+    told: Mapping[str, str],
+) -> Iterator[Alert]:
+    """`told` is the failure that each destination last heard of. A snooze only puts news off."""
+    if check.is_snoozed(state.at) or result.status == "not_applicable":
+        return
+    if result.status == "passed":
+        for destination in told:
+            yield Alert(destination, check.name, state.at, None, describe("RECOVERED", result))
+        return
+    news = f"{state.cause} {state.severity}"
+    for destination in destinations(check, groups, state.severity):
+        last = told.get(destination)
+        if last not in (news, f"{state.cause} critical"):
+            escalated = last == f"{state.cause} moderate"
+            label = "ESCALATED" if escalated else result.status.upper()
+            yield Alert(destination, check.name, state.at, news, describe(label, result))
+
+
+def describe(label: str, result: CheckResult) -> str:
+    return "\n".join(
+        [f"{label} ({result.severity}) {result.check}: {result.message}", *result.details]
+    )
+
+
+def title(project: str, texts: Sequence[str]) -> str:
+    labels = [text.partition(" ")[0].lower() for text in texts]
+    counts = ", ".join(f"{labels.count(label)} {label}" for label in dict.fromkeys(labels))
+    return f"Lintage, {project}: {counts}"

@@ -1,0 +1,102 @@
+"""Sending alerts through Apprise. Their URLs are secrets, and are known only by variable name."""
+
+import logging
+import os
+import re
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+
+from lintage.checks.alerts import title
+from lintage.errors import missing_extra
+from lintage.history.store import History
+
+# Chat services cut or refuse much longer messages.
+_LONGEST_BODY = 12_000
+# Users' text must not page a whole channel, or become a link with a false label.
+_MARKUP = re.compile(r"(?i)(?<!\w)@(?=\w)|<(?=[@!#]|\w+:|/?[a-z])|\](?=\()")
+
+
+def deliver_pending(history: History, project: str) -> list[str]:
+    """Send what is queued, one message to each URL. What fails stays queued, and is reported."""
+    problems = []
+    for url, names in by_url(history.waiting_destinations()).items():
+        # The lock keeps two runs from both sending. A crash here means a repeat, never a loss.
+        with history.transaction():
+            if not (queued := history.waiting(names)):
+                continue
+            texts = [text for _, text in dict.fromkeys((it.at, it.text) for it in queued)]
+            if problem := send(url, title(project, texts), texts):
+                problems.append(
+                    f"The alert to {', '.join(names)} is kept for the next run: {problem}."
+                )
+            else:
+                history.mark_delivered(names)
+    return problems
+
+
+def by_url(variables: Collection[str]) -> dict[str, list[str]]:
+    grouped: dict[str, list[str]] = {}
+    for name in sorted(variables):
+        grouped.setdefault(os.environ.get(name, "").strip(), []).append(name)
+    return grouped
+
+
+def send(url: str, heading: str, texts: Sequence[str]) -> str | None:
+    """None once it is delivered; otherwise, why not."""
+    if not url:
+        return "the variable is not set"
+    try:
+        import apprise
+    except ImportError:
+        raise missing_extra("Sending alerts", "checks") from None
+    kind = "success" if all(text.startswith("RECOVERED") for text in texts) else "failure"
+    with _silenced():
+        notifier = apprise.Apprise()
+        if not notifier.add(_apprise_url(url)):
+            return "its value is not a URL that Apprise knows"
+        sent = notifier.notify(
+            _inert(_body(texts)),
+            _inert(heading),
+            apprise.NotifyType(kind),
+            apprise.NotifyFormat.TEXT,
+        )
+    return None if sent else "the destination did not accept it"
+
+
+def _apprise_url(url: str) -> str:
+    """A plain webhook address takes JSON, unless Apprise knows whose it is."""
+    import apprise
+
+    if re.match("(?i)https?://", url) and not apprise.Apprise.instantiate(url):
+        return f"json{url[4:]}"
+    return url
+
+
+def _body(texts: Sequence[str]) -> str:
+    """Critical ones first, if not all will fit."""
+    if len(whole := "\n\n".join(texts)) <= _LONGEST_BODY:
+        return whole
+    kept, size = list[str](), 0
+    for text in sorted(texts, key=lambda text: "(critical)" not in text[:24]):
+        if kept and size + len(text) > _LONGEST_BODY:
+            break
+        kept.append(text[:_LONGEST_BODY])
+        size += len(text) + 2
+    return "\n\n".join(
+        [*kept, f"And {len(texts) - len(kept):,} more. See `lintage checks digest`."]
+    )
+
+
+def _inert(text: str) -> str:
+    return _MARKUP.sub(lambda found: f"{found[0]}\u200b", text)
+
+
+@contextmanager
+def _silenced() -> Iterator[None]:
+    """Apprise and its HTTP client log parts of URLs."""
+    before = logging.root.manager.disable
+    logging.disable()
+    try:
+        yield
+    finally:
+        logging.disable(before)

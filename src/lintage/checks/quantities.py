@@ -1,0 +1,73 @@
+"""Numbers, shares, durations and times, as people write and read them."""
+
+import math
+import re
+from datetime import UTC, date, datetime
+from typing import Literal
+
+from lintage.errors import LintageError
+
+Unit = Literal["number", "share", "duration"]
+Written = int | float | str
+
+_SECONDS = {"w": 604_800, "d": 86_400, "h": 3_600, "m": 60, "s": 1}
+_WORDS = "weeks?|days?|hours?|hrs?|minutes?|mins?|seconds?|secs?|[wdhms]"
+_PART = rf"(\d+(?:\.\d+)?)\s*({_WORDS})\s*"
+
+
+def parse(value: Written, unit: Unit) -> float:
+    """A share is from 0 to 1, and a duration is in seconds."""
+    text = str(value).strip().lower()
+    if unit == "duration":
+        if not re.fullmatch(f"(?:{_PART})+", text):
+            raise LintageError(f"'{value}' is not a duration. Write one like 90s, 30m, 6h or 2d.")
+        return sum(float(count) * _SECONDS[word[0]] for count, word in re.findall(_PART, text))
+    percent = unit == "share" and text.endswith("%")
+    number = _number(text.removesuffix("%") if percent else text)
+    if number is None:
+        raise LintageError(f"'{value}' is not a number.")
+    number = number / 100 if percent else number
+    if unit == "share" and not 0 <= number <= 1:
+        raise LintageError(f"'{value}' is not a share. Write one like 0.05 or 5%.")
+    return number
+
+
+def parse_bound(value: Written) -> int | float | date | datetime:
+    text = str(value).strip()
+    if (number := _number(text)) is not None:
+        return number
+    try:
+        return date.fromisoformat(text) if len(text) == 10 else datetime.fromisoformat(text)
+    except ValueError:
+        raise LintageError(f"'{value}' is neither a number nor a date like 2027-01-31.") from None
+
+
+def parse_time(text: str) -> float:
+    """Seconds since the epoch. A time with no zone is in UTC."""
+    try:
+        moment = datetime.fromisoformat(text.strip())
+    except ValueError:
+        raise LintageError(f"'{text}' is not a time like 2027-01-31T09:00Z.") from None
+    return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+
+
+def show_time(seconds: float) -> str:
+    return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def show(value: float, unit: Unit = "number") -> str:
+    if unit == "share":
+        # Enough digits that one bad row in millions does not read as 100%.
+        return f"{value * 100:.{3 if value < 0.999 else 10}g}%"
+    if unit == "duration":
+        word = next((word for word in "dhm" if abs(value) >= 2 * _SECONDS[word]), "s")
+        return f"{round(value / _SECONDS[word], 1):g}{word}"
+    return f"{int(value):,}" if value == int(value) else f"{value:,.10g}"
+
+
+def _number(text: str) -> int | float | None:
+    try:
+        number = int(text) if text.lstrip("+-").isdigit() else float(text)
+    except ValueError:
+        return None
+    return number if math.isfinite(number) else None

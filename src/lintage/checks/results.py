@@ -1,0 +1,53 @@
+"""What a run of checks produces."""
+
+from msgspec import Struct
+
+from lintage.checks.datasets import Downstream
+from lintage.checks.definitions import CheckSeverity
+from lintage.history.records import Status
+
+
+class CheckResult(Struct, kw_only=True):
+    """`severity` is after any escalation. `dataset` is an id, or None for a check on a schedule."""
+
+    check: str
+    type: str
+    dataset: str | None
+    schedule: str | None
+    severity: CheckSeverity
+    status: Status
+    message: str
+    value: float | None = None
+    note: str | None = None
+    downstream: Downstream | None = None
+    samples: list[str] = []
+    snoozed: bool = False
+
+    @property
+    def is_open(self) -> bool:
+        return self.status in ("failed", "error")
+
+    @property
+    def details(self) -> list[str]:
+        """What a person needs beside the message to act on a failure."""
+        lines = [self.note and f"Note: {self.note}", self.downstream and self.downstream.sentence()]
+        return [line for line in lines if isinstance(line, str) and line and self.is_open]
+
+
+class ChecksReport(Struct, kw_only=True):
+    results: list[CheckResult]
+    fail_on: CheckSeverity = "critical"
+    notes: list[str] = []
+    errors: list[str] = []
+
+    @property
+    def exit_code(self) -> int:
+        """0 passed, 1 failed, 2 could not be fully judged."""
+        if self.errors or any(result.status == "error" for result in self.results):
+            return 2
+        severities = {result.severity for result in self.results if result.status == "failed"}
+        return int(bool(severities & {"critical", self.fail_on}))
+
+    @property
+    def passed(self) -> bool:
+        return self.exit_code == 0

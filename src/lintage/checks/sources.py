@@ -1,0 +1,114 @@
+"""Where datasets' present state is read from: a warehouse, or dbt's catalog of one."""
+
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from typing import Protocol
+
+from lintage.checks.datasets import is_in_warehouse, relation_of
+from lintage.checks.quantities import parse_time, show
+from lintage.checks.schema import Engine
+from lintage.errors import LintageError
+from lintage.model import Dataset, Project
+from lintage.readers.dbt.catalog import Catalog
+from lintage.warehouses.base import Warehouse
+from lintage.warehouses.tables import Gone, Table, TableColumn, Unreadable
+
+Found = Table | Gone | Unreadable
+
+_EPHEMERAL = Unreadable("it is ephemeral, so it is not in the warehouse")
+
+
+class Source(Protocol):
+    @property
+    def engine(self) -> Engine: ...
+
+    @property
+    def warehouse(self) -> Warehouse:
+        """Raises `LintageError` where there is none to be had."""
+
+    def tables(self, datasets: Iterable[Dataset]) -> dict[Dataset, Found]: ...
+
+    def notes(self, now: float) -> list[str]: ...
+
+    def close(self) -> None: ...
+
+
+class LiveSource:
+    """Connects on first use, so that checks on builds alone need no warehouse."""
+
+    def __init__(self, project: Project, connect: Callable[[], Warehouse]) -> None:
+        self._project = project
+        self._connect = connect
+
+    @cached_property
+    def _attempt(self) -> Warehouse | LintageError:
+        try:
+            return self._connect()
+        except LintageError as error:
+            return error
+
+    @property
+    def warehouse(self) -> Warehouse:
+        if isinstance(self._attempt, LintageError):
+            raise LintageError(str(self._attempt))
+        return self._attempt
+
+    @property
+    def engine(self) -> Engine:
+        return Engine(self.warehouse.dialect, self.warehouse.case_sensitive)
+
+    def tables(self, datasets: Iterable[Dataset]) -> dict[Dataset, Found]:
+        if not (wanted := list(datasets)):
+            return {}
+        files = self.warehouse.dialect == "duckdb"
+        relations = {
+            it: relation_of(self._project, it, files=files) for it in wanted if is_in_warehouse(it)
+        }
+        found = self.warehouse.tables(relations.values())
+        return {it: found[relations[it]] if it in relations else _EPHEMERAL for it in wanted}
+
+    def notes(self, now: float) -> list[str]:
+        return []
+
+    def close(self) -> None:
+        if isinstance(opened := vars(self).pop("_attempt", None), Warehouse):
+            opened.close()
+
+
+class CatalogSource:
+    def __init__(self, project: Project, catalog: Catalog) -> None:
+        self._project = project
+        self._catalog = catalog
+        self.engine = Engine(project.adapter, project.adapter in ("postgres", "snowflake"))
+
+    @property
+    def warehouse(self) -> Warehouse:
+        raise LintageError("a catalog holds only schemas. This check needs --warehouse.")
+
+    def tables(self, datasets: Iterable[Dataset]) -> dict[Dataset, Found]:
+        return {dataset: self._table(dataset) for dataset in datasets}
+
+    def _table(self, dataset: Dataset) -> Found:
+        if (columns := self._catalog.columns(dataset.unique_id)) is not None:
+            relation = relation_of(self._project, dataset, files=False)
+            return Table(relation, tuple(TableColumn(it.name, it.type) for it in columns))
+        if not is_in_warehouse(dataset):
+            return _EPHEMERAL
+        # Only a catalog that is whole, and of this project, can show that something is gone.
+        if self._catalog.errors or not self._is_of_this_project:
+            return Unreadable("the catalog is empty, incomplete or of another project")
+        return Gone()
+
+    @cached_property
+    def _is_of_this_project(self) -> bool:
+        return any(unique_id in self._project.subjects for unique_id in self._catalog.tables)
+
+    def notes(self, now: float) -> list[str]:
+        written = self._catalog.metadata.generated_at
+        if not written:
+            return ["Schemas come from a catalog that does not say when it was written."]
+        age = show(now - parse_time(written), "duration")
+        return [f"Schemas come from a catalog that is {age} old (written {written[:19]} UTC)."]
+
+    def close(self) -> None:
+        """It holds no connection."""

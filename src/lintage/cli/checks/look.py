@@ -1,0 +1,58 @@
+"""lintage checks list, history and digest"""
+
+from argparse import Namespace
+from collections.abc import Sequence
+
+from lintage.api import checks
+from lintage.checks.results import CheckResult
+from lintage.cli import console, options
+from lintage.cli.checks import shared
+from lintage.reports import checks as formats
+
+
+def add_list(parser: options.Parser) -> None:
+    shared.add_pick(parser)
+    options.add_format(parser, ("text", "json"))
+
+
+def run_list(arguments: Namespace) -> int:
+    _show(checks.latest(shared.suite(arguments), **shared.pick(arguments)), arguments, "No checks.")
+    return 0
+
+
+def add_history(parser: options.Parser) -> None:
+    add_list(parser)
+    parser.add_argument("--limit", type=int, default=20, metavar="N", help="results for each check")
+
+
+def run_history(arguments: Namespace) -> int:
+    results = checks.history(shared.suite(arguments), arguments.limit, **shared.pick(arguments))
+    as_json = arguments.format == "json"
+    console.show(
+        formats.history_json(results) if as_json else formats.history_text(results, console.style())
+    )
+    return 0
+
+
+def add_digest(parser: options.Parser) -> None:
+    add_list(parser)
+    parser.add_argument("--send", action="store_true", help="also send it to the subscribers")
+
+
+def run_digest(arguments: Namespace) -> int:
+    report = checks.digest(shared.suite(arguments), send=arguments.send, **shared.pick(arguments))
+    _show(report.results, arguments, "Nothing is open.")
+    for note in report.notes:
+        console.note(note)
+    for error in report.errors:
+        console.error(error)
+    return 2 if report.errors else 0
+
+
+def _show(results: Sequence[CheckResult], arguments: Namespace, if_none: str) -> None:
+    if arguments.format == "json":
+        console.show(formats.json(results))
+    else:
+        console.show(
+            formats.text(results, console.style(), everything=True) if results else if_none
+        )

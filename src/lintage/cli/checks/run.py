@@ -1,0 +1,95 @@
+"""lintage checks run"""
+
+import gc
+import sys
+import time
+from argparse import Namespace
+
+from lintage.api import checks
+from lintage.checks.evaluation import Progress
+from lintage.checks.quantities import show_time
+from lintage.cli import console, options
+from lintage.cli.checks import shared
+from lintage.errors import LintageError
+from lintage.reports import checks as formats
+from lintage.reports.style import one_line
+
+
+def add_arguments(parser: options.Parser) -> None:
+    shared.add_pick(parser)
+    options.add_format(parser, ("text", "json"))
+    help = "the severity of failure that exits 1 (default: critical)"
+    parser.add_argument(
+        "--fail-on", type=str.lower, choices=("moderate", "critical"), default="critical", help=help
+    )
+    parser.add_argument(
+        "--samples", type=int, default=0, metavar="N", help="show N offending values"
+    )
+    parser.add_argument(
+        "--run-results", metavar="FILE", help="default: the one beside the manifest"
+    )
+    parser.add_argument(
+        "--new-history", action="store_true", help="start a history if there is none"
+    )
+    parser.add_argument(
+        "--no-alerts", action="store_true", help="record, but tell no one this time"
+    )
+    parser.add_argument(
+        "--watch", action="store_true", help="keep running, by the schedules' cron lines"
+    )
+
+
+def run(arguments: Namespace) -> int:
+    if not arguments.watch:
+        return _once(arguments, arguments.schedule)
+    gc.enable()
+    console.note("Following the schedules' cron lines. Stop with Ctrl-C.")
+    for schedule in checks.watch(shared.suite(arguments), arguments.schedule):
+        console.note(f"{show_time(time.time())}: {schedule}")
+        try:
+            _once(arguments, schedule)
+        except LintageError as error:
+            console.error(str(error))
+    return 0
+
+
+def _once(arguments: Namespace, schedule: str | None) -> int:
+    pick = shared.pick(arguments)
+    pick["schedule"] = schedule
+    report = checks.run(
+        shared.suite(arguments),
+        fail_on=arguments.fail_on,
+        samples=arguments.samples,
+        new_history=arguments.new_history,
+        alerts=not arguments.no_alerts,
+        run_results=arguments.run_results,
+        progress=_progress(),
+        **pick,
+    )
+    if arguments.format == "json":
+        console.show(formats.json(report.results))
+    else:
+        console.show(formats.text(report.results, console.style(), report.fail_on))
+    for note in report.notes:
+        console.note(note)
+    unjudged = [result for result in report.results if result.status == "error"]
+    for first in unjudged[:1]:
+        others = f" and {len(unjudged) - 1:,} more" if len(unjudged) > 1 else ""
+        console.error(f"{first.check}{others} could not run. {first.message}")
+    for error in report.errors:
+        console.error(error)
+    return report.exit_code
+
+
+def _progress() -> Progress:
+    """Quiet for a short run. A long one reports every few seconds, or more rarely to a log."""
+    pause = 2 if sys.stderr and sys.stderr.isatty() else 10
+    due = time.monotonic() + 2
+
+    def report(done: int, total: int, table: str) -> None:
+        nonlocal due
+        if time.monotonic() >= due:
+            due = time.monotonic() + pause
+            console.tell(f"Scanning table {done + 1:,} of {total:,}: {one_line(table)}")
+
+    return report

@@ -1,0 +1,107 @@
+"""The connection under the history: SQLite or PostgreSQL, through their own drivers.
+
+Importing SQLAlchemy would take longer than a whole run of schema checks.
+"""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from lintage.errors import LintageError
+from lintage.files.urls import is_url, postgres_connection, scrub, secrets_in, without_secrets
+from lintage.history import migrations
+
+_WAIT_SECONDS = 120
+_ADVISORY_LOCK = 0x4C494E54  # "LINT"
+
+
+class Database:
+    def __init__(self, location: str) -> None:
+        location = location.removeprefix("sqlite:///")
+        self._postgres = is_url(location)
+        self._label = without_secrets(location) if self._postgres else location
+        self._secrets = secrets_in(location) if self._postgres else set()
+        self._connection: Any
+        with self._reporting():
+            if self._postgres:
+                self._connection = postgres_connection(location)
+                self._connection.autocommit = True
+                self._connection.execute(f"set lock_timeout = '{_WAIT_SECONDS}s'")
+            else:
+                import sqlite3
+
+                os.makedirs(os.path.dirname(location) or ".", exist_ok=True)
+                self._connection = sqlite3.connect(location, _WAIT_SECONDS, isolation_level=None)
+        try:
+            self._migrate()
+        except LintageError:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def run(self, sql: str, *values: Any) -> list[Any]:
+        with self._reporting():
+            cursor = self._connection.execute(self._in_dialect(sql), values)
+            return list(cursor.fetchall()) if cursor.description else []
+
+    def run_many(self, sql: str, rows: Sequence[Sequence[Any]]) -> None:
+        if rows:
+            with self._reporting():
+                self._connection.cursor().executemany(self._in_dialect(sql), rows)
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """Writers take turns, so what is read inside stays true until the end."""
+        self.run("begin" if self._postgres else "begin immediate")
+        try:
+            if self._postgres:
+                self.run(f"select pg_advisory_xact_lock({_ADVISORY_LOCK})")
+            yield
+            self.run("commit")
+        except BaseException:
+            with suppress(LintageError):  # A full disk has rolled it back already.
+                self.run("rollback")
+            raise
+
+    def _version(self) -> int:
+        listing = (
+            "select to_regclass(?)"
+            if self._postgres
+            else "select max(name) from sqlite_master where name = ?"
+        )
+        if not self.run(listing, "lintage_version")[0][0]:
+            return 0
+        version: int = self.run("select max(version) from lintage_version")[0][0]
+        if version > len(migrations.STEPS):
+            raise LintageError(
+                f"{self._label}: the history is version {version}, and this Lintage knows up to "
+                f"{len(migrations.STEPS)}. It was left untouched. Upgrade Lintage."
+            )
+        return version
+
+    def _migrate(self) -> None:
+        if self._version() == len(migrations.STEPS):
+            return
+        with self.transaction():
+            done = self._version()
+            self.run("create table if not exists lintage_version (version integer not null)")
+            for version, step in enumerate(migrations.STEPS[done:], start=done + 1):
+                for statement in step:
+                    self.run(statement)
+                self.run("insert into lintage_version values (?)", version)
+
+    def _in_dialect(self, sql: str) -> str:
+        return sql.replace("?", "%s") if self._postgres else sql
+
+    @contextmanager
+    def _reporting(self) -> Iterator[None]:
+        try:
+            yield
+        except LintageError:
+            raise
+        except Exception as error:
+            cause = " ".join(scrub(str(error), self._secrets).split())
+            raise LintageError(f"the history at {self._label} cannot be used: {cause}.") from None

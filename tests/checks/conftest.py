@@ -1,0 +1,39 @@
+import json
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+from tests.checks.shop import Shop
+
+
+@pytest.fixture
+def shop(tmp_path):
+    return Shop(tmp_path)
+
+
+@pytest.fixture
+def webhook(monkeypatch):
+    """Listens on loopback as HOOK and OTHER_HOOK. A path in `down` is answered with an error."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            accepted = self.path not in server.down
+            if accepted:
+                server.received.setdefault(self.path, []).append(body["message"])
+            self.send_response(200 if accepted else 500)
+            self.end_headers()
+
+        def log_message(self, *arguments):
+            pass
+
+    server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+    server.received, server.down = {}, set()
+    server.take = lambda path="/t0ken": server.received.pop(path, [])
+    monkeypatch.setenv("HOOK", f"json://127.0.0.1:{server.server_port}/t0ken")
+    monkeypatch.setenv("OTHER_HOOK", f"http://127.0.0.1:{server.server_port}/other")
+    threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+    yield server
+    server.shutdown()
+    server.server_close()

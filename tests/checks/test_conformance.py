@@ -1,0 +1,118 @@
+"""Each allowance against each change, and each check type both ways, on every real engine."""
+
+from datetime import UTC, datetime, timedelta
+
+import sqlglot
+
+from lintage.api import checks
+from lintage.checks.definitions import CHECK_TYPES
+from tests.checks.shop import write_run_results
+from tests.engines import engine  # noqa: F401
+from tests.support import node, write_manifest
+
+ALLOWANCES = [
+    "EXACT_MATCH_ORDERED_COLUMNS",
+    "EXACT_MATCH_UNORDERED_COLUMNS",
+    "COLUMN_ADDITIONS_ALLOWED",
+    "COLUMN_ADDITIONS_ALLOWED_STRICT",
+]
+BEFORE = "a int, b decimal(10, 2), c date"
+# The table afterwards, whether each allowance passes it, and what a failure says.
+CHANGES = {
+    "same": (BEFORE, "pppp", ""),
+    "synonym": ("a integer, b numeric(10, 2), c date", "pppp", ""),
+    "reordered": ("b decimal(10, 2), a int, c date", "fppp", "reordered"),
+    "added": (f"{BEFORE}, d int", "ffpp", "was added"),
+    "dropped": ("a int, c date", "ffff", "is missing"),
+    "renamed": ("a int, z decimal(10, 2), c date", "ffff", "likely renamed"),
+    "retyped": ("a date, b decimal(10, 2), c date", "ffff", "changed from"),
+    "widened": ("a int, b decimal(12, 2), c date", "ffff", "widens"),
+    "narrowed": ("a int, b decimal(8, 2), c date", "ffff", "narrows"),
+    "gone": (None, "ffff", "is gone"),
+}
+
+
+def open_suite(server, folder, names):
+    place = {"database": server.database, "schema": server.schema}
+    write_manifest(folder, [node(name, alias=f"cf_{name}", **place) for name in names])
+    return checks.open_checks(warehouse=server.url)
+
+
+def test_each_allowance_against_each_change(engine, tmp_path):  # noqa: F811
+    suite = open_suite(engine, tmp_path, CHANGES)
+    for name in CHANGES:
+        engine.execute(f"create table {engine.schema}.cf_{name} ({BEFORE})")
+    checks.add(suite, "schema", "*")
+    for name, (after, _, _) in list(CHANGES.items())[1:]:
+        engine.execute(f"drop table {engine.schema}.cf_{name}")
+        if after:
+            engine.execute(f"create table {engine.schema}.cf_{name} ({after})")
+
+    for at, allowance in enumerate(ALLOWANCES):
+        for name in CHANGES:
+            checks.update(suite, f"{name}.schema", allowance=allowance)
+        results = dict(zip(CHANGES, checks.run(suite).results, strict=True))
+        assert {name: it.status[0] for name, it in results.items()} == {
+            name: statuses[at] for name, (_, statuses, _) in CHANGES.items()
+        }
+        for name, result in results.items():
+            assert result.status == "passed" or CHANGES[name][2] in result.message
+
+    engine.execute(f"drop table {engine.schema}.cf_added")
+    engine.execute(f"create table {engine.schema}.cf_added ({BEFORE})")
+    assert checks.run(suite, names=["added.schema"]).results[0].status == "failed"
+
+
+def to_engine(sql, server):
+    return sqlglot.transpile(sql, read="duckdb", write=server.dialect)[0]
+
+
+# A type's settings that pass, and the change to them that fails.
+CASES = {
+    "column": ({"column": "id", "column_type": "integer"}, {"column_type": "date"}),
+    "column_count": ({}, {"max": 3}),
+    "row_count": ({"min": 4, "max": 4}, {"min": 5, "max": 9}),
+    "freshness": ({"column": "seen", "max": "3h"}, {"max": "1h"}),
+    "last_updated": ({"max": "3h"}, {"max": "0s"}),
+    "primary_key": ({"columns": ["id", "code"]}, {"columns": ["code"]}),
+    "null_share": ({"column": "amount", "max": "25%"}, {"max": 0.24}),
+    "unique_share": ({"column": "id"}, {"column": "code"}),
+    "allowed_values": ({"column": "code", "values": ["a", "it's", "b"]}, {"values": ["a", "b"]}),
+    "pattern": ({"column": "code", "pattern": "[a-z']+"}, {"pattern": "[a-z]"}),
+    "range": ({"column": "amount", "min": 1, "max": 8}, {"max": 7.5}),
+    "mean": ({"column": "amount", "min": 3.6, "max": 3.7}, {"min": 3, "max": 3}),
+    "median": ({"column": "amount", "min": 2, "max": 2}, {"min": 3, "max": 4}),
+    "relation": ({"column": "amount", "to": "codes"}, {"column": "id", "to_column": "amount"}),
+    "build_status": ({}, {"select": "codes"}),
+    "build_duration": ({"max": "61s"}, {"max": "59s"}),
+    "schedule_status": ({"schedule": "sound"}, {"schedule": "broken"}),
+    "schedule_duration": ({"schedule": "sound", "max": "61s"}, {"max": "59s"}),
+}
+
+
+def test_each_type_passes_and_fails(engine, tmp_path):  # noqa: F811
+    assert {*CASES, "schema"} == set(CHECK_TYPES)
+    suite, earlier = (
+        open_suite(engine, tmp_path, ["facts", "codes"]),
+        datetime.now(UTC) - timedelta(hours=2),
+    )
+    seen = f"cast('{earlier:%Y-%m-%d %H:%M:%S}' as timestamp)"
+    rows = (
+        f"(1, 'a', 1, {seen}), (2, 'a', 2, {seen}), (3, 'it''s', 8, {seen}), (4, 'b', null, {seen})"
+    )
+    for statement in (
+        f"create table {engine.schema}.cf_facts (id int, code text, amount int, seen timestamp)",
+        f"insert into {engine.schema}.cf_facts values {rows}",
+        f"create table {engine.schema}.cf_codes (amount int)",
+        f"insert into {engine.schema}.cf_codes values (1), (2), (8), (null)",
+    ):
+        engine.execute(to_engine(statement, engine))
+    write_run_results({"facts": "success", "codes": "error"}, earlier)
+    for name, target in (("sound", "facts"), ("broken", "codes")):
+        checks.save_schedule(suite, checks.Schedule(name=name, targets=(target,)))
+    for kind, (sound, change) in CASES.items():
+        for status, settings in (("passed", sound), ("failed", sound | change)):
+            checks.add(suite, kind, **{"select": "facts", "name": f"{kind} {status}", **settings})
+
+    wrong = [it for it in checks.run(suite).results if not it.check.endswith(it.status)]
+    assert [(it.check, it.message) for it in wrong] == []
