@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 DBT := $(CURDIR)/.envs/dbt/bin/dbt
 DEV_PINS := requirements/dev.txt requirements/engines.txt requirements/cloud.txt
-PEERS := dbt-score dbt-bouncer dbtective
+PEERS := dbt-score dbt-bouncer dbtective soda
 
 export DO_NOT_TRACK := 1
 export DBT_SEND_ANONYMOUS_USAGE_STATS := false
@@ -33,6 +33,8 @@ format: .venv/ready
 bench: .venv/ready $(PEERS:%=.envs/%/ready)  ## Time Lintage beside its peers; ONLY=NAME picks a suite
 	test -d .envs/lintage || $(PYTHON) -m venv .envs/lintage
 	.envs/lintage/bin/pip install --quiet .
+	test -d .envs/lintage-all || $(PYTHON) -m venv .envs/lintage-all
+	.envs/lintage-all/bin/pip install --quiet --constraint requirements/soda.txt ".[duckdb,postgres]"
 	$(BIN)/python -m benchmarks $(ONLY)
 
 clean:
