@@ -16,7 +16,9 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> str:
     from difflib import get_close_matches
 
     choices = sorted(known)
-    problem = f"unknown {kind} '{name}'."
+    # A URL that was given in the wrong place may hold a secret.
+    scheme, mark, _ = name.partition("://")
+    problem = f"unknown {kind} '{scheme}{mark and '://...'}'."
     close = [choice for choice in choices if choice.endswith(f".{name}")]
     if close := close or get_close_matches(name.lower(), choices, n=1):
         return f"{problem} Did you mean '{close[0]}'?"

@@ -32,7 +32,7 @@ def webhook(monkeypatch):
     server.received, server.down = {}, set()
     server.take = lambda path="/t0ken": server.received.pop(path, [])
     monkeypatch.setenv("HOOK", f"json://127.0.0.1:{server.server_port}/t0ken")
-    monkeypatch.setenv("OTHER_HOOK", f"http://127.0.0.1:{server.server_port}/other")
+    monkeypatch.setenv("OTHER_HOOK", f"http://127.0.0.1:{server.server_port}/other?sig=x%2Fy")
     threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
     yield server
     server.shutdown()

@@ -1,3 +1,4 @@
+import os
 import shutil
 import time
 
@@ -8,6 +9,7 @@ from lintage.api.checks import Subscriber
 from tests.checks.shop import execute
 
 SCHEDULE = "Flight Alerts Schedule"
+OTHER = "/other?sig=x%2Fy"
 NOTE = "The alert metrics depend on it."
 
 
@@ -23,6 +25,7 @@ def test_the_example_from_schedule_to_recovery(flights, lintage, webhook, monkey
         return lintage("checks", "run")
 
     execute("flights.duckdb", "create table kept as from flight_alerts_clean")
+    os.remove("lintage-checks.yml")
     lintage("schedules", "add", SCHEDULE, "-s", "flight_alerts_clean")
     [view] = lintage("schedules", "show", SCHEDULE, "-f", "json").json["schedules"]
     assert (len(view["inputs"]), view["targets"]) == (3, ["model.flights.flight_alerts_clean"])
@@ -62,7 +65,7 @@ def test_escalation_reaches_those_who_want_only_critical_news(shop, webhook):
             (
                 checks.run(shop.suite).exit_code,
                 labels(webhook.take()),
-                labels(webhook.take("/other")),
+                labels(webhook.take(OTHER)),
             )
         )
     assert heard == [
@@ -96,7 +99,7 @@ def test_an_undelivered_alert_goes_out_next_time_and_only_there(shop, webhook, l
     shop.add("row_count", max=0, groups=["ops"])
     webhook.down.add("/t0ken")
     run = lintage("checks", "run", "--warehouse", shop.url, "--fail-on", "moderate")
-    assert (run.code, labels(webhook.take("/other"))) == (1, [["FAILED"]])
+    assert (run.code, labels(webhook.take(OTHER))) == (1, [["FAILED"]])
     assert "HOOK is kept for the next run" in run.err
     assert "t0ken" not in run.out + run.err + open(".lintage/history.db", errors="replace").read()  # noqa: SIM115
 
@@ -104,7 +107,7 @@ def test_an_undelivered_alert_goes_out_next_time_and_only_there(shop, webhook, l
     shop.sql("delete from orders")
     shop.run()
     assert labels(webhook.take()) == [["FAILED", "RECOVERED"]]
-    assert labels(webhook.take("/other")) == [["RECOVERED"]]
+    assert labels(webhook.take(OTHER)) == [["RECOVERED"]]
 
 
 def test_a_snooze_puts_the_alert_off_and_a_pause_stops_the_check(shop, webhook, monkeypatch):
@@ -126,3 +129,20 @@ def test_a_url_given_for_a_variable_is_not_quoted_back(shop, lintage):
         run = lintage("groups", "subscribe", *arguments)
         run.refused()
         assert "t0ken" not in run.err
+
+
+def test_a_failure_that_can_no_longer_be_judged_is_news(shop, webhook):
+    shop.subscribe(Subscriber("HOOK"))
+    shop.add("allowed_values", column="code", values=["z"], groups=["ops"])
+    shop.run()
+    shop.sql("update orders set code = null")
+    shop.run()
+    assert labels(webhook.take()) == [["FAILED"], ["UNJUDGED"]]
+
+
+def test_an_alert_does_not_wait_for_someone_who_has_left(shop):
+    shop.subscribe(Subscriber("UNSET"))
+    shop.add("row_count", max=0, groups=["ops"])
+    assert "UNSET" in checks.run(shop.suite).notes[0]
+    shop.subscribe()
+    assert checks.run(shop.suite).notes == []

@@ -20,7 +20,7 @@ BEFORE = "a int, b decimal(10, 2), c date"
 # The table afterwards, whether each allowance passes it, and what a failure says.
 CHANGES = {
     "same": (BEFORE, "pppp", ""),
-    "synonym": ("a integer, b numeric(10, 2), c date", "pppp", ""),
+    "synonym": ("a integer, b DECIMAL(10,2), c date", "pppp", ""),
     "reordered": ("b decimal(10, 2), a int, c date", "fppp", "reordered"),
     "added": (f"{BEFORE}, d int", "ffpp", "was added"),
     "dropped": ("a int, c date", "ffff", "is missing"),

@@ -229,6 +229,9 @@ def test_scores_and_levels_are_recorded(shop):
         ("checks add freshness -s orders --column id --max 5", "not a duration"),
         ("checks add row_count -s orders --pattern x", "no setting 'pattern'"),
         ("checks add schedule_status --schedule nope", "unknown schedule"),
+        ("checks run --type schema --type mean", "only once"),
+        ("checks run postgres://u:word@127.0.0.1/d", "'postgres://...'"),
+        ("checks add row_count -s orders --history postgres:/u:word@h/d", "starts postgresql://"),
         ("checks remove", "say which"),
         ("checks pause nope", "unknown check"),
         ("schedules add s -s orders --cron never", "cron line"),
@@ -237,3 +240,9 @@ def test_scores_and_levels_are_recorded(shop):
 def test_a_mistake_is_named_and_changes_nothing(shop, lintage, tmp_path, arguments, words):
     lintage(*arguments.split()).refused(words)
     assert not (tmp_path / "lintage-checks.yml").exists()
+
+
+def test_a_date_in_the_future_does_not_hide_staleness(shop):
+    shop.sql("alter table orders add seen date default '9999-01-01'")
+    shop.add("freshness", column="seen")
+    assert (shop.run().status, "future" in shop.run().message) == ("failed", True)

@@ -27,6 +27,9 @@ class Draft(msgspec.Struct):
         fields = CHECK_TYPES[self.type].__struct_fields__
         for name in self.settings.keys() - fields:
             raise LintageError(f"a {self.type} check has no setting '{name}'.")
+        for name in ("name", "column", "schedule", "to"):
+            if not isinstance(self.settings.get(name), str | None):
+                raise LintageError(f"'{name}' must be text.")
 
     @property
     def captures(self) -> bool:

@@ -30,11 +30,12 @@ def alerts_for(
     told: Mapping[str, str],
 ) -> Iterator[Alert]:
     """`told` is the failure that each destination last heard of. A snooze only puts news off."""
-    if check.is_snoozed(state.at) or result.status == "not_applicable":
+    if check.is_snoozed(state.at):
         return
-    if result.status == "passed":
+    if not result.is_open:
+        label = "RECOVERED" if result.status == "passed" else "UNJUDGED"
         for destination in told:
-            yield Alert(destination, check.name, state.at, None, describe("RECOVERED", result))
+            yield Alert(destination, check.name, state.at, None, describe(label, result))
         return
     news = f"{state.cause} {state.severity}"
     for destination in destinations(check, groups, state.severity):

@@ -64,5 +64,7 @@ def judge_last_updated(
     check: LastUpdated, built: float | None, altered: datetime | None, past: Past, now: float
 ) -> Verdict:
     if not (times := [it for it in (built, altered and altered.timestamp()) if it]):
-        return error(f"The engine keeps no record of updates. {_NO_BUILD}")
+        return error(
+            f"The engine keeps no record of updates; for a source, use freshness. {_NO_BUILD}"
+        )
     return hold(check, "The time since the last update", now - max(times), past)

@@ -14,6 +14,9 @@ from lintage.warehouses import measures
 from lintage.warehouses.measures import Measure, Nulls, Rows
 from lintage.warehouses.tables import Table
 
+# A local time that is taken for UTC can seem up to 14 hours ahead.
+_ZONE_SLACK = 86_400
+
 ContentCheck = kinds.RowCount | kinds.PrimaryKey | kinds.MeasuredColumn | kinds.ValueRule
 
 
@@ -54,6 +57,10 @@ def plan(
     def age(newest: datetime | None) -> Verdict:
         if newest is None:
             return failed(f"Column '{column}' has no values, so nothing is fresh.")
+        if newest.timestamp() > now + _ZONE_SLACK:
+            return failed(
+                f"Column '{column}' has a value in the future, so its age cannot be told."
+            )
         return held(f"The age of the newest '{column}'", now - newest.timestamp())
 
     match check:

@@ -73,7 +73,9 @@ def relation_of(project: Project, dataset: Dataset, *, files: bool) -> Relation:
         }.items():
             location = location.replace(f"{{{key}}}", value or "")
         location = location if "://" in location else os.path.join(project.folder or "", location)
-    quoted = (dataset.relation_name or "").endswith(('"', "`", "]"))
+    quoted = all(
+        part.endswith(('"', "`", "]")) for part in (dataset.relation_name or "").split(".")[-2:]
+    )
     return Relation(
         dataset.database,
         dataset.schema,

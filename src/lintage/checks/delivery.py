@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 
-from lintage.checks.alerts import title
+from lintage.checks.alerts import CATCH_ALL, title
 from lintage.errors import missing_extra
 from lintage.history.store import History
 
@@ -16,9 +16,10 @@ _LONGEST_BODY = 12_000
 _MARKUP = re.compile(r"(?i)(?<!\w)@(?=\w)|<(?=[@!#]|\w+:|/?[a-z])|\](?=\()")
 
 
-def deliver_pending(history: History, project: str) -> list[str]:
+def deliver_pending(history: History, project: str, subscribed: Collection[str]) -> list[str]:
     """Send what is queued, one message to each URL. What fails stays queued, and is reported."""
     problems = []
+    history.unqueue(set(history.waiting_destinations()) - {*subscribed, CATCH_ALL})
     for url, names in by_url(history.waiting_destinations()).items():
         # The lock keeps two runs from both sending. A crash here means a repeat, never a loss.
         with history.transaction():
@@ -30,7 +31,7 @@ def deliver_pending(history: History, project: str) -> list[str]:
                     f"The alert to {', '.join(names)} is kept for the next run: {problem}."
                 )
             else:
-                history.mark_delivered(names)
+                history.unqueue(names)
     return problems
 
 
@@ -68,7 +69,9 @@ def _apprise_url(url: str) -> str:
     import apprise
 
     if re.match("(?i)https?://", url) and not apprise.Apprise.instantiate(url):
-        return f"json{url[4:]}"
+        # Apprise passes a parameter on, instead of reading it, if its name starts with a dash.
+        address, _, query = url[4:].partition("?")
+        return f"json{address}?{'&'.join(f'-{it}' for it in query.split('&') if it)}".rstrip("?")
     return url
 
 

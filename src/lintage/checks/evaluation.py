@@ -184,4 +184,4 @@ class Evaluation:
 
 
 def _sentence(text: str) -> str:
-    return f"{text[0].upper()}{text[1:].rstrip('.')}."
+    return f"{text[0].upper()}{text[1:].removesuffix('.')}."

@@ -80,5 +80,6 @@ def next_state(check: Check, verdict: Verdict, before: State | None, now: float)
         evidence=verdict.evidence or (before.evidence if before else None),
         last_sound=before.last_sound if before and sound is None else sound,
         columns=verdict.columns,
+        dialect=verdict.dialect,
         adopted=((before and before.adopted) or {}) | (verdict.adopted or {}) or None,
     )

@@ -30,7 +30,10 @@ class CheckResult(Struct, kw_only=True):
     @property
     def details(self) -> list[str]:
         """What a person needs beside the message to act on a failure."""
-        lines = [self.note and f"Note: {self.note}", self.downstream and self.downstream.sentence()]
+        lines = [
+            self.note and f"Note: {self.note.strip()}",
+            self.downstream and self.downstream.sentence(),
+        ]
         return [line for line in lines if isinstance(line, str) and line and self.is_open]
 
 

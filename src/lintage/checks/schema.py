@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from lintage.checks.definitions import ColumnCheck, SchemaCheck
-from lintage.checks.verdict import Verdict, failed
+from lintage.checks.verdict import Verdict, error, failed
 from lintage.history.records import Columns
 from lintage.sql.types import compare_types
 
@@ -26,6 +26,8 @@ def judge_schema(check: SchemaCheck, found: Columns, adopted: Columns, engine: E
     """`adopted` are the columns that earlier passing runs of a STRICT check took on."""
     strict = check.allowance == "COLUMN_ADDITIONS_ALLOWED_STRICT"
     expected = check.columns | adopted if strict else check.columns
+    if not expected and check.allowance == "COLUMN_ADDITIONS_ALLOWED":
+        return error("It expects no column, so it could never fail. Accept it to capture them.")
     changes = list(_changes(check, expected, found, engine))
     if strict:
         changes += [f"Column '{name}' is of unknown type." for name in found if not found[name]]
@@ -34,7 +36,7 @@ def judge_schema(check: SchemaCheck, found: Columns, adopted: Columns, engine: E
         message = " ".join(changes[:_CHANGES_NAMED]) + (
             f" And {rest:,} more changes." if rest > 0 else ""
         )
-        return Verdict("failed", message, " ".join(changes), columns=found)
+        return Verdict("failed", message, " ".join(changes), columns=found, dialect=engine.dialect)
 
     known = set(map(engine.key, expected))
     added = {name: kind for name, kind in found.items() if engine.key(name) not in known}

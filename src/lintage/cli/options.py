@@ -12,6 +12,15 @@ if TYPE_CHECKING:
     from lintage.api.workspace import InputOptions
 
 
+class Once(argparse.Action):
+    """argparse would keep the last of several values, and so judge less than was asked."""
+
+    def __call__(self, parser: Any, namespace: Any, values: Any, flag: Any = None) -> None:
+        if getattr(namespace, self.dest) is not None:
+            parser.error(f"{flag} can be given only once")
+        setattr(namespace, self.dest, values)
+
+
 class Parser(argparse.ArgumentParser):
     def __init__(self, **options: Any) -> None:
         # With a width given, argparse does not import shutil to measure the terminal.
@@ -24,7 +33,7 @@ class Parser(argparse.ArgumentParser):
         raise LintageError(f"{message}. See `{self.prog} --help`.")
 
     def add_argument(self, *flags: str, **options: Any) -> argparse.Action:
-        if options.get("action") in (None, "append"):
+        if options.get("action") in (None, "append", Once):
             options.setdefault("type", _not_empty)
         return super().add_argument(*flags, **options)
 
@@ -85,7 +94,9 @@ def input_options(arguments: argparse.Namespace) -> "InputOptions":
 def add_selection(parser: Parser) -> None:
     parser.add_repeatable("-s", "--select", metavar="SELECTOR", help="only what this picks")
     parser.add_repeatable("-e", "--exclude", metavar="SELECTOR", help="leave out what this picks")
-    parser.add_argument("--selector", metavar="NAME", help="a selector from selectors.yml")
+    parser.add_argument(
+        "--selector", action=Once, metavar="NAME", help="a selector from selectors.yml"
+    )
 
 
 def selection(arguments: argparse.Namespace) -> dict[str, Any]:

@@ -4,6 +4,7 @@ Importing SQLAlchemy would take longer than a whole run of schema checks.
 """
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
@@ -20,6 +21,9 @@ class Database:
     def __init__(self, location: str) -> None:
         location = location.removeprefix("sqlite:///")
         self._postgres = is_url(location)
+        if not self._postgres and re.match(r"\w{2,}:|.*\b(host|password|dbname)=", location):
+            # It is not quoted back, since it may hold a password.
+            raise LintageError("the history is a file's path, or a URL that starts postgresql://.")
         self._label = without_secrets(location) if self._postgres else location
         self._secrets = secrets_in(location) if self._postgres else set()
         self._connection: Any

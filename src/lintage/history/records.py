@@ -36,6 +36,7 @@ class State(Struct, kw_only=True, omit_defaults=True):
     evidence: str | None = None
     last_sound: float | None = None
     columns: Columns | None = None
+    dialect: str | None = None
     adopted: Columns | None = None
 
 

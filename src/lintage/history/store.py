@@ -148,7 +148,7 @@ class History:
         )
         return [Alert(*row) for row in self._run(sql, self._project) if row[0] in destinations]
 
-    def mark_delivered(self, destinations: Collection[str]) -> None:
+    def unqueue(self, destinations: Collection[str]) -> None:
         sql = "delete from lintage_outbox where project = ? and destination = ?"
         self._run_many(sql, [(self._project, name) for name in destinations])
 

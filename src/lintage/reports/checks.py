@@ -43,8 +43,13 @@ def text(
         others = same_error.pop(result.message, 0) - 1 if label == "ERROR" and not everything else 0
         if others >= 0:
             lines += _block(label, result, others, style)
-    totals = ", ".join(f"{count:,} {_WORDS[label]}" for label, count in counts.items())
-    return "\n".join([*lines, "", f"{plural(len(results), 'check')}: {totals}."]).lstrip("\n")
+    return "\n".join([*lines, "", totals(results, fail_on)]).lstrip("\n")
+
+
+def totals(results: Sequence[CheckResult], fail_on: str = "critical") -> str:
+    counts = Counter(_label(it.status, it.severity, fail_on) for it in results)
+    said = ", ".join(f"{counts[label]:,} {_WORDS[label]}" for label in _ORDER if counts[label])
+    return f"{plural(len(results), 'check')}: {said}."
 
 
 def json(results: Sequence[CheckResult]) -> list[bytes]:

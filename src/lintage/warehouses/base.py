@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
+from itertools import product
 from typing import Any, ClassVar, TypeVar
 
 from lintage.errors import LintageError
@@ -165,7 +166,9 @@ class Warehouse(ABC):
             if not self.case_sensitive:
                 key = folded.get((key[0].lower(), key[1].lower()), key)
             elif key not in listed and not relation.quoted:
-                key = (self._bare(key[0]), self._bare(key[1]))
+                # The schema and the table are quoted, or not, each on its own.
+                forms = product(*((name, self._bare(name)) for name in key))
+                key = next(((a, b) for a, b in forms if (a, b) in listed), key)
             if key in listed:
                 found[relation] = Table(Relation(database, *key, quoted=True), tuple(listed[key]))
         return found

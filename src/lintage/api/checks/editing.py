@@ -1,7 +1,7 @@
 """Changing the checks file. With a `revision`, an edit is refused if the file has moved on."""
 
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Unpack
 
 import msgspec
@@ -25,6 +25,7 @@ from lintage.checks.file import ChecksFile, edit_checks, named, put
 from lintage.checks.quantities import parse, parse_time, show_time
 from lintage.checks.schedules import recommendations, roles
 from lintage.errors import LintageError
+from lintage.history.records import Columns
 
 
 class Added(msgspec.Struct):
@@ -42,19 +43,35 @@ def add(
     **settings: Any,
 ) -> Added:
     """Add a check to each dataset that the selector picks, or to the `schedule` in its settings."""
-    settings = {name: value for name, value in settings.items() if value is not None}
+    datasets = []
+    if not type.startswith("schedule_"):
+        if not (
+            picked := texts(select)
+            and selection(suite.project, texts(select), texts(exclude), None)
+        ):
+            raise LintageError("say which datasets to check, with -s SELECTOR.")
+        datasets = [
+            it.unique_id for it in suite.project.datasets if it in picked and is_in_warehouse(it)
+        ]
+    return add_to(suite, type, datasets, settings)
+
+
+def add_to(suite: Suite, type: str, datasets: Sequence[str], settings: Mapping[str, Any]) -> Added:
+    """Like `add`, for datasets that are given by id or name."""
+    given = {name: value for name, value in settings.items() if value is not None}
     if type.startswith("schedule_"):
-        return _add(suite, lambda _: [Draft(type, None, settings)])
-    if not (
-        picked := texts(select) and selection(suite.project, texts(select), texts(exclude), None)
-    ):
-        raise LintageError("say which datasets to check, with -s SELECTOR.")
-    datasets = [it for it in suite.project.datasets if it in picked and is_in_warehouse(it)]
-    if not datasets:
-        raise LintageError("the selector names no dataset that is in the warehouse.")
-    if len(datasets) > 1 and "name" in settings:
-        raise LintageError(f"one name cannot serve the {len(datasets)} datasets that were picked.")
-    return _add(suite, lambda _: [Draft(type, dataset, settings) for dataset in datasets])
+        return _add(suite, lambda _: [Draft(type, None, given)])
+    if not (found := dict.fromkeys(find_dataset(suite.project, it) for it in datasets)):
+        raise LintageError("no dataset that is in the warehouse was picked.")
+    if len(found) > 1 and "name" in given:
+        raise LintageError(f"one name cannot serve the {len(found)} datasets that were picked.")
+    return _add(suite, lambda _: [Draft(type, dataset, given) for dataset in found])
+
+
+def present_columns(suite: Suite, dataset: str) -> Columns:
+    with suite.source() as source:
+        [columns] = capture(source, [find_dataset(suite.project, dataset)]).values()
+    return columns
 
 
 def add_recommended(suite: Suite, schedule: str, **settings: Any) -> Added:
@@ -106,7 +123,7 @@ def _add(suite: Suite, make_drafts: Callable[[ChecksFile], Sequence[Draft]]) -> 
     return added
 
 
-def update(suite: Suite, check: str, revision: str | None = None, **settings: Any) -> AnyCheck:
+def update(suite: Suite, check: str, revision: str | None = None, /, **settings: Any) -> AnyCheck:
     """Change a check's settings. None puts one back to its default."""
 
     def edited(old: AnyCheck) -> AnyCheck:
@@ -132,7 +149,11 @@ def accept(suite: Suite, **pick: Unpack[Pick]) -> list[AnyCheck]:
         for check in checks:
             stamp = show_time(time.time()) if check.needs_history else check.accepted
             if isinstance(check, SchemaCheck):
-                yield replace(check, columns=captured[datasets[check.name]], accepted=stamp)
+                # A column that was left untyped on purpose stays so.
+                untyped = {name.lower() for name, kind in check.columns.items() if kind is None}
+                found = captured[datasets[check.name]].items()
+                columns = {name: None if name.lower() in untyped else kind for name, kind in found}
+                yield replace(check, columns=columns, accepted=stamp)
             elif isinstance(check, Measured) and check.needs_history:
                 yield replace(check, accepted=stamp)
 

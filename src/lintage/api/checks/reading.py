@@ -1,16 +1,18 @@
 """Looking at checks and schedules without running anything."""
 
 import time
+from collections.abc import Iterable
 from typing import Unpack
 
 from lintage.api.checks.suite import Pick, Suite
 from lintage.checks import alerts
 from lintage.checks import run as stored
-from lintage.checks.file import named
+from lintage.checks.file import ChecksFile, named
 from lintage.checks.results import CheckResult, ChecksReport
 from lintage.checks.schedules import ScheduleView, recommendations, roles
 from lintage.history.records import StoredResult
 from lintage.lint.health import HealthFinding, HealthReport
+from lintage.model import Project
 from lintage.model.severity import Severity
 
 
@@ -68,22 +70,27 @@ def schedules(suite: Suite, name: str | None = None) -> list[ScheduleView]:
 
 
 def add_to_health(suite: Suite, report: HealthReport) -> None:
-    """Make a finding of each open check.
-
-    One on a schedule counts against the schedule's targets.
-    """
-    file, results = suite.read(), latest(suite)
+    results = latest(suite)
     if all(result.message == stored.NOT_RUN for result in results):
         report.errors.append("no check has a result here. Run `lintage checks run` first.")
+    for unique_id, findings in check_findings(suite.project, suite.read(), results).items():
+        if health := report.datasets.get(unique_id):
+            health.findings += findings
+
+
+def check_findings(
+    project: Project, file: ChecksFile, results: Iterable[CheckResult]
+) -> dict[str, list[HealthFinding]]:
+    """A finding for each open check, by dataset. One on a schedule counts against its targets."""
+    found: dict[str, list[HealthFinding]] = {}
     for result in (result for result in results if result.is_open):
         grave = result.status == "error" or result.severity == "critical"
         severity = Severity.HIGH if grave else Severity.MEDIUM
         finding = HealthFinding(f"checks.{result.type}", severity, result.message, key=result.check)
         affected = [result.dataset or ""]
         if result.schedule:
-            targets = roles(
-                suite.project, named(file.schedules, result.schedule, "schedule")
-            ).targets
+            targets = roles(project, named(file.schedules, result.schedule, "schedule")).targets
             affected = [target.unique_id for target in targets]
-        for health in filter(None, map(report.datasets.get, affected)):
-            health.findings.append(finding)
+        for unique_id in affected:
+            found.setdefault(unique_id, []).append(finding)
+    return found

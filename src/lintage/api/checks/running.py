@@ -60,7 +60,8 @@ def run(
             if alerts and history.waiting_destinations():
                 from lintage.checks.delivery import deliver_pending
 
-                report.notes += deliver_pending(history, project.name)
+                subscribed = {it.url_env for group in file.groups for it in group.subscribers}
+                report.notes += deliver_pending(history, project.name, subscribed)
             history.prune(now, suite.settings.history_days)
         except LintageError as error:
             report.errors.append(str(error))

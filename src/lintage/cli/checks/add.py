@@ -61,7 +61,7 @@ def add_arguments(parser: options.Parser) -> None:
     )
     parser.add_repeatable("--group", metavar="NAME", help="put it in this group")
     parser.add_repeatable(
-        "--column", metavar="NAME", help="the column; repeat it for a primary key"
+        "--column", "--columns", metavar="NAME", help="the column; repeat it for a primary key"
     )
     for name, details in _SETTINGS.items():
         parser.add_argument(f"--{name.replace('_', '-')}", **details)

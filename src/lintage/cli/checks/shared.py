@@ -24,11 +24,22 @@ def add_pick(parser: options.Parser) -> None:
     parser.add_argument("names", nargs="*", metavar="CHECK", help="only the checks of these names")
     parser.add_repeatable("-s", "--select", metavar="SELECTOR", help="only those on these datasets")
     parser.add_repeatable("-e", "--exclude", metavar="SELECTOR", help="not those on these datasets")
-    parser.add_argument("--group", metavar="NAME", help="only those in this group")
     parser.add_argument(
-        "--type", choices=CHECK_TYPES, metavar="TYPE", help="only those of this type"
+        "--group", action=options.Once, metavar="NAME", help="only those in this group"
     )
-    parser.add_argument("--schedule", metavar="NAME", help="only those that guard this schedule")
+    parser.add_argument(
+        "--type",
+        action=options.Once,
+        choices=CHECK_TYPES,
+        metavar="TYPE",
+        help="only those of this type",
+    )
+    parser.add_argument(
+        "--schedule",
+        action=options.Once,
+        metavar="NAME",
+        help="only those that guard this schedule",
+    )
     parser.add_argument("--inputs", action="store_true", help="with --schedule, only on its inputs")
     add_suite(parser)
 
