@@ -1,18 +1,61 @@
-"""Finding the Parquet and CSV files that stand for tables."""
+"""Finding and reading the Parquet and CSV files that stand for tables."""
 
 import glob
 import os
+import re
 from contextlib import suppress
 from pathlib import Path
 
+from lintage.warehouses.base import literal
 from lintage.warehouses.tables import Relation
 
 SUFFIXES = (".parquet", ".csv", ".tsv", ".csv.gz", ".tsv.gz")
 
+RAGGED = (
+    "the CSV rows do not all have as many fields as the first line:"
+    " look for a long or short row, an unclosed quote, or a title above the header"
+)
+EMPTY = "the CSV file has 0 rows, so the types of its columns cannot be known"
+
+# Left to guess these, DuckDB drops rows that start with # and joins rows between apostrophes.
+_DIALECT = "header = true, comment = '', quote = '\"'"
+# DuckDB's words for a fault, and ours. Its own come mixed with the values of the row.
+_CAUSES = {
+    r"Expected Number of Columns: (\d+) Found: (\d+)": r"Expected \1 fields, and found \2.",
+    r'Error when converting column "(.*?)"\. ': r"A value does not fit the type of column \1.",
+    r"Value with unterminated quote": "A quote is not closed.",
+    r"Invalid unicode": "The file is not UTF-8.",
+    r"Maximum line size": "The line is too long.",
+    r"It was not possible to automatically detect": (
+        "Look for a row with too many or too few fields, a stray quote, or mixed line endings."
+    ),
+}
+
+
+def is_csv(location: str) -> bool:
+    return location.lower().endswith(SUFFIXES[1:])
+
 
 def reader(location: str) -> str:
-    """The DuckDB function that reads a location."""
-    return "read_csv" if location.lower().endswith(SUFFIXES[1:]) else "read_parquet"
+    """The DuckDB call that reads a location."""
+    if not is_csv(location):
+        return f"read_parquet({literal(location)})"
+    # With types from a sample, a later 1.5 would be rounded to fit a column of integers.
+    return f"read_csv({literal(location)}, {_DIALECT}, sample_size = -1)"
+
+
+def padded_reader(location: str) -> str:
+    """A call that fills out short rows, and so finds the true header of a ragged CSV file."""
+    return f"read_csv({literal(location)}, {_DIALECT}, null_padding = true, parallel = false)"
+
+
+def summary(error: str) -> str:
+    """A DuckDB error without its later lines, which repeat the statement or a row of a file."""
+    first, _, rest = error.partition("\n")
+    for pattern, cause in _CAUSES.items():
+        if found := re.search(f"^{pattern}", rest, re.MULTILINE):
+            return f"{first.rstrip('.')}. {found.expand(cause)}"
+    return first
 
 
 def matching(location: str) -> list[str]:

@@ -11,7 +11,17 @@ import duckdb
 
 from lintage.files.urls import is_url
 from lintage.warehouses.base import ColumnRow, Warehouse, identifier, literal
-from lintage.warehouses.datafiles import SUFFIXES, Folder, matching, reader
+from lintage.warehouses.datafiles import (
+    EMPTY,
+    RAGGED,
+    SUFFIXES,
+    Folder,
+    is_csv,
+    matching,
+    padded_reader,
+    reader,
+    summary,
+)
 from lintage.warehouses.tables import Gone, Relation, Table, TableColumn, Unreadable
 
 
@@ -56,8 +66,7 @@ class Engine(Warehouse):
         except duckdb.InterruptException:
             raise self._timed_out() from None
         except duckdb.Error as error:
-            # The later lines repeat the statement, or a row of a CSV file.
-            raise RuntimeError(str(error).partition("\n")[0]) from None
+            raise RuntimeError(summary(str(error))) from None
         finally:
             timer.cancel()
 
@@ -103,14 +112,14 @@ class Engine(Warehouse):
                 if not location:
                     stored.append(relation)
                 elif is_url(location) or matching(location):
-                    files[relation] = (location, f"{reader(location)}({literal(location)})")
+                    files[relation] = location
                 else:
                     found[relation] = Gone()
             except OSError as error:
                 found[relation] = Unreadable(f"{location}: {error.strerror}")
-        described = self._halving(list({source for _, source in files.values()}), self._describe)
-        for relation, (location, source) in files.items():
-            if isinstance(columns := described[source], Unreadable):
+        described = self._halving(list(set(files.values())), self._describe_files)
+        for relation, location in files.items():
+            if isinstance(columns := described[location], Unreadable):
                 found[relation] = columns
             else:
                 exact = Relation(None, relation.schema, relation.name, True, location)
@@ -124,6 +133,25 @@ class Engine(Warehouse):
                 for table in tables
                 if table.relation.location and (files := matching(table.relation.location))
             }
+
+    def _describe_files(self, locations: Sequence[str]) -> list[list[tuple[str, str]] | Unreadable]:
+        """The columns of each file, or why those that DuckDB gives are not to be trusted."""
+        texts = list(filter(is_csv, locations))
+        described = self._describe([*map(reader, locations), *map(padded_reader, texts)])
+        columns = dict(zip(locations, described, strict=False))
+        faults = {}
+        for location, padded in zip(texts, described[len(locations) :], strict=True):
+            # To make ragged rows fit, DuckDB skips lines or takes each line as one field.
+            if [name for name, _ in columns[location]] != [name for name, _ in padded]:
+                faults[location] = Unreadable(RAGGED)
+            elif all(kind == "VARCHAR" for _, kind in padded) and self._is_empty(location, padded):
+                faults[location] = Unreadable(EMPTY)
+        return [faults.get(location) or columns[location] for location in locations]
+
+    def _is_empty(self, location: str, columns: Sequence[tuple[str, str]]) -> bool:
+        # A file of blank lines is read as NULLs in a column with a made-up name.
+        where = " WHERE column0 IS NOT NULL" if [it for it, _ in columns] == ["column0"] else ""
+        return not self.query(f"SELECT 1 FROM {padded_reader(location)}{where} LIMIT 1")
 
     def _describe(self, sources: Sequence[str]) -> list[list[tuple[str, str]]]:
         """The columns of each view or file, in one query."""

@@ -100,7 +100,8 @@ class Statements:
         if relation.location and self.dialect == "duckdb":
             from lintage.warehouses.datafiles import reader
 
-            source = exp.Table(this=_call(reader(relation.location), _string(relation.location)))
+            # The very call that gave the columns, with the location already quoted.
+            source = exp.Table(this=exp.Var(this=reader(relation.location)))
         else:
             database, schema, name = (
                 _name(part) if part else None

@@ -1,0 +1,97 @@
+"""CSV files give the right values, or an error that names the cause."""
+
+from contextlib import closing
+
+import duckdb
+import pytest
+
+from lintage.warehouses import connect
+from lintage.warehouses.connection import from_url
+from lintage.warehouses.datafiles import EMPTY, summary
+from lintage.warehouses.measures import Mean, Rows
+from lintage.warehouses.tables import Relation, Unreadable
+
+PLAIN = "id,country\n1,SE\n2,DK\n"
+# More rows than DuckDB samples by default.
+LONG = "id,country\n" + "1,SE\n" * 30_000
+
+
+def read(folder, text, measure=None):
+    """The columns and a measure, by default the row count; or why they cannot be had."""
+    (folder / "t.csv").write_bytes(text.encode(errors="surrogateescape"))
+    measure = measure or Rows()
+    with closing(connect(from_url(f"duckdb:///{folder}"), 30)) as warehouse:
+        [table] = warehouse.tables([Relation(None, None, "t")]).values()
+        if isinstance(table, Unreadable):
+            return table
+        value = warehouse.measure(table, [measure])[measure]
+    return {column.name: column.type for column in table.columns}, value
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        PLAIN,
+        *(PLAIN.replace(",", delimiter) for delimiter in ";\t|"),
+        "\ufeff" + PLAIN,
+        PLAIN.replace("\n", "\r\n"),
+        f"\n{PLAIN}\n",
+        "id,country\n1,'s\n2,t'\n",
+        'id,country\n1,"a,\n""b"""\n2,DK\n',
+    ],
+)
+def test_forms_of_one_table(tmp_path, text):
+    assert read(tmp_path, text) == ({"id": "BIGINT", "country": "VARCHAR"}, 2)
+
+
+@pytest.mark.parametrize("delimiter", ",;\t")
+@pytest.mark.parametrize(
+    "text",
+    [
+        PLAIN + "3,SE,x\n",
+        PLAIN + "3\n",
+        PLAIN + "3,SE,x\n4,SE\n",
+        "id,country\n1,SE,x\n2,DK,x\n",
+        "Title\n" + PLAIN,
+        pytest.param(LONG + "3,SE,x\n", id="late long"),
+        pytest.param(LONG + "3\n", id="late short"),
+    ],
+)
+def test_ragged_rows_are_an_error(tmp_path, text, delimiter):
+    assert "fields" in read(tmp_path, text.replace(",", delimiter)).reason
+
+
+@pytest.mark.parametrize("text", ["", "\n\n", "id,country\n", "id;country", "\ufeffid\r\n"])
+def test_no_rows_give_no_types(tmp_path, text):
+    assert read(tmp_path, text) == Unreadable(EMPTY)
+
+
+def test_one_column(tmp_path):
+    assert read(tmp_path, '"a,b"\nx\n"y,z"\n') == ({"a,b": "VARCHAR"}, 2)
+
+
+def test_a_hash_starts_no_comment(tmp_path):
+    assert read(tmp_path, PLAIN + "#3,SE\n")[1] == 3
+
+
+def test_types_come_from_every_row(tmp_path):
+    assert read(tmp_path, LONG + 'x,"a,b"\n') == ({"id": "VARCHAR", "country": "VARCHAR"}, 30_001)
+    assert read(tmp_path, LONG + "1.4,SE\n", Mean("id"))[1] == pytest.approx(30_001.4 / 30_001)
+
+
+def test_another_encoding_is_named(tmp_path):
+    assert "not UTF-8" in read(tmp_path, PLAIN + "3,caf\udce9\n").reason
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [
+        ("secret,SE", "A value does not fit the type of column id."),
+        ("1,SE,secret", "Expected 2 fields, and found 3."),
+    ],
+)
+def test_errors_give_the_cause_and_no_value(tmp_path, row, cause):
+    (tmp_path / "t.csv").write_text(f"{LONG}{row}\n")
+    with duckdb.connect() as session, pytest.raises(duckdb.Error) as caught:
+        session.execute("FROM read_csv(?)", [str(tmp_path / "t.csv")]).fetchall()
+    assert summary(str(caught.value)).endswith(f"CSV Error on Line: 30002. {cause}")
