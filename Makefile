@@ -7,13 +7,16 @@ PEERS := dbt-score dbt-bouncer dbtective soda
 export DO_NOT_TRACK := 1
 export DBT_SEND_ANONYMOUS_USAGE_STATS := false
 
-.PHONY: demo test quick check format bench clean
+.PHONY: demo serve test quick check page format bench clean
 
 demo: .venv/ready .envs/dbt/ready  ## Build the example with dbt, then lint it
 	cd examples/flights && $(DBT) --quiet build && $(DBT) --quiet docs generate --no-compile
 	$(BIN)/lintage lint examples/flights
 
-test: check .envs/dbt/ready .envs/dbt-score/ready .envs/fakesnow/ready  ## Static checks and every test
+serve: demo  ## Open the example in the app
+	$(BIN)/lintage serve examples/flights
+
+test: check page .envs/dbt/ready .envs/dbt-score/ready .envs/fakesnow/ready  ## Static checks and every test
 	$(BIN)/pytest -n auto --dist loadfile
 
 quick: .venv/ready  ## The tests that need no other program
@@ -25,9 +28,18 @@ check: .venv/ready  ## Style, types and the import contract
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# The page's types come from the API's own schema. Without Node.js, its tests skip.
+page: .venv/ready  ## Check and build the web page
+ifneq ($(shell command -v npm),)
+	cmp -s web/package-lock.json web/node_modules/ready || (cd web && npm ci && cp package-lock.json node_modules/ready)
+	$(BIN)/python -m lintage.app > web/openapi.json
+	cd web && npm run --silent types && npm run --silent check && npm run --silent build
+endif
+
 format: .venv/ready
 	$(BIN)/ruff check --fix-only --quiet .
 	$(BIN)/ruff format --quiet .
+	test ! -f web/node_modules/ready || (cd web && npm run --silent format)
 
 # Lintage is timed as users install it: from a wheel, alone in its environment, like each peer.
 bench: .venv/ready $(PEERS:%=.envs/%/ready)  ## Time Lintage beside its peers; ONLY=NAME picks a suite

@@ -6,11 +6,13 @@ from typing import Literal, Unpack
 from lintage.api.lint import selection
 from lintage.api.rule_set import loaded_rules
 from lintage.api.workspace import InputOptions, StrPath, Workspace, collector_paused, texts
+from lintage.config.settings import Settings
 from lintage.errors import LintageError, unknown
+from lintage.lint import RuleDefinition
 from lintage.lint.gate import rule_errors
 from lintage.lint.health import DatasetHealth, HealthReport, health_findings
 from lintage.lint.runner import evaluate
-from lintage.model import Dataset
+from lintage.model import Dataset, Project, Subject
 
 FAIL_ON = ("warning", "error")
 
@@ -36,20 +38,10 @@ def check_health(
         workspace = Workspace.open(path, **options)
         workspace.override(rule_namespaces=texts(namespaces), disabled_rules=texts(disabled_rules))
         with loaded_rules(workspace, preset="recommended") as loaded:
-            project, rules = workspace.read(), [rule for rule in loaded.active if rule.health]
+            project, settings = workspace.read(), workspace.settings
             selected = selection(project, texts(select), texts(exclude), selector)
-            evaluations, overall = evaluate(project, rules, workspace.settings, selected)
-
-        everything = [*evaluations.values(), overall]
-        report = HealthReport(
-            project=project, datasets={}, others={}, errors=rule_errors(everything), fail_on=fail_on
-        )
-        for each in everything:
-            health = DatasetHealth(each.subject, health_findings(each))
-            if isinstance(each.subject, Dataset):
-                report.datasets[each.subject.unique_id] = health
-            elif health.findings:
-                report.others[each.subject.unique_id] = health
+            report = judge_health(project, loaded.active, settings, selected)
+    report.fail_on, rules = fail_on, [rule for rule in loaded.active if rule.health]
     if not (report.datasets and rules):
         cause = "no dataset was selected" if rules else "every health rule is off"
         raise LintageError(f"nothing to judge: {cause}.")
@@ -65,4 +57,22 @@ def check_health(
         from lintage.api.storage import record_report
 
         record_report(report, workspace.settings, history, whole=selected is None)
+    return report
+
+
+def judge_health(
+    project: Project,
+    rules: Iterable[RuleDefinition],
+    settings: Settings,
+    selected: set[Subject] | None = None,
+) -> HealthReport:
+    evaluations, overall = evaluate(project, [it for it in rules if it.health], settings, selected)
+    everything = [*evaluations.values(), overall]
+    report = HealthReport(project=project, datasets={}, others={}, errors=rule_errors(everything))
+    for each in everything:
+        health = DatasetHealth(each.subject, health_findings(each))
+        if isinstance(each.subject, Dataset):
+            report.datasets[each.subject.unique_id] = health
+        elif health.findings:
+            report.others[each.subject.unique_id] = health
     return report

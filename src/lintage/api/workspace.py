@@ -83,6 +83,24 @@ class Workspace(Struct):
         candidates = [".", beside_settings, self.input and self.input.folder]
         return [folder for folder in candidates if isinstance(folder, str)]
 
+    def watched_files(self) -> list[str]:
+        """What a reading depends on, including settings and rules that do not exist yet."""
+        from glob import escape, glob
+
+        tops = {"lintage_rules", compat.RULES_MODULE, *self.settings.rule_namespaces}
+        patterns = ["lintage.toml", "pyproject.toml"]
+        patterns += [
+            escape(top.partition(".")[0]) + end for top in tops for end in (".py", "/**/*.py")
+        ]
+        found = {
+            path
+            for at in self.folders
+            for it in patterns
+            for path in glob(f"{escape(at)}/{it}", recursive=True)
+        }
+        own = [self.file.path] if self.file else []
+        return [*(self.input.files() if self.input else []), *own, *sorted(found)]
+
     def override(self, **options: Any) -> None:
         """Apply a caller's options. Lists add to the settings' own; None changes nothing."""
         changes = {

@@ -12,6 +12,8 @@ COMMANDS = {
     "checks": "Guard live datasets: add, run and manage checks",
     "schedules": "Name the builds that checks guard",
     "groups": "Say who hears of failed checks",
+    "serve": "Open the lineage app",
+    "report": "Write the app as one read-only HTML file",
     "rules": "List the rules, or explain one",
     "list": "List the rules as dbt-score does",
     "schema": "Print the JSON Schema of a file that you write",

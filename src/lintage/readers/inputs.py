@@ -24,6 +24,9 @@ class Input(Protocol):
 
     def read(self, packages: Collection[str], short_lived: bool) -> Project: ...
 
+    def files(self) -> list[str]:
+        """The paths, or the URL, that a reading depends on."""
+
 
 class _SinglePackage(Struct):
     """An input with no packages, read by one function."""
@@ -37,6 +40,9 @@ class _SinglePackage(Struct):
         for name in set(packages) - project.packages:
             raise LintageError(f"{project.path}: unknown package '{name}'. Only dbt has packages.")
         return project
+
+    def files(self) -> list[str]:
+        return [self.path, f"{self.path}-wal"]  # SQLite may have a write-ahead log.
 
 
 def locate(

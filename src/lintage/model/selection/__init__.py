@@ -1,7 +1,9 @@
 """dbt's selector language, evaluated on the common model."""
 
+import re
 from collections.abc import Iterable
 from typing import Any
+from urllib.parse import quote
 
 from lintage.errors import LintageError, unknown
 from lintage.model import Project, Subject, Test, UnitTest
@@ -25,6 +27,16 @@ def select(
     else:
         picked = _union(project, include) if include else set(project.subjects.values())
     return picked - _union(project, exclude)
+
+
+def selector_for(project: Project, reference: str) -> str:
+    """The plainest selector for the subject with this id. Anything else is taken for a selector."""
+    if (subject := project.subjects.get(reference)) is None:
+        return reference
+    name = subject.display_name
+    if re.fullmatch(r"[\w.]+", name) and match(project, parse_term(name)) == [subject]:
+        return name
+    return f"id:{quote(reference, safe='')}"
 
 
 def _union(project: Project, expressions: Iterable[str]) -> set[Subject]:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from fnmatch import fnmatchcase
 from functools import partial
 from typing import Any
+from urllib.parse import unquote
 
 from lintage.errors import LintageError, unknown
 from lintage.model import Dataset, Macro, Model, Project, Source, Subject, Test
@@ -188,6 +189,7 @@ _METHODS: dict[str, Callable[[str], Matcher]] = {
     "tag": lambda value: lambda subject: any(fnmatchcase(tag, value) for tag in subject.tags),
     "group": lambda value: lambda it: it.group is not None and fnmatchcase(it.group, value),
     "access": lambda value: lambda it: isinstance(it, Model) and it.access == value,
+    "id": lambda value: lambda subject: subject.unique_id == unquote(value),
     "layer": _layer,
     "resource_type": lambda value: lambda subject: subject.resource_type == value,
     "test_name": lambda value: lambda it: isinstance(it, Test) and fnmatchcase(it.type, value),

@@ -64,7 +64,7 @@ class DbtFolder:
         """Describe a change to the files that the project's manifest is too old to hold."""
         written = os.stat(project.path).st_mtime
         present = set()
-        for relative, modified in self._files():
+        for relative, modified in self.files():
             if modified > written:
                 return f"{relative} has changed"
             present.add(relative)
@@ -75,7 +75,8 @@ class DbtFolder:
                 return f"{path} has been removed"
         return None
 
-    def _files(self) -> Iterator[tuple[str, float]]:
+    def files(self) -> Iterator[tuple[str, float]]:
+        """What dbt parses, each with the time of its last change."""
         pending: list[str] = []
         for key, default in _RESOURCE_PATHS.items():
             stated = self.settings.get(key) or default

@@ -61,3 +61,10 @@ class DbtInput(Struct):
                     "Run `dbt parse`, or add --run-dbt-parse."
                 )
         return project
+
+    def files(self) -> list[str]:
+        folder = self.dbt_folder
+        written = [os.path.join(folder.path, name) for name, _ in folder.files()] if folder else []
+        catalog = os.path.join(os.path.dirname(self.manifest_path), "catalog.json")
+        # A manifest that each reading writes anew is no reason to read again.
+        return [*written, catalog, *([] if self.run_dbt_parse else [self.manifest_path])]

@@ -1,0 +1,1 @@
+"""The HTTP API, and the server for the page. Both are thin callers of `lintage.api`."""

@@ -1,0 +1,175 @@
+"""The routes that edit the checks file or run checks.
+
+A request names datasets, checks and variables. Files, connections and alert URLs are fixed when
+the server starts, and no request holds SQL.
+"""
+
+from typing import Any, Literal
+
+from litestar import post
+from litestar.datastructures import State
+from litestar.params import JSONBody
+from msgspec import Struct
+from msgspec.structs import replace
+
+from lintage.api import checks
+from lintage.api.checks import Group, Schedule, Suite, editing
+from lintage.app.reading import session_of
+from lintage.errors import LintageError
+from lintage.model.selection import selector_for
+from lintage.reports.checks import totals
+from lintage.reports.style import plural
+
+_POST: dict[str, Any] = {"sync_to_thread": True, "status_code": 200}
+
+
+class Request(Struct, forbid_unknown_fields=True):
+    pass
+
+
+class NewChecks(Request):
+    type: str
+    datasets: list[str]
+    settings: dict[str, Any]
+
+
+class CheckChange(Request):
+    """A null setting goes back to its default."""
+
+    name: str
+    settings: dict[str, Any]
+    revision: str
+
+
+class CheckAction(Request):
+    action: Literal["run", "accept", "pause", "resume", "remove"]
+    names: list[str]
+
+
+class Snoozing(Request):
+    names: list[str]
+    until: str
+    reason: str
+
+
+class ScheduleChange(Request):
+    """Targets and triggers are selectors or ids. With a revision, it replaces its namesake."""
+
+    schedule: Schedule
+    revision: str | None
+
+
+class GroupChange(Request):
+    group: Group
+    revision: str
+
+
+class Named(Request):
+    name: str
+
+
+class Outcome(Struct):
+    message: str
+
+
+def _suite(state: State) -> Suite:
+    """A run or an edit is of the project as it is now, even if no page has asked since."""
+    session = session_of(state)
+    session.pulse()
+    return session.analysis.suite
+
+
+@post("/checks/add", **_POST)
+def add_checks(state: State, data: JSONBody[NewChecks]) -> Outcome:
+    """Add a check to each dataset, capturing what it needs from the warehouse."""
+    return _added(editing.add_to(_suite(state), data.type, data.datasets, data.settings))
+
+
+@post("/checks/update", **_POST)
+def update_check(state: State, data: JSONBody[CheckChange]) -> Outcome:
+    """Change a check's settings. The answer is 409 if the file has changed since `revision`."""
+    checks.update(_suite(state), data.name, data.revision, **data.settings)
+    return Outcome(f"Saved {data.name}.")
+
+
+@post("/checks/act", **_POST)
+def act_on_checks(state: State, data: JSONBody[CheckAction]) -> Outcome:
+    """Run, accept, pause, resume or remove checks. What is accepted is then run."""
+    suite = _suite(state)
+    if not data.names:
+        raise LintageError("name at least one check.")
+    if data.action != "run":
+        getattr(checks, data.action)(suite, names=data.names)
+    if data.action not in ("run", "accept"):
+        return Outcome(f"{data.action.capitalize()}d {plural(len(data.names), 'check')}.")
+    report = checks.run(suite, names=data.names)
+    if report.errors:
+        raise LintageError(" ".join(report.errors))
+    return Outcome(" ".join([totals(report.results), *report.notes]))
+
+
+@post("/checks/snooze", **_POST)
+def snooze_checks(state: State, data: JSONBody[Snoozing]) -> Outcome:
+    """Silence alerts until a time, or for a duration such as 2h."""
+    snoozed = checks.snooze(_suite(state), data.until, data.reason, names=data.names)
+    return Outcome(f"Snoozed {plural(len(snoozed), 'check')}.")
+
+
+@post("/schedules/save", **_POST)
+def save_schedule(state: State, data: JSONBody[ScheduleChange]) -> Outcome:
+    """Create or change a schedule."""
+    suite, given = _suite(state), data.schedule
+    targets, triggers = (
+        tuple(selector_for(suite.project, it) for it in own)
+        for own in (given.targets, given.triggers)
+    )
+    schedule = replace(given, targets=targets, triggers=triggers)
+    checks.save_schedule(
+        suite, schedule, overwrite=data.revision is not None, revision=data.revision
+    )
+    return Outcome(f"Saved {schedule.name}.")
+
+
+@post("/schedules/recommended", **_POST)
+def add_recommended(state: State, data: JSONBody[Named]) -> Outcome:
+    """Add the recommended checks that a schedule lacks."""
+    return _added(checks.add_recommended(_suite(state), data.name))
+
+
+@post("/schedules/remove", **_POST)
+def remove_schedule(state: State, data: JSONBody[Named]) -> Outcome:
+    """Delete a schedule, and the checks on the schedule itself."""
+    checks.remove_schedule(_suite(state), data.name)
+    return Outcome(f"Removed {data.name}.")
+
+
+@post("/groups/save", **_POST)
+def save_group(state: State, data: JSONBody[GroupChange]) -> Outcome:
+    """Create a group, or replace its subscribers."""
+    checks.save_group(_suite(state), data.group, data.revision)
+    return Outcome(f"Saved {data.group.name}.")
+
+
+@post("/groups/remove", **_POST)
+def remove_group(state: State, data: JSONBody[Named]) -> Outcome:
+    """Delete a group. Its checks stay."""
+    checks.remove_group(_suite(state), data.name)
+    return Outcome(f"Removed {data.name}.")
+
+
+def _added(added: editing.Added) -> Outcome:
+    kept = f" {len(added.kept):,} already there." if added.kept else ""
+    return Outcome(f"Added {plural(len(added.new), 'check')}.{kept}")
+
+
+ROUTES = [
+    add_checks,
+    update_check,
+    act_on_checks,
+    snooze_checks,
+    save_schedule,
+    add_recommended,
+    remove_schedule,
+    save_group,
+    remove_group,
+]

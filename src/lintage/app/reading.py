@@ -1,0 +1,56 @@
+"""The routes that only read."""
+
+from litestar import get
+from litestar.datastructures import State
+from litestar.params import FromQuery
+
+from lintage.api.checks import editing
+from lintage.api.views.details import Details, details
+from lintage.api.views.live import LiveView, live_view
+from lintage.api.views.project import ProjectView, project_view
+from lintage.app.session import Pulse, Session
+from lintage.model.selection import select
+
+
+def session_of(state: State) -> Session:
+    session: Session = state["session"]
+    return session
+
+
+@get("/pulse", sync_to_thread=True)
+def read_pulse(state: State) -> Pulse:
+    """Tokens that change when the project's files, its checks or their results do."""
+    return session_of(state).pulse()
+
+
+@get("/project", sync_to_thread=True)
+def read_project(state: State) -> ProjectView:
+    """The graph, with each node's score and its health apart from checks."""
+    return project_view(session_of(state).analysis)
+
+
+@get("/live", sync_to_thread=True)
+def read_live(state: State) -> LiveView:
+    """Checks with their results, schedules, groups and past scores."""
+    return live_view(session_of(state).analysis)
+
+
+@get("/details", sync_to_thread=True)
+def read_details(state: State, id: FromQuery[str]) -> Details:
+    """One dataset's metadata, columns and findings."""
+    return details(session_of(state).analysis, id)
+
+
+@get("/selection", sync_to_thread=True)
+def read_selection(state: State, selector: FromQuery[str]) -> list[str]:
+    """The ids that a selector picks."""
+    return [it.unique_id for it in select(session_of(state).analysis.lint.project, [selector])]
+
+
+@get("/columns", sync_to_thread=True)
+def read_columns(state: State, id: FromQuery[str]) -> list[tuple[str, str | None]]:
+    """A dataset's columns as the warehouse has them now: what a schema check would capture."""
+    return list(editing.present_columns(session_of(state).analysis.suite, id).items())
+
+
+ROUTES = [read_pulse, read_project, read_live, read_details, read_selection, read_columns]

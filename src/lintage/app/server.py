@@ -1,0 +1,75 @@
+"""Putting the routes together, and listening."""
+
+import os
+import socket
+from collections.abc import Callable
+from typing import Any
+
+import uvicorn
+from litestar import Litestar, MediaType, Request, Response, Router, get
+from litestar.datastructures import State
+from litestar.openapi import OpenAPIConfig
+from litestar.openapi.plugins import JsonRenderPlugin
+
+from lintage import __version__
+from lintage.app import changing, reading
+from lintage.app.guard import LOOPBACK, Guard
+from lintage.app.session import Session
+from lintage.checks.file import Conflict
+from lintage.errors import LintageError
+from lintage.reports.page import page
+
+MAX_REQUEST_BYTES = 1024 * 1024
+_SHORTEST_TOKEN = 16
+
+
+@get("/", media_type=MediaType.HTML, include_in_schema=False, sync_to_thread=True)
+def _index() -> str:
+    return page()
+
+
+def create_app(session: Session | None) -> Litestar:
+    """With no session, it serves only to describe the API."""
+    return Litestar(
+        [_index, Router("/api", route_handlers=[*reading.ROUTES, *changing.ROUTES])],
+        state=State({"session": session}),
+        exception_handlers={LintageError: _refuse},
+        request_max_body_size=MAX_REQUEST_BYTES,
+        openapi_config=OpenAPIConfig(
+            title="Lintage",
+            version=__version__,
+            path="/api/schema",
+            render_plugins=[JsonRenderPlugin()],
+            use_handler_docstrings=True,
+        ),
+    )
+
+
+def token_for(host: str) -> str | None:
+    token = os.environ.get("LINTAGE_TOKEN") or None
+    if (token is not None or host not in LOOPBACK) and len(token or "") < _SHORTEST_TOKEN:
+        raise LintageError(
+            f"listening on {host} needs a token of at least {_SHORTEST_TOKEN} characters in "
+            "LINTAGE_TOKEN. Make one with `openssl rand -hex 24`."
+        )
+    return token
+
+
+def serve(session: Session, host: str, port: int, on_ready: Callable[[str], None]) -> None:
+    app = Guard(create_app(session), token_for(host))
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        listener = socket.create_server((host, port), family=family)
+    except (OSError, OverflowError) as error:
+        raise LintageError(
+            f"cannot listen on {host}, port {port}: {error}. Try another --port."
+        ) from error
+    with listener:
+        on_ready(f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/")
+        uvicorn.Server(uvicorn.Config(app, log_level="warning", ws="none", interface="asgi3")).run(
+            [listener]
+        )
+
+
+def _refuse(request: Request[Any, Any, Any], error: LintageError) -> Response[dict[str, str]]:
+    return Response({"detail": str(error)}, status_code=409 if isinstance(error, Conflict) else 400)

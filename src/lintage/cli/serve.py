@@ -1,0 +1,40 @@
+"""lintage serve"""
+
+import gc
+import sys
+from argparse import Namespace
+
+from lintage.app.server import serve, token_for
+from lintage.app.session import Session
+from lintage.cli import console, options
+from lintage.reports.page import page
+
+
+def add_arguments(parser: options.Parser) -> None:
+    options.add_path(parser)
+    options.add_access(parser)
+    help = "default: 127.0.0.1. Any address but loopback needs LINTAGE_TOKEN"
+    parser.add_argument("--host", default="127.0.0.1", metavar="ADDRESS", help=help)
+    parser.add_argument("--port", type=int, default=8570, help="default: 8570; 0 picks a free one")
+    parser.add_argument("--no-browser", action="store_true", help="do not open the page")
+
+
+def run(arguments: Namespace) -> int:
+    # Refuse at once, not after a large project has been read.
+    page()
+    token_for(arguments.host)
+    reading = options.input_options(arguments)
+    reading["short_lived"] = False
+    session = Session(arguments.path, options.access(arguments), reading)
+    gc.enable()
+
+    def announce(url: str) -> None:
+        console.tell(f"Lintage is at {url} (Ctrl-C stops it)")
+        if not arguments.no_browser and sys.stdout and sys.stdout.isatty():
+            import threading
+            import webbrowser
+
+            threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
+
+    serve(session, arguments.host, arguments.port, announce)
+    return 0

@@ -1,0 +1,121 @@
+import { useCallback, useState } from "react";
+import type { GraphNode } from "../api";
+import { fetchDetails, report } from "../api";
+import { AddCheck } from "../checks/AddCheck";
+import { CheckCard } from "../checks/CheckCard";
+import { href } from "../route";
+import { useLoaded, useStore } from "../store";
+import { Findings, HealthBox } from "../ui/Findings";
+import { Empty, LevelBadge, Problem, ScoreText } from "../ui/parts";
+
+export function Details({ id }: { id: string }) {
+  const node = useStore().graph.byId.get(id);
+  return node ? (
+    <Page node={node} />
+  ) : (
+    <Empty title="This dataset is not in the project.">
+      It may have been renamed. Try the search.
+    </Empty>
+  );
+}
+
+function Page({ node }: { node: GraphNode }) {
+  const { live, levelOf } = useStore();
+  const { value: details, error } = useLoaded(useCallback(() => fetchDetails(node.id), [node]));
+  const [adding, setAdding] = useState(false);
+  const checks = live.checks.filter((check) => check.dataset === node.id);
+  const isDataset = node.type !== "exposure";
+
+  return (
+    <div className="page">
+      <div className="row title">
+        <h1 className="clip">{node.name}</h1>
+        <LevelBadge level={levelOf(node)} />
+        <ScoreText score={node.score} />
+        <span className="muted grow">{node.type}</span>
+        <a href={href("lineage", { id: node.id })}>Lineage</a>
+        {!report && isDataset && <button onClick={() => setAdding(true)}>Add health check…</button>}
+      </div>
+      <Problem error={error} />
+      {!details && !error && <Empty title="Loading…" />}
+      {details && (
+        <>
+          <p className={details.description ? "prose" : "muted"}>
+            {details.description || "No description."}
+          </p>
+          <HealthBox details={details} level={levelOf(node)} explain />
+          <div className="columns wide-left">
+            <div className="stack">
+              {isDataset && (
+                <section className="card">
+                  <h2>Checks</h2>
+                  {!checks.length && (
+                    <Empty title="No check guards this dataset.">
+                      A schema check tells you when a column goes or changes.
+                    </Empty>
+                  )}
+                  {checks.map((check) => (
+                    <CheckCard key={check.name} check={check} detailed />
+                  ))}
+                </section>
+              )}
+              {isDataset && (
+                <section className="card">
+                  <h2>Columns</h2>
+                  {details.columns.length ? (
+                    <table>
+                      <thead>
+                        <tr>
+                          <th>Name</th>
+                          <th>Type</th>
+                          <th>Description</th>
+                          <th>Tests</th>
+                        </tr>
+                      </thead>
+                      <tbody>
+                        {details.columns.map((column, at) => (
+                          <tr key={at}>
+                            <td>
+                              <code>{column.name}</code>
+                            </td>
+                            <td className="muted">{column.type}</td>
+                            <td>{column.description}</td>
+                            <td className="muted">{column.tests.join(", ")}</td>
+                          </tr>
+                        ))}
+                      </tbody>
+                    </table>
+                  ) : (
+                    <Empty title="No columns are declared." />
+                  )}
+                </section>
+              )}
+            </div>
+            <div className="stack">
+              <section className="card">
+                <h2>Metadata</h2>
+                <dl className="facts">
+                  {Object.entries(details.facts).map(([name, text]) => (
+                    <div key={name}>
+                      <dt>{name}</dt>
+                      <dd>{text}</dd>
+                    </div>
+                  ))}
+                </dl>
+              </section>
+              <section className="card">
+                <h2>What lowers its score</h2>
+                {details.standards.length ? (
+                  <Findings findings={details.standards} explain />
+                ) : (
+                  <Empty title={node.score ? "It meets every standard." : "It is not scored."} />
+                )}
+              </section>
+            </div>
+          </div>
+        </>
+      )}
+      {adding && <AddCheck nodes={[node]} onClose={() => setAdding(false)} />}
+    </div>
+  );
+}

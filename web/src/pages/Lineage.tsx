@@ -1,0 +1,210 @@
+import { ReactFlowProvider } from "@xyflow/react";
+import { useCallback, useMemo, useState } from "react";
+import type { GraphNode } from "../api";
+import { fetchDetails, fetchSelection, report } from "../api";
+import { AddCheck } from "../checks/AddCheck";
+import { Schedules } from "../checks/Schedules";
+import type { Direction } from "../graph/boxes";
+import { Canvas } from "../graph/Canvas";
+import { COLOURINGS } from "../graph/colours";
+import type { MenuProps } from "../graph/Menu";
+import { Menu } from "../graph/Menu";
+import { draw, drawFolded, foldOf, isLarge, neighbourhood, worstFirst } from "../graph/view";
+import { href, update, useRoute } from "../route";
+import { useLoaded, useStore } from "../store";
+import { HealthBox } from "../ui/Findings";
+import { count, Empty, Form, LevelBadge, Problem, ScoreText, textOf } from "../ui/parts";
+
+/** A repeated parameter, which keeps its identity while its values stay the same. */
+function useList(params: URLSearchParams, name: string): string[] {
+  const text = JSON.stringify(params.getAll(name));
+  return useMemo(() => JSON.parse(text) as string[], [text]);
+}
+
+function expand(ids: string[], direction: Direction) {
+  const earlier = new URLSearchParams(location.hash.split("?")[1]).getAll(direction);
+  update({ [direction]: [...new Set([...earlier, ...ids])] });
+}
+const expandOne = (id: string, direction: Direction) => expand([id], direction);
+
+export function Lineage() {
+  const { graph, live, levelOf } = useStore();
+  const { params } = useRoute();
+  const [id, filter, fold] = [params.get("id"), params.get("filter"), params.get("fold")];
+  const [selected, up, down] = [
+    useList(params, "selected"),
+    useList(params, "up"),
+    useList(params, "down"),
+  ];
+  const colouring = COLOURINGS.find((name) => name === params.get("colour")) ?? "health";
+  const schedule = live.schedules.find((it) => it.schedule.name === params.get("schedule"));
+  const focus = id ? graph.byId.get(id) : undefined;
+  const [menu, setMenu] = useState<{ ids: string[]; x: number; y: number }>();
+  const [adding, setAdding] = useState<GraphNode[]>();
+
+  const nodesOf = useCallback(
+    (ids: string[]) => ids.flatMap((it) => graph.byId.get(it) ?? []),
+    [graph],
+  );
+  const filtered = useLoaded(
+    useCallback(
+      async () => (filter ? nodesOf(await fetchSelection(filter)) : null),
+      [filter, nodesOf],
+    ),
+  );
+  const roles = JSON.stringify([schedule?.targets, schedule?.inputs, schedule?.intermediates]);
+  const marks = useMemo(() => {
+    const lists = JSON.parse(roles) as (string[] | null)[];
+    return new Map(
+      ["target", "input", "intermediate"].flatMap((role, at) =>
+        (lists[at] ?? []).map((it) => [it, role] as const),
+      ),
+    );
+  }, [roles]);
+
+  const drawing = useMemo(() => {
+    const marked = nodesOf([...marks.keys()]);
+    let wanted = graph.nodes;
+    if (filter) wanted = worstFirst(filtered.value ?? [], levelOf);
+    else if (focus) wanted = neighbourhood(graph, focus);
+    else if (fold)
+      wanted = worstFirst(
+        wanted.filter((node) => foldOf(node) === fold),
+        levelOf,
+      );
+    else if (isLarge(graph)) wanted = [];
+    if (!wanted.length && !marked.length && !filter && !fold) return drawFolded(graph);
+    return draw(graph, [...new Set([...marked, ...wanted])], up, down);
+  }, [graph, nodesOf, marks, filter, filtered.value, focus, fold, up, down, levelOf]);
+
+  const checkable = (ids: string[]) => nodesOf(ids).filter((node) => node.type !== "exposure");
+  const acting = checkable(selected.length ? selected : id ? [id] : []);
+  const menuItems = (ids: string[]): MenuProps["items"] => {
+    const only = ids.length === 1 ? ids[0] : undefined;
+    const items: (MenuProps["items"][0] | false)[] = [
+      !report &&
+        checkable(ids).length > 0 && ["Add health check…", () => setAdding(checkable(ids))],
+      !!only && ["Open its lineage", () => (location.hash = href("lineage", { id: only }))],
+      !!only && ["Details", () => (location.hash = href("dataset", { id: only }))],
+      ["Expand upstream", () => expand(ids, "up")],
+      ["Expand downstream", () => expand(ids, "down")],
+    ];
+    return items.filter((item) => item !== false);
+  };
+
+  if (id && !focus)
+    return (
+      <Empty title="This dataset is not in the project.">
+        It may have been renamed. Try the search.
+      </Empty>
+    );
+  const narrowed = Boolean(id ?? filter ?? fold);
+  return (
+    <div className="lineage">
+      {focus ? <FocusHeader node={focus} /> : <h1 className="hidden">Lineage</h1>}
+      <div className="toolbar">
+        <Form
+          key={filter}
+          onSubmit={(data) =>
+            update({ filter: textOf(data, "filter"), id: null, fold: null, up: null, down: null })
+          }
+        >
+          <input
+            name="filter"
+            aria-label="Filter by selector"
+            placeholder={report ? "Filter by tag, layer or type" : "Filter, as in tag:daily+"}
+            defaultValue={filter ?? ""}
+            list="selectors"
+          />
+          <datalist id="selectors">
+            {Object.keys(report?.selectors ?? {}).map((selector) => (
+              <option key={selector} value={selector} />
+            ))}
+          </datalist>
+        </Form>
+        <label className="row">
+          Colour by
+          <select
+            value={colouring}
+            onChange={(event) => update({ colour: event.target.value }, "small")}
+          >
+            {COLOURINGS.map((name) => (
+              <option key={name}>{name}</option>
+            ))}
+          </select>
+        </label>
+        {narrowed && <a href={href("lineage")}>Whole project</a>}
+        <span className="muted grow clip">
+          {drawing.hidden > 0
+            ? `${count(drawing.hidden, "more item")} not drawn. Filter or search to see them.`
+            : drawing.boxes[0]?.members
+              ? "Folded by layer. Open a layer, search or filter."
+              : selected.length
+                ? `${selected.length} selected`
+                : "Right-click for actions. Ctrl-click or Shift-drag selects several."}
+        </span>
+        {!report && (
+          <button disabled={!acting.length} onClick={() => setAdding(acting)}>
+            Add health check…
+          </button>
+        )}
+        <button
+          aria-pressed={params.has("schedules")}
+          onClick={() =>
+            update({ schedules: params.has("schedules") ? null : "open", schedule: null })
+          }
+        >
+          {report ? "Schedules" : "Manage schedules"}
+        </button>
+      </div>
+      <Problem error={filtered.error} />
+      {filtered.value?.length === 0 && (
+        <Empty title="The selector picks nothing that is on the graph." />
+      )}
+      <div className="stage">
+        <ReactFlowProvider>
+          <Canvas
+            drawing={drawing}
+            colouring={colouring}
+            focus={id}
+            selected={selected}
+            marks={marks}
+            onSelect={(ids) => update({ selected: ids }, "small")}
+            onExpand={expandOne}
+            onMenu={(ids, x, y) => setMenu({ ids, x, y })}
+          />
+        </ReactFlowProvider>
+        {params.has("schedules") && <Schedules chosen={schedule} selection={acting} />}
+      </div>
+      {menu && (
+        <Menu
+          x={menu.x}
+          y={menu.y}
+          items={menuItems(menu.ids)}
+          onClose={() => setMenu(undefined)}
+        />
+      )}
+      {adding && <AddCheck nodes={adding} onClose={() => setAdding(undefined)} />}
+    </div>
+  );
+}
+
+function FocusHeader({ node }: { node: GraphNode }) {
+  const { levelOf } = useStore();
+  const { value: details, error } = useLoaded(useCallback(() => fetchDetails(node.id), [node]));
+  return (
+    <div className="focus">
+      <div className="row title">
+        <h1 className="clip">{node.name}</h1>
+        <LevelBadge level={levelOf(node)} />
+        <ScoreText score={node.score} />
+        <span className="muted grow clip">
+          {[node.type, node.layer, ...node.owners].filter(Boolean).join(" · ")}
+        </span>
+        <a href={href("dataset", { id: node.id })}>Details</a>
+      </div>
+      <Problem error={error} />
+      {details && <HealthBox details={details} level={levelOf(node)} />}
+    </div>
+  );
+}

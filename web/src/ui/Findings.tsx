@@ -1,0 +1,43 @@
+import type { Details, Finding, Level } from "../api";
+import { useStore } from "../store";
+
+export function Findings({ findings, explain }: { findings: Finding[]; explain?: boolean }) {
+  const { project } = useStore();
+  const families = [...new Set(findings.map((finding) => finding.family))];
+  return (
+    <dl className="findings">
+      {families.map((family) => (
+        <div key={family}>
+          <dt>{family}</dt>
+          {findings
+            .filter((finding) => finding.family === family)
+            .map((finding, at) => (
+              <dd key={at}>
+                <span className="severity">{finding.severity}</span> {finding.message}
+                {explain && (
+                  <p className="muted">
+                    <code>{finding.rule}</code> {project.rules[finding.rule]}
+                  </p>
+                )}
+              </dd>
+            ))}
+        </div>
+      ))}
+    </dl>
+  );
+}
+
+export function HealthBox(props: { details: Details; level: Level | null; explain?: boolean }) {
+  const { live } = useStore();
+  const findings = [...(live.findings[props.details.id] ?? []), ...props.details.health];
+  if (!findings.length) return null;
+  return (
+    <section
+      className={`notice health ${props.level ?? ""}`}
+      aria-label="Health findings"
+      tabIndex={0}
+    >
+      <Findings findings={findings} explain={props.explain} />
+    </section>
+  );
+}

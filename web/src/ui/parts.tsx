@@ -1,0 +1,106 @@
+/** Small pieces that every page uses. State is always given in words as well as colour. */
+import type { ReactNode } from "react";
+import { useEffect, useRef } from "react";
+import type { Check, GraphNode, Level, Score } from "../api";
+import { href } from "../route";
+
+export const LEVEL_LABELS = { ok: "OK", warning: "WARN", error: "ERROR" };
+
+export const count = (number: number, noun: string) =>
+  `${number.toLocaleString()} ${noun}${number === 1 ? "" : "s"}`;
+
+export const when = (seconds: number) =>
+  new Date(seconds * 1000).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+
+export const words = (name: string) => name.replaceAll("_", " ");
+
+export function LevelBadge({ level }: { level: Level | null }) {
+  return level && <span className={`badge ${level}`}>{LEVEL_LABELS[level]}</span>;
+}
+
+export function ScoreText({ score }: { score: Score | null | undefined }) {
+  return (
+    score && (
+      <span className="score" title="Score out of 10">
+        {score.badge} {score.text}
+      </span>
+    )
+  );
+}
+
+export function StatusBadge({ check }: { check: Check }) {
+  const failure = check.severity === "critical" ? "error" : "warning";
+  const [tone, label] = {
+    passed: ["ok", "Passed"],
+    failed: [failure, "Failed"],
+    error: ["error", "Error"],
+    not_applicable: ["idle", check.paused ? "Paused" : "No verdict"],
+  }[check.status];
+  return <span className={`badge ${tone}`}>{label}</span>;
+}
+
+export function NodeLink({ node, page = "lineage" }: { node: GraphNode; page?: string }) {
+  return <a href={href(page, { id: node.id })}>{node.name}</a>;
+}
+
+export function Empty({ title, children }: { title: string; children?: ReactNode }) {
+  return (
+    <div className="empty">
+      <strong>{title}</strong>
+      {children && <p>{children}</p>}
+    </div>
+  );
+}
+
+export function Problem({ error }: { error: Error | null | undefined }) {
+  return (
+    error && (
+      <p role="alert" className="notice error">
+        {error.message}
+      </p>
+    )
+  );
+}
+
+export function Dialog(props: { title: string; onClose: () => void; children: ReactNode }) {
+  const element = useRef<HTMLDialogElement>(null);
+  useEffect(() => element.current?.showModal(), []);
+  return (
+    <dialog ref={element} aria-label={props.title} onClose={props.onClose}>
+      <div className="row spread">
+        <h2>{props.title}</h2>
+        <button
+          type="button"
+          className="quiet"
+          aria-label="Close"
+          onClick={() => element.current?.close()}
+        >
+          ✕
+        </button>
+      </div>
+      {props.children}
+    </dialog>
+  );
+}
+
+/** Calls `onSubmit` with the form's values, and leaves them in place in case they are refused. */
+export function Form(props: { onSubmit: (data: FormData) => void; children: ReactNode }) {
+  return (
+    <form
+      onSubmit={(event) => {
+        event.preventDefault();
+        props.onSubmit(new FormData(event.currentTarget));
+      }}
+    >
+      {props.children}
+    </form>
+  );
+}
+
+export const textOf = (data: FormData, name: string) => ((data.get(name) ?? "") as string).trim();
+
+export const linesOf = (data: FormData, name: string) =>
+  textOf(data, name)
+    .split("\n")
+    .map((line) => line.trim())
+    .filter(Boolean);
