@@ -72,8 +72,8 @@ def test_from_the_schedule_to_a_failing_check(page, example):
     page.get_by_role("link", name="Lineage").click()
     button(page, "Manage schedules").click()
     page.get_by_role("button", name=SCHEDULE).click()
-    expect(page.locator(".box.target")).to_contain_text(["flight_alerts_clean"])
-    expect(page.locator(".box.input")).to_have_count(3)
+    expect(page.locator(".box.is-target")).to_contain_text(["flight_alerts_clean"])
+    expect(page.locator(".box.is-input")).to_have_count(3)
 
     box(page, "flight_alerts_clean").click(button="right", position={"x": 170, "y": 46})
     audit(page, "schedules")
@@ -132,7 +132,7 @@ def test_managing_checks_and_never_overwriting_an_edit(page, example):
     button(page, "New from selection").click()
     page.get_by_label("Name").fill("Daily")
     button(page, "Save").click()
-    expect(page.locator(".box.target")).to_have_count(2)
+    expect(page.locator(".box.is-target")).to_have_count(2)
     assert suite.read().schedules[1].targets == ("alert_metrics_daily", "alert_metrics_by_airport")
 
     page.goto(f"{example}#/checks?text=daily")

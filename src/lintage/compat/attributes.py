@@ -17,6 +17,7 @@ _LINKS = {
     "inputs",
     "joins",
     "query",
+    "lineage",
 }
 
 

@@ -43,6 +43,9 @@ class Project(Struct, kw_only=True, eq=False, dict=True):
     path: str = ""
     folder: str | None = None
     notes: list[str] = []
+    # The ids that are `new` and `modified` since an earlier state, where one was given.
+    states: dict[str, set[str]] | None = None
+    pii_markers: frozenset[str] = frozenset()
     # The reader's second stage, which fills in how datasets are loaded, where that is put off.
     read_loading: "Callable[[Project], None] | None" = None
 

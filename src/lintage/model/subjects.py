@@ -4,6 +4,7 @@ from typing import Any, ClassVar
 
 from lintage.model.design import Input, Join, QueryStep
 from lintage.model.layers import Layer
+from lintage.model.lineage import Lineage
 from lintage.model.loading import Increment, Load, Platform
 from lintage.model.origin import CatalogColumn, Origin
 from lintage.model.record import Record
@@ -171,6 +172,8 @@ class Dataset(Resource, kw_only=True):
     all_columns_declared: bool = False
     # The names of datasets that it reads and that do not exist, or are disabled.
     missing_inputs: tuple[str, ...] = ()
+    # None until columns have been traced, as they are under --sql.
+    lineage: Lineage | None = None
 
     @property
     def catalog_columns(self) -> list[CatalogColumn] | None:
@@ -222,6 +225,8 @@ class Model(Dataset, kw_only=True):
     query: tuple[QueryStep, ...] = ()
     # Whether its SQL is kept by hand, on a platform that otherwise generates it.
     hand_written: bool = False
+    # The names, in lower case, in its declared joins, filters and expressions.
+    mentions: frozenset[str] = frozenset()
 
     @property
     def display_name(self) -> str:

@@ -27,7 +27,13 @@ export function BoxView({ data }: NodeProps<BoxNode>) {
   const { levelOf } = useStore();
   const { box, colour, caption, mark, focused, more, onExpand } = data;
   const { node, members = [] } = box;
-  const classes = ["box", node?.type ?? "folded", focused && "focused", mark && `marked ${mark}`];
+  // The prefix keeps "source" and "target" from being taken for React Flow's handles.
+  const classes = [
+    "box",
+    node ? `is-${node.type}` : "folded",
+    focused && "focused",
+    mark && `marked is-${mark}`,
+  ];
   return (
     <div
       className={classes.filter(Boolean).join(" ")}

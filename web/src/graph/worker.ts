@@ -10,7 +10,13 @@ const [GAP_ACROSS, GAP_DOWN] = [64, 26];
 self.onmessage = ({ data: { ids, edges } }: MessageEvent<LayoutJob>) => {
   const linked = new Set(edges.flat());
   const graph = new graphlib.Graph();
-  graph.setGraph({ rankdir: "LR", ranker: "tight-tree", ranksep: GAP_ACROSS, nodesep: GAP_DOWN });
+  graph.setGraph({
+    rankdir: "LR",
+    ranker: "tight-tree",
+    ranksep: GAP_ACROSS,
+    nodesep: GAP_DOWN,
+    edgesep: ids.length < 10 ? 90 : 20,
+  });
   const boxes = ids
     .filter((id) => linked.has(id))
     .map((id) => [id, { ...BOX, x: 0, y: 0 }] as const);

@@ -6,7 +6,7 @@ import { useStore } from "../store";
 import { Chart } from "../ui/Chart";
 import { count, Empty, LEVEL_LABELS, LevelBadge, NodeLink, ScoreText } from "../ui/parts";
 
-const LEVELS = { ok: "load as they should", warning: "are in doubt", error: "are broken" };
+const LEVELS = { ok: "healthy", warning: "in doubt", error: "broken" };
 const [WORST_SHOWN, LEVEL_SHOWN] = [10, 200];
 
 export function Overview() {
@@ -45,7 +45,7 @@ export function Overview() {
           >
             <span className={`badge ${level}`}>{LEVEL_LABELS[level]}</span>
             <b>{datasets.filter((node) => levelOf(node) === level).length.toLocaleString()}</b>
-            <span className="muted">datasets {LEVELS[level]}</span>
+            <span className="muted">{LEVELS[level]}</span>
           </a>
         ))}
       </div>

@@ -31,6 +31,11 @@ class _Configured(Struct):
     config: dict[str, Any] | None = None
 
 
+class _Compiled(Struct):
+    compiled_code: str | None = None
+    compiled_sql: str | None = None  # Its name before v7.
+
+
 class ManifestOrigin(Origin):
     def __init__(self, artifact: Artifact, manifest: Manifest) -> None:
         super().__init__(_PLATFORM)
@@ -48,6 +53,10 @@ class ManifestOrigin(Origin):
             entry = self.artifact.decode(_Configured, self._entries[unique_id])
             self._configs[unique_id] = entry.config or {}
         return self._configs[unique_id]
+
+    def compiled_code(self, unique_id: str) -> str | None:
+        entry = self.artifact.decode(_Compiled, self._entries[unique_id])
+        return entry.compiled_code or entry.compiled_sql
 
     def macro(self, unique_id: str) -> Macro | None:
         raw = (self.manifest.macros or {}).get(unique_id)

@@ -1,0 +1,46 @@
+"""Which columns a dataset has, where they come from, and how sure that is."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+Certainty = Literal["exact", "approximate", "unknown"]
+# A dataset's id, and the name of one of its columns.
+ColumnRef = tuple[str, str]
+
+
+class TracedColumn(Struct, array_like=True, gc=False):
+    """`type` is given only where it is certain: a cast, or a copy of a column whose type is known."""
+
+    name: str
+    type: str | None = None
+    parents: tuple[ColumnRef, ...] = ()
+    # Whether it is its one parent's value unchanged, even if under another name.
+    copied: bool = False
+
+
+class Lineage(Struct, kw_only=True, omit_defaults=True, gc=False):
+    """`reason` says why it is not exact. An unknown one has only what a catalog lists."""
+
+    certainty: Certainty
+    reason: str | None = None
+    columns: tuple[TracedColumn, ...] = ()
+    # Whether there may be further columns, as after `select *` from a table that is not known.
+    open: bool = False
+    # The parents' columns that the query names anywhere, joins and filters too, and so cannot run
+    # without. One that only passes through a `*` is not among them.
+    reads: tuple[ColumnRef, ...] = ()
+    # Those of `reads` that the parent certainly lacks.
+    missing: tuple[ColumnRef, ...] = ()
+    # The parents whose every column counts: a `*` over them reaches the output or a DISTINCT.
+    stars: tuple[str, ...] = ()
+    # Why the query certainly cannot run, beside `missing`: a union of unequal widths, say.
+    faults: tuple[str, ...] = ()
+    # Tables that are named directly and are no parent.
+    hard_coded: tuple[str, ...] = ()
+    # Tables that are joined with no condition, and without saying CROSS JOIN.
+    cross_joins: tuple[str, ...] = ()
+
+    @property
+    def is_complete(self) -> bool:
+        return self.certainty == "exact" and not self.open

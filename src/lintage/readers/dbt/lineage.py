@@ -1,0 +1,160 @@
+"""Tracing a dbt project's models: from the cache where it can, and on every core where it cannot."""
+
+import csv
+import os
+from collections.abc import Sequence
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from lintage.model import Dataset, Model, Project, Seed, Snapshot
+from lintage.model.lineage import Lineage, TracedColumn
+from lintage.readers.dbt.origin import ManifestOrigin
+from lintage.readers.dbt.templates import Templates, project_vars
+from lintage.readers.lineage import Tracing
+from lintage.sql.cache import LineageCache
+from lintage.sql.inputs import Parent
+from lintage.sql.workers import Workers
+
+_SNAPSHOT_COLUMNS = ("dbt_scd_id", "dbt_updated_at", "dbt_valid_from", "dbt_valid_to")
+
+
+class _Job(Struct, frozen=True):
+    own: Parent
+    parents: tuple[Parent, ...]
+    compiled: str | None
+
+
+def trace_levels(project: Project, levels: Sequence[Sequence[Dataset]], tracing: Tracing) -> None:
+    variables = project_vars(project) if tracing.variables is None else tracing.variables
+    templates, cache = Templates(project, variables), LineageCache(tracing.cache_file)
+    done, total = 0, sum(_has_query(dataset) for level in levels for dataset in level)
+
+    def work(job: _Job) -> Lineage:
+        from lintage.sql.lineage import trace
+
+        if job.compiled:
+            return trace(job.compiled, project.adapter, job.parents, job.own)
+        model = project.subjects[job.own.unique_id]
+        assert isinstance(model, Model | Snapshot)
+        rendered = templates.render(model, job.parents, job.own)
+        if rendered.sql is None:
+            return Lineage(certainty="unknown", reason=rendered.doubt, open=True)
+        lineage = trace(rendered.sql, project.adapter, job.parents, job.own)
+        if not rendered.doubt or lineage.certainty == "unknown":
+            return lineage
+        # What may not be dbt's SQL proves no fault.
+        return replace(
+            lineage, certainty="approximate", reason=rendered.doubt, missing=(), faults=()
+        )
+
+    with Workers(work) as workers:
+        for level in levels:
+            due: list[tuple[Dataset, str, _Job]] = []
+            for dataset in level:
+                if not (isinstance(dataset, Model | Snapshot) and _has_query(dataset)):
+                    dataset.lineage = _unqueried(project, dataset, tracing)
+                    continue
+                job = _job(dataset, tracing)
+                key = cache.key(
+                    project.adapter, job, job.compiled or templates.fingerprint(dataset)
+                )
+                if cached := cache.get(key):
+                    dataset.lineage, done = _finished(dataset, cached, tracing), done + 1
+                else:
+                    due.append((dataset, key, job))
+            for (dataset, key, _), lineage in zip(
+                due, workers.map([job for *_, job in due]), strict=True
+            ):
+                cache.put(key, lineage)
+                dataset.lineage, done = _finished(dataset, lineage, tracing), done + 1
+                if tracing.progress:
+                    tracing.progress(done, total)
+    cache.save()
+
+
+def _has_query(dataset: Dataset) -> bool:
+    return (
+        isinstance(dataset, Model | Snapshot)
+        and dataset.language == "sql"
+        and bool(dataset.raw_code)
+    )
+
+
+def _job(model: Model | Snapshot, tracing: Tracing) -> _Job:
+    origin = model.origin
+    assert isinstance(origin, ManifestOrigin)
+    parents = tuple(_as_parent(it, it.lineage) for it in model.parents if isinstance(it, Dataset))
+    compiled = origin.compiled_code(model.unique_id) if tracing.use_compiled else None
+    return _Job(_as_parent(model, None), parents, compiled)
+
+
+def _as_parent(dataset: Dataset, lineage: Lineage | None) -> Parent:
+    columns = tuple((column.name, column.type) for column in lineage.columns) if lineage else ()
+    where = dataset.database, dataset.schema, dataset.alias or dataset.name, dataset.relation_name
+    return Parent(dataset.unique_id, *where, columns, bool(lineage and lineage.is_complete))
+
+
+def _finished(dataset: Dataset, lineage: Lineage, tracing: Tracing) -> Lineage:
+    if lineage.certainty == "unknown":
+        return _from_catalog(dataset, lineage, tracing)
+    if not isinstance(dataset, Snapshot):
+        return lineage
+    config = dataset.config
+    names = config.get("snapshot_meta_column_names") or {}
+    added = _SNAPSHOT_COLUMNS + ("dbt_is_deleted",) * (config.get("hard_deletes") == "new_record")
+    return replace(
+        lineage, columns=(*lineage.columns, *(TracedColumn(names.get(it) or it) for it in added))
+    )
+
+
+def _unqueried(project: Project, dataset: Dataset, tracing: Tracing) -> Lineage:
+    if isinstance(dataset, Model | Snapshot):
+        reason = "it is not SQL" if dataset.raw_code else "its code is in another project"
+        return _from_catalog(
+            dataset, Lineage(certainty="unknown", reason=reason, open=True), tracing
+        )
+    built = tuple(TracedColumn(it.name, it.type) for it in tracing.catalog_columns(dataset) or ())
+    if isinstance(dataset, Seed) and (header := _seed_header(project, dataset)):
+        types = {column.name.lower(): column.type for column in built}
+        return Lineage(
+            certainty="exact",
+            columns=tuple(TracedColumn(it, types.get(it.lower())) for it in header),
+        )
+    known = {column.name.lower() for column in built}
+    # A column that is declared and not in the catalog may be newer than the catalog.
+    extra = tuple(
+        TracedColumn(it.name)
+        for it in dataset.columns
+        if it.name.lower().strip('"`').partition(".")[0] not in known
+    )
+    if built and not (extra and tracing.catalog is not None):
+        return Lineage(certainty="exact", columns=built)
+    if columns := built + extra:
+        return Lineage(
+            certainty="approximate",
+            reason="no catalog lists all its columns",
+            columns=columns,
+            open=True,
+        )
+    return Lineage(
+        certainty="unknown", reason="it is in no catalog, and declares no columns", open=True
+    )
+
+
+def _from_catalog(model: Dataset, unknown: Lineage, tracing: Tracing) -> Lineage:
+    """The catalog can name the columns, though not what they come from or what the query reads."""
+    built = tracing.catalog_columns(model) if tracing.use_model_catalog else None
+    columns = tuple(TracedColumn(it.name, it.type) for it in built or ())
+    return replace(unknown, columns=columns, open=True)
+
+
+def _seed_header(project: Project, seed: Seed) -> list[str]:
+    if not project.folder or seed.package_name != project.name:
+        return []
+    try:
+        path = os.path.join(project.folder, seed.original_file_path)
+        with open(path, encoding="utf-8-sig", newline="") as file:
+            return next(csv.reader(file, delimiter=seed.config.get("delimiter") or ","), [])
+    except (OSError, UnicodeError, csv.Error, TypeError):
+        return []  # The catalog, or the YAML, will have to do.

@@ -1,0 +1,73 @@
+"""Traced lineage, kept between runs. It is plain JSON, and safe to delete."""
+
+import hashlib
+import os
+from contextlib import suppress
+from importlib.util import find_spec
+
+import msgspec
+
+from lintage import __version__
+from lintage.errors import LintageError
+from lintage.files import read_bytes
+from lintage.files.atomic import replace_file, state_folder
+from lintage.model.lineage import Lineage
+
+# What was not used this time is kept up to this many times over, for other branches.
+_SPARE = 2
+
+
+class LineageCache:
+    """With no path, it keeps nothing."""
+
+    def __init__(self, path: str | None) -> None:
+        self._path = path
+        self._stored: dict[str, Lineage] = {}
+        self._used: dict[str, Lineage] = {}
+        self._code = _code_version()
+        if path and os.path.exists(path):
+            with suppress(LintageError, msgspec.DecodeError):
+                self._stored = msgspec.json.decode(read_bytes(path), type=dict[str, Lineage])
+
+    def key(self, *inputs: object) -> str:
+        return hashlib.sha256(self._code + msgspec.json.encode(inputs)).hexdigest()[:32]
+
+    def get(self, key: str) -> Lineage | None:
+        if found := self._stored.get(key):
+            self._used[key] = found
+        return found
+
+    def put(self, key: str, lineage: Lineage) -> None:
+        self._used[key] = lineage
+
+    def save(self) -> None:
+        if not self._path or self._used.keys() <= self._stored.keys():
+            return
+        spare = [item for item in self._stored.items() if item[0] not in self._used]
+        kept = self._used | dict(spare[: _SPARE * len(self._used)])
+        # A project that cannot be written to is traced all the same.
+        with suppress(LintageError, OSError):
+            folder = os.path.dirname(self._path)
+            state_folder(os.path.dirname(os.path.dirname(folder)))
+            os.makedirs(folder, exist_ok=True)
+            replace_file(self._path, msgspec.json.encode(kept))
+
+
+def cache_file(project_folder: str) -> str:
+    return os.path.join(project_folder, ".lintage", "cache", "lineage.json")
+
+
+def _code_version() -> bytes:
+    """Stands for the code that traces: ours and the libraries', without importing them."""
+    ours = [
+        os.path.join(at, name)
+        for at, _, names in os.walk(os.path.dirname(__file__))
+        for name in names
+        if name.endswith(".py")
+    ]
+    theirs = [
+        spec.origin for name in ("sqlglot", "jinja2") if (spec := find_spec(name)) and spec.origin
+    ]
+    return repr(
+        [__version__, *((path, os.stat(path).st_mtime_ns) for path in sorted(ours + theirs))]
+    ).encode()

@@ -1,0 +1,1 @@
+"""Rendering dbt models without dbt."""
