@@ -1,11 +1,85 @@
 """Tracing one query's columns."""
 
+import logging
 from collections.abc import Sequence
 
-from lintage.model.lineage import Lineage
+from sqlglot import exp
+from sqlglot.errors import ParseError, SqlglotError
+
+from lintage.model.lineage import Lineage, TracedColumn
 from lintage.sql.inputs import Parent
+from lintage.sql.lineage.depth import is_too_deep
+from lintage.sql.lineage.engines import engine_for
+from lintage.sql.lineage.findings import Findings
+from lintage.sql.lineage.queries import trace_query
+from lintage.sql.lineage.relations import Relation
+from lintage.sql.lineage.scope import Context, Statement
+from lintage.sql.lineage.tables import Tables
+
+_MAX_SIZE = 5_000_000
+
+# It warns of syntax that it passes over, which is reported here as a reason.
+logging.getLogger("sqlglot").setLevel(logging.CRITICAL)
 
 
 def trace(sql: str, adapter: str | None, parents: Sequence[Parent], own: Parent) -> Lineage:
     """`own` is the model's own relation, which an incremental one reads. This never raises."""
-    return Lineage(certainty="unknown", reason="not traced")
+    if len(sql) > _MAX_SIZE:
+        return _unknown("its SQL is over 5 MB")
+    try:
+        return _trace(sql, adapter, Tables(parents, own))
+    except RecursionError:
+        return _unknown("its SQL is nested too deeply")
+    except ParseError as error:
+        line = error.errors[0].get("line") if error.errors else None
+        return _unknown("its SQL does not parse" + (f" at line {line}" if line else ""))
+    except SqlglotError:
+        return _unknown("its SQL does not parse")
+    except Exception as error:  # One odd query must not end the run for a whole project.
+        return _unknown(f"its SQL could not be traced ({type(error).__name__})")
+
+
+def _trace(sql: str, adapter: str | None, tables: Tables) -> Lineage:
+    engine = engine_for(adapter)
+    sql = tables.with_plain_names(sql)
+    tokens = engine.dialect.tokenize(sql)
+    if is_too_deep(tokens):
+        raise RecursionError
+    statements = engine.dialect.parser().parse(tokens, sql)
+    queries = [it for it in statements if isinstance(it, exp.Query | exp.Values | exp.Pivot)]
+    if len(queries) != 1:
+        return _unknown("its SQL is not one query")
+    context = Context(Statement(engine, tables, tokens, trace_query), Findings())
+    output = trace_query(queries[0], context)
+    context.findings.count_all(output)
+    return _summary(output, context.findings.gathered(engine), tables)
+
+
+def _summary(output: Relation, findings: Findings, tables: Tables) -> Lineage:
+    reasons = [
+        f"it selects * from {it.label}, whose columns are not all known"
+        for it in output.origins
+        if it.open
+    ]
+    reasons += [
+        f"the engine chooses the name of its column {it.name}" for it in output.fields if it.guessed
+    ]
+    reasons += findings.doubts
+    return Lineage(
+        certainty="approximate" if reasons else "exact",
+        reason=reasons[0] if reasons else None,
+        columns=tuple(
+            TracedColumn(it.name, it.type, it.parents, it.copied) for it in output.fields
+        ),
+        open=output.open,
+        reads=tuple(findings.reads),
+        missing=tuple(findings.missing),
+        stars=tuple(findings.stars),
+        faults=tuple(findings.faults),
+        hard_coded=tuple(tables.hard_coded),
+        cross_joins=tuple(findings.cross_joins),
+    )
+
+
+def _unknown(reason: str) -> Lineage:
+    return Lineage(certainty="unknown", reason=reason, open=True)

@@ -1,0 +1,60 @@
+"""Finding tables that are joined with no condition, by accident."""
+
+from sqlglot import exp
+
+from lintage.sql.lineage.scope import Scope, Source
+from lintage.sql.lineage.values import inputs
+
+
+class Ties:
+    """Reads one SELECT's conditions, and keeps track of which sources they connect."""
+
+    def __init__(self, scope: Scope) -> None:
+        self._scope = scope
+        self._suspects: list[tuple[list[Source], Source]] = []
+        self._groups: dict[Source, set[Source]] = {}
+        # Sources that an equality may narrow to one row.
+        self._pinned: set[Source] = set()
+
+    def join(self, join: exp.Join, left: list[Source], right: list[Source]) -> None:
+        conditions = [it for key in ("on", "match_condition") if (it := join.args.get(key))]
+        for condition in conditions:
+            self.condition(condition)
+        if not (conditions or join.args.get("using") or join.method or self._says_cross(join)):
+            self._suspects.append((left, right[0]))
+        elif left:
+            self._connect({left[-1], *right})
+
+    def condition(self, node: exp.Expr) -> None:
+        node = node.unnest() if isinstance(node, exp.Paren) else node
+        for term in node.flatten(unnest=False) if isinstance(node, exp.And) else [node]:
+            self._scope.touched.clear()
+            inputs(self._scope, [term])
+            self._connect(self._scope.touched)
+            if isinstance(term, exp.EQ) and len(self._scope.touched) == 1:
+                self._pinned |= self._scope.touched
+
+    def report(self) -> None:
+        # A function's rows belong to some table before it, so a tie to it may be a tie to that.
+        generated = {it for it in self._scope.sources if it.generated}
+        for left, source in self._suspects:
+            group = self._groups.get(source, set())
+            tied = not (group.isdisjoint(left) and group.isdisjoint(generated))
+            if not tied and self._is_many(source) and any(map(self._is_many, left)):
+                self._scope.findings.cross_joins[source.name or "a subquery"] = None
+
+    def _connect(self, sources: set[Source]) -> None:
+        if len(sources) > 1:
+            group = sources.union(*(self._groups.get(it, ()) for it in sources))
+            self._groups |= dict.fromkeys(group, group)
+
+    def _is_many(self, source: Source) -> bool:
+        return not (source.generated or source.relation.one_row or source in self._pinned)
+
+    def _says_cross(self, join: exp.Join) -> bool:
+        """For some engines sqlglot reads a comma as CROSS JOIN, so the tokens must tell."""
+        if join.kind != "CROSS":
+            return False
+        parts = join.this.parts if isinstance(join.this, exp.Table) else ()
+        start = parts[0].meta.get("start") if parts else None
+        return start not in self._scope.context.statement.after_commas

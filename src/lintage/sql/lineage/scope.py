@@ -1,0 +1,94 @@
+"""The names that one SELECT can see."""
+
+from collections import ChainMap
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import pairwise
+
+from sqlglot import exp
+from sqlglot.tokens import Token, TokenType
+
+from lintage.sql.lineage.engines import Engine
+from lintage.sql.lineage.findings import Findings
+from lintage.sql.lineage.relations import Field, Relation
+from lintage.sql.lineage.tables import Tables
+
+
+@dataclass
+class Statement:
+    engine: Engine
+    tables: Tables
+    tokens: Sequence[Token]
+    # Queries hold expressions, which hold queries. This spares the modules a cycle of imports.
+    trace_query: Callable[[exp.Expr, "Context"], Relation]
+
+    @cached_property
+    def after_commas(self) -> set[int]:
+        """Where each token that follows a comma starts."""
+        return {b.start for a, b in pairwise(self.tokens) if a.token_type == TokenType.COMMA}
+
+
+@dataclass
+class Context:
+    """What surrounds a query."""
+
+    statement: Statement
+    findings: Findings
+    ctes: ChainMap[str, tuple[Relation, Findings]] = field(default_factory=ChainMap)
+    outer: "Scope | None" = None
+
+
+@dataclass(eq=False)
+class Source:
+    """One item of a FROM clause."""
+
+    name: str
+    relation: Relation
+    # A function or a lateral subquery, which needs no join condition.
+    generated: bool = False
+
+
+class Scope:
+    def __init__(self, context: Context) -> None:
+        self.context = context
+        self.engine = context.statement.engine
+        self.findings = context.findings
+        self.sources: list[Source] = []
+        self.by_name: dict[str, Source] = {}
+        # What `*` gives, each with its source.
+        self.star: list[tuple[Source, Field]] = []
+        # The columns that USING made one.
+        self.merged: dict[str, Field] = {}
+        # The select list so far, and every alias in it.
+        self.outputs: dict[str, Field] = {}
+        self.aliases: set[str] = set()
+        self.windows: dict[str, exp.Expr] = {}
+        # The clause being read, by sqlglot's key for it.
+        self.clause = "from_"
+        # The sources that names have led to, since this was last emptied.
+        self.touched: set[Source] = set()
+
+    def add(self, source: Source) -> None:
+        self.sources.append(source)
+        self.by_name[source.name.lower()] = source
+
+    def outward(self) -> Iterator["Scope"]:
+        scope: Scope | None = self
+        while scope:
+            yield scope
+            scope = scope.context.outer
+
+    def source(self, name: str) -> Source | None:
+        key = name.lower()
+        for scope in self.outward():
+            if source := scope.by_name.get(key):
+                scope.touched.add(source)
+                return source
+        return None
+
+    def subquery(self, node: exp.Expr) -> Relation:
+        statement = self.context.statement
+        return statement.trace_query(
+            node, Context(statement, self.findings, self.context.ctes, self)
+        )
