@@ -1,0 +1,45 @@
+"""The plain data that rendering is handed."""
+
+from collections.abc import Callable, Collection
+from typing import Any
+
+from msgspec import Struct
+
+
+class Variables(Struct, frozen=True):
+    """What dbt_project.yml says: the project's own, and those of its packages by name."""
+
+    project: dict[str, Any] | None = None  # None where there are no files to read.
+    packages: dict[str, dict[str, Any]] = {}
+    dispatch: dict[str, list[str]] = {}
+
+
+class Library(Struct, frozen=True):
+    """What all the models of a project share."""
+
+    project: str
+    adapter: str
+    macro_ids: Collection[str]
+    macro_code: Callable[[str], str]
+    variables: Variables
+
+
+class Link(Struct, frozen=True):
+    """How `ref` or `source` names a parent."""
+
+    unique_id: str
+    package: str
+    name: str
+    source: str | None = None
+    version: str | None = None
+    latest: bool = True
+    ephemeral: bool = False
+
+
+class Node(Struct, frozen=True):
+    """A model or snapshot. `record` is what it can read of itself, as JSON."""
+
+    package: str
+    code: str
+    record: bytes
+    links: tuple[Link, ...]

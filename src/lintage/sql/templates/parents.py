@@ -1,0 +1,48 @@
+"""`ref` and `source`: finding a model's parents by the names that it gives them."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from lintage.sql.inputs import Parent
+from lintage.sql.templates.inputs import Library, Link, Node
+from lintage.sql.templates.limits import doubt, spend
+from lintage.sql.templates.relations import Relation, relation_of
+
+
+class Parents:
+    def __init__(self, library: Library, node: Node, parents: Sequence[Parent]) -> None:
+        by_id = {parent.unique_id: parent for parent in parents}
+        self.known = {link: by_id[link.unique_id] for link in node.links if link.unique_id in by_id}
+        self.named: set[Link] = set()
+        self.vars_are_known = library.variables.project is not None
+        self._adapter = library.adapter
+        self._nearest = node.package, library.project
+
+    def ref(self, *names: Any, version: Any = None, v: Any = None) -> Relation:
+        *package, name = map(str, names)
+        wanted = v if version is None else version
+        links = [
+            it
+            for it in self.known
+            if it.name == name and it.source is None and package in ([], [it.package])
+            if wanted is None or it.version == str(wanted)
+        ]
+        return self._choose(links, name)
+
+    def source(self, source_name: str, table_name: str) -> Relation:
+        links = [it for it in self.known if (it.source, it.name) == (source_name, table_name)]
+        return self._choose(links, str(table_name))
+
+    def relation(self, link: Link) -> Relation:
+        self.named.add(link)
+        return relation_of(self._adapter, self.known[link], ephemeral=link.ephemeral)
+
+    def _choose(self, links: list[Link], name: str) -> Relation:
+        spend(len(self.known))
+        if not links:
+            doubt(f"it reads '{name}', which the manifest does not give as a parent")
+            return Relation(self._adapter, [None, None, name])
+        own, root = self._nearest
+        return self.relation(
+            max(links, key=lambda it: (it.package == own, it.package == root, it.latest))
+        )
