@@ -43,8 +43,8 @@ def project_vars(project: Project) -> dict[str, Any]:
     packages = {}
     for name in sorted(os.listdir(installed)) if os.path.isdir(installed) else ():
         folder = DbtFolder(os.path.join(installed, name))
-        if stated := _vars(folder):
-            packages[str(folder.settings.get("name") or name)] = stated
+        if folder.settings:
+            packages[str(folder.settings.get("name") or name)] = _vars(folder)
     rules = settings.get("dispatch")
     dispatch = {
         str(rule.get("macro_namespace")): [str(it) for it in rule["search_order"]]

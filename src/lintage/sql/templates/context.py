@@ -13,7 +13,7 @@ from lintage.sql.templates.adapter import Adapter
 from lintage.sql.templates.compiler import MACRO_NAME, Compiler
 from lintage.sql.templates.functions import FUNCTIONS, Guessed
 from lintage.sql.templates.inputs import Library, Node
-from lintage.sql.templates.limits import RenderError, allow, doubt, spend
+from lintage.sql.templates.limits import RenderError, allow, deeper, doubt, spend
 from lintage.sql.templates.macros import BoundMacro, MacroIndex, Package
 from lintage.sql.templates.parents import Parents
 from lintage.sql.templates.plain import Call, split
@@ -38,7 +38,7 @@ class Scope(Mapping[str, Any]):
         self._library, self._index, self._compiler = library, index, compiler
         self._node, self._own = node, own
         self.parents = Parents(library, node, parents)
-        self.var = Var(library.variables, node.package, self.render)
+        self.var = Var(library, node.package, self.render)
         self._macros: dict[str, Callable[..., Any]] = {}
         self._names: dict[str, Any] = {"is_incremental": lambda: False}
 
@@ -129,12 +129,12 @@ class Scope(Mapping[str, Any]):
             "schema": own.schema,
             "graph": Guessed("graph", {}, {name: {} for name in _GRAPH}),
         }
-        names = _Names(self)
-        return provided | {"builtins": FUNCTIONS | provided, "context": names}
+        return provided | {"builtins": FUNCTIONS | provided, "context": _Names(self)}
 
     def _render_made(self, code: str) -> str:
         spend(len(code) * 50 if "{" in code else 0)  # Compiling is far dearer than running.
-        return self.render(code)
+        with deeper():
+            return self.render(code)
 
     def _target(self) -> Guessed:
         """No profile is read. The model's own place tells the rest, unless it was moved."""

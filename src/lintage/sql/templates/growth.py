@@ -9,7 +9,10 @@ from lintage.sql.templates.limits import allow, allow_bits, spend, weigh
 # Methods and filters, by what makes their result grow.
 _BY_NUMBER = {"center", "ljust", "rjust", "zfill", "to_bytes", "batch", "slice"}
 _BY_LINE = {"indent", "expandtabs"}
-GROWING = {*_BY_NUMBER, *_BY_LINE, "replace", "join", "format", "round", "sum", "strftime"}
+# At worst, these compare every character with every other.
+_BY_PAIR = {"strip", "lstrip", "rstrip", "trim", "rfind", "rindex", "rsplit", "rpartition"}
+_OTHERS = {"replace", "join", "format", "round", "sum", "strftime"}
+GROWING = _BY_NUMBER | _BY_LINE | _BY_PAIR | _OTHERS
 
 
 def check_operator(operator: str, left: Any, right: Any) -> None:
@@ -36,6 +39,8 @@ def check_call(name: str, subject: Any, args: Sequence[Any], kwargs: Mapping[str
     elif name in _BY_LINE:
         text = str(subject)
         allow((len(text.splitlines()) + text.count("\t")) * max(largest, longest))
+    elif name in _BY_PAIR:
+        spend(weigh(subject) * longest // 1000)
     elif name == "replace" and not hasattr(subject, "year"):
         old = args[0] if args else kwargs.get("old", "")
         found = subject.count(old) if isinstance(subject, bytes) else str(subject).count(str(old))

@@ -23,6 +23,11 @@ class Library(Struct, frozen=True):
     macro_code: Callable[[str], str]
     variables: Variables
 
+    def knows_vars(self, package: str) -> bool:
+        if package == self.project:
+            return self.variables.project is not None
+        return package in self.variables.packages
+
 
 class Link(Struct, frozen=True):
     """How `ref` or `source` names a parent."""

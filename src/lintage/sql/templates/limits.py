@@ -18,7 +18,10 @@ MAX_RANGE = 100_000
 MAX_BITS = 4096
 CHARACTERS_PER_STEP = 32
 
-_COLLECTIONS = (list, tuple, set, type({}.keys()), type({}.values()), type({}.items()))
+_COLLECTIONS: tuple[type[Any], ...] = (
+    *(dict, list, tuple, set),
+    *(type({}.keys()), type({}.values()), type({}.items())),
+)
 
 
 class RenderError(Exception):
@@ -95,7 +98,7 @@ def weigh(value: Any, depth: int = 0) -> int:
         return value.bit_length() // 3 + 1
     elif isinstance(value, range):
         spend(size := len(value))
-    elif isinstance(value, (dict, *_COLLECTIONS)):
+    elif isinstance(value, _COLLECTIONS):
         if depth > MAX_DEPTH:
             raise RenderError(f"it nests a value more than {MAX_DEPTH} deep")
         parts = [*value, *value.values()] if isinstance(value, dict) else value

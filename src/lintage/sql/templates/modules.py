@@ -114,7 +114,7 @@ _MATCHING = {name: _matching(name) for name in ("match", "search", "fullmatch", 
 
 
 def _compile(pattern: str, flags: int = 0) -> _Match:
-    functions = {**_MATCHING, "sub": _sub, "split": _split}
+    functions: dict[str, Any] = {**_MATCHING, "sub": _sub, "split": _split}
     return _Match(**{name: partial(it, pattern, flags=flags) for name, it in functions.items()})
 
 

@@ -14,7 +14,7 @@ class Parents:
         by_id = {parent.unique_id: parent for parent in parents}
         self.known = {link: by_id[link.unique_id] for link in node.links if link.unique_id in by_id}
         self.named: set[Link] = set()
-        self.vars_are_known = library.variables.project is not None
+        self.vars_are_known = library.knows_vars(node.package)
         self._adapter = library.adapter
         self._nearest = node.package, library.project
 

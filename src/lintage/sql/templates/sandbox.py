@@ -51,10 +51,11 @@ class Sandbox(SandboxedEnvironment):
             if name not in _NO_FILTERS
         }
         self.filters |= {SPEND: spend, WEIGH: weighed}
+        tests: dict[str, Any] = self.tests
         for name in _COMPARING_TESTS.split():
-            self.tests[name] = _metered(name, self.tests[name])
+            tests[name] = _metered(name, tests[name])
         for name in _DIVIDING_TESTS:
-            self.tests[name] = partial(_of_numbers, self.tests[name])
+            tests[name] = partial(_of_numbers, tests[name])
 
     def read(self, code: str) -> nodes.Template:
         if len(code) > MAX_CODE:
@@ -68,7 +69,7 @@ class Sandbox(SandboxedEnvironment):
         growth.check_operator(operator, left, right)
         return _result(self.binop_table[operator](left, right))
 
-    def call(self, context: Context, function: Any, /, *args: Any, **kwargs: Any) -> Any:  # type: ignore[override]
+    def call(self, context: Context, function: Any, /, *args: Any, **kwargs: Any) -> Any:
         kwargs.pop("_loop_vars", None)
         spend(5 + len(args) + len(kwargs))
         if isinstance(function, BoundMacro | Macro | LoopContext):

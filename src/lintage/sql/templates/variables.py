@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from copy import deepcopy
 from typing import Any
 
-from lintage.sql.templates.inputs import Link, Variables
+from lintage.sql.templates.inputs import Library, Link
 from lintage.sql.templates.limits import allow, deeper, doubt, weighed
 from lintage.sql.templates.parents import Parents
 
@@ -38,22 +38,22 @@ class Unset:
 
 
 class Var:
-    def __init__(self, variables: Variables, package: str, render: Callable[[str], str]) -> None:
+    def __init__(self, library: Library, package: str, render: Callable[[str], str]) -> None:
         self._render = render
-        self._has_files = variables.project is not None
+        variables = library.variables
         self._values: dict[str, Any] = {}
         for stated in (variables.packages.get(package, {}), variables.project or {}):
             scoped = stated.get(package)
             self._values |= stated | (scoped if isinstance(scoped, dict) else {})
         self._copies: dict[str, Any] = {}
         self._unset: dict[str, int] = {}
-        self._assumed: str | None = None
+        self._assumed = False
 
     def __call__(self, var_name: str, default: Any = _REQUIRED) -> Any:
         if var_name not in self._values:
             if default is _REQUIRED:
                 return Unset(var_name, self._unset.setdefault(var_name, len(self._unset)))
-            self._assumed = self._assumed or var_name
+            self._assumed = True
             return default
         value = self._values[var_name]
         if isinstance(value, str) and "{" in value:
@@ -68,10 +68,13 @@ class Var:
 
 
 def settle(var: Var, sql: str, parents: Parents) -> str:
-    """Replace the marks of unset vars, and hold the defaults that were used to the parents."""
+    """Replace the marks of unset vars, and hold the defaults that were used to the parents.
+
+    This is no method, since templates can call those.
+    """
     if var._unset:
         sql = _fill(list(var._unset), sql, parents)
-    if var._assumed and not var._has_files and parents.known.keys() - parents.named:
+    if var._assumed and not parents.vars_are_known and parents.known.keys() - parents.named:
         doubt("without dbt_project.yml, the vars' defaults leave one of its parents unread")
     return sql
 
