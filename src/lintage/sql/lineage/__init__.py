@@ -62,7 +62,9 @@ def _summary(output: Relation, findings: Findings, tables: Tables) -> Lineage:
         if it.open
     ]
     reasons += [
-        f"the engine chooses the name of its column {it.name}" for it in output.fields if it.guessed
+        f"the engine chooses the name of its column {it.name[:60]}"
+        for it in output.fields
+        if it.guessed
     ]
     reasons += findings.doubts
     return Lineage(

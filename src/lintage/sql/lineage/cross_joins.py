@@ -18,6 +18,9 @@ class Ties:
 
     def join(self, join: exp.Join, left: list[Source], right: list[Source]) -> None:
         conditions = [it for key in ("on", "match_condition") if (it := join.args.get(key))]
+        # For some engines sqlglot supplies an ON TRUE that nobody wrote.
+        if conditions == [exp.true()] and not self._scope.context.statement.says_true:
+            conditions = []
         for condition in conditions:
             self.condition(condition)
         if not (conditions or join.args.get("using") or join.method or self._says_cross(join)):

@@ -64,10 +64,13 @@ def _array_join(scope: Scope, join: exp.Join) -> None:
 def _shared_names(scope: Scope, join: exp.Join, width: int) -> list[str]:
     if join.method != "NATURAL":
         return [it.name for it in join.args.get("using") or ()]
+    right = {it.name.lower() for _, it in scope.star[width:]}
+    names = [it.name for _, it in scope.star[:width] if it.name.lower() in right]
     if any(it.relation.open for it in scope.sources):
         scope.findings.doubts["it has a natural join of columns that are not all known"] = None
-    right = {it.name.lower() for _, it in scope.star[width:]}
-    return [it.name for _, it in scope.star[:width] if it.name.lower() in right]
+    elif not names and scope.engine.family == "duckdb":
+        scope.findings.faults["the sides of a natural join share no column"] = None
+    return names
 
 
 def _merge(

@@ -74,7 +74,7 @@ def _unqualified(scope: Scope, name: str, optional: bool) -> Field:
     for level in scope.outward():
         if origins:
             # The inner table may have it. Only in a condition is an outer one as likely.
-            if scope.clause == "expressions":
+            if scope.clause == "expressions" or level.clause == "from_":
                 break
             holders = [it for it in level.sources if key in it.relation.by_name]
             origins += [
@@ -102,7 +102,11 @@ def _unqualified(scope: Scope, name: str, optional: bool) -> Field:
         scope.findings.doubts[f"{name} may be an alias that is defined later"] = None
         return Field(name)
     scope.touched.update(scope.sources)
-    return _absent(scope, [it for level in scope.outward() for it in level.sources], name)
+    # A subquery in FROM may see the tables beside it, but its own are far likelier to be meant.
+    levels = [
+        it for it in scope.outward() if it is scope or it.clause != "from_" or not scope.sources
+    ]
+    return _absent(scope, [it for level in levels for it in level.sources], name)
 
 
 def _known(scope: Scope, key: str) -> Field | None:

@@ -66,5 +66,6 @@ def blended(fields: Sequence[Field]) -> Field:
         first,
         type=first.type if all(it.type == first.type for it in fields) else None,
         parents=parents,
+        passes=tuple(dict.fromkeys(ref for it in fields for ref in it.passes)),
         copied=len(parents) == 1 and all(it.copied for it in fields),
     )

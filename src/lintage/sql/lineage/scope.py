@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import pairwise
 
 from sqlglot import exp
-from sqlglot.tokens import Token, TokenType
+from sqlglot.tokenizer_core import Token, TokenType
 
 from lintage.sql.lineage.engines import Engine
 from lintage.sql.lineage.findings import Findings
@@ -22,6 +22,10 @@ class Statement:
     tokens: Sequence[Token]
     # Queries hold expressions, which hold queries. This spares the modules a cycle of imports.
     trace_query: Callable[[exp.Expr, "Context"], Relation]
+
+    @cached_property
+    def says_true(self) -> bool:
+        return any(it.token_type == TokenType.TRUE for it in self.tokens)
 
     @cached_property
     def after_commas(self) -> set[int]:

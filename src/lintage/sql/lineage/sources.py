@@ -20,6 +20,10 @@ def source_of(scope: Scope, node: exp.Expr) -> Source:
     name = node.alias
     columns = [it.name for it in alias.columns] if isinstance(alias, exp.TableAlias) else []
     inner = node.this if isinstance(node, exp.Lateral | exp.Table | exp.TableFromRows) else node
+    if written := _name_in_string(inner):
+        relation = scope.context.statement.tables.relation(written)
+        name = name or written.rpartition(".")[2].strip('"`')
+        return Source(name, renamed(scope.findings, relation, columns))
     if isinstance(node, exp.Table) and not isinstance(inner, exp.Func | None):
         return _table(scope, node, columns)
     if isinstance(inner, exp.Query | exp.Values | exp.Pivot):
@@ -51,6 +55,15 @@ def renamed(findings: Findings, relation: Relation, names: list[str]) -> Relatio
     ]
     fields += relation.fields[len(names) :]
     return Relation(fields, relation.origins, one_row=relation.one_row)
+
+
+def _name_in_string(node: exp.Expr | None) -> str | None:
+    """As in `identifier('db.s.t')` and `table('db.s.t')`."""
+    if isinstance(node, exp.Anonymous) and node.name.lower() == "identifier":
+        node = next(iter(node.expressions), None)
+    elif node and node.key == "dynamicidentifier":
+        node = node.this
+    return node.name if isinstance(node, exp.Literal) else None
 
 
 def _table(scope: Scope, node: exp.Table, columns: list[str]) -> Source:

@@ -22,6 +22,9 @@ def value_of(scope: Scope, node: exp.Expr) -> Field:
     if isinstance(node, exp.Column) and not isinstance(node.this, exp.Star):
         return _column(scope, node)
     cast = node.args.get("to") if isinstance(node, exp.Cast) else None
+    # sqlglot writes SQL Server's REAL back as FLOAT, which is another type.
+    if cast and scope.engine.family == "tsql" and cast.is_type("float"):
+        cast = None
     return Field("", scope.engine.text(cast) if cast else None, parents_of(inputs(scope, [node])))
 
 
