@@ -55,9 +55,9 @@ class Ties:
         return not (source.generated or source.relation.one_row or source in self._pinned)
 
     def _says_cross(self, join: exp.Join) -> bool:
-        """For some engines sqlglot reads a comma as CROSS JOIN, so the tokens must tell."""
+        """For some engines sqlglot reads any bare join as CROSS JOIN, so the tokens tell."""
         if join.kind != "CROSS":
             return False
         parts = join.this.parts if isinstance(join.this, exp.Table) else ()
         start = parts[0].meta.get("start") if parts else None
-        return start not in self._scope.context.statement.after_commas
+        return start not in self._scope.context.statement.after_plain_joins

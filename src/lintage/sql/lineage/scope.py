@@ -4,7 +4,6 @@ from collections import ChainMap
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import pairwise
 
 from sqlglot import exp
 from sqlglot.tokenizer_core import Token, TokenType
@@ -28,9 +27,15 @@ class Statement:
         return any(it.token_type == TokenType.TRUE for it in self.tokens)
 
     @cached_property
-    def after_commas(self) -> set[int]:
-        """Where each token that follows a comma starts."""
-        return {b.start for a, b in pairwise(self.tokens) if a.token_type == TokenType.COMMA}
+    def after_plain_joins(self) -> set[int]:
+        """Where each token starts that follows a comma, or a JOIN that is no CROSS JOIN."""
+        tokens = self.tokens
+        return {
+            token.start
+            for first, second, token in zip(tokens, tokens[1:], tokens[2:], strict=False)
+            if second.token_type in (TokenType.COMMA, TokenType.JOIN)
+            and first.token_type != TokenType.CROSS
+        }
 
 
 @dataclass
