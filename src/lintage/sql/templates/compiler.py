@@ -30,7 +30,10 @@ class Compiler:
 
     def _template(self, code: str) -> Template:
         tree = self._sandbox.read(code)
-        _drop_config(tree)
+        if "config" in code:
+            _drop_config(tree)
+        if "env_var" in code:
+            _drop_unread(tree)
         return self._sandbox.build(tree)
 
 
@@ -40,6 +43,10 @@ def _drop_config(tree: nodes.Template) -> None:
         output.nodes = [
             nodes.TemplateData("") if _calls(it, "config") else it for it in output.nodes
         ]
+
+
+def _drop_unread(tree: nodes.Template) -> None:
+    """An environment variable may have been put in a name for `config()` alone."""
     read = {it.name for it in tree.find_all(nodes.Name) if it.ctx == "load"}
     tree.body = [
         it

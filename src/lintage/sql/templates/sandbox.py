@@ -63,7 +63,7 @@ class Sandbox(SandboxedEnvironment):
         return self.parse(code)
 
     def build(self, tree: nodes.Template) -> Template:
-        return self.from_string(Meter().visit(tree).set_lineno(1).set_environment(self))
+        return self.from_string(Meter().visit(tree))
 
     def call_binop(self, context: Context, operator: str, left: Any, right: Any) -> Any:
         growth.check_operator(operator, left, right)
