@@ -143,7 +143,11 @@ def test_managing_checks_and_never_overwriting_an_edit(page, example):
     button(page, "Save").click()
     expect(page.get_by_role("alert")).to_contain_text("has changed since")
     assert suite.read().checks[0].min == 4
-    button(page, "Close").click()
+    checks.update(suite, "alert_metrics_daily.row_count", note="Added meanwhile.")
+    expect(page.get_by_text("Note: Added meanwhile.")).to_be_attached()
+    button(page, "Save").click()
+    expect(page.get_by_role("dialog")).to_have_count(0)
+    assert (suite.read().checks[0].min, suite.read().checks[0].note) == (3, "Added meanwhile.")
 
     button(page, "Snooze").click()
     page.get_by_label("Reason").fill("Being mended.")
@@ -158,6 +162,14 @@ def test_managing_checks_and_never_overwriting_an_edit(page, example):
     page.get_by_label("Environment variable").fill("OPS_URL")
     button(page, "Save").click()
     expect(page.get_by_role("article", name="Group Ops")).to_contain_text("OPS_URL")
+    button(page, "Add subscriber").click()
+    page.get_by_label("Environment variable").fill("OPS_URL")
+    checks.save_group(
+        suite, checks.Group(name="Ops", subscribers=(checks.Subscriber("OPS_URL", True),))
+    )
+    expect(page.get_by_text("critical only")).to_be_attached()
+    button(page, "Save").click()
+    expect(page.get_by_role("alert")).to_contain_text("has changed since")
     assert [check.name for check in suite.read().checks] == ["alert_metrics_by_airport.row_count"]
 
 
@@ -241,3 +253,12 @@ def test_a_token_is_asked_for(page, tmp_path):
         page.keyboard.press("Enter")
         expect(page.get_by_role("link", name="orders")).to_be_visible()
         audit(page, "empty")
+
+
+def test_clicking_a_column_traces_it(page, example):
+    page.goto(f"{example}#/dataset?id={CLEAN}")
+    page.get_by_role("link", name="priority", exact=True).click()
+    expect(box(page, "alert_metrics_daily")).to_contain_text("high_priority_alerts")
+    expect(box(page, "flight_ops.priority_mapping")).to_contain_text("priority")
+    expect(box(page, "open_alerts.v1")).to_have_count(0)
+    audit(page, "column")

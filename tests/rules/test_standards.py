@@ -42,12 +42,18 @@ CASES = {
         source(),
         source(freshness=Freshness(Duration(), Duration(0, "day"))),
     ),
+    "privacy.personal_columns_are_marked": (
+        model(columns=[Column("email", "Theirs.")]),
+        model(columns=[Column("email", "Theirs.", tags=["pii"])]),
+    ),
     "code.is_short": (model(raw_code="x\n" * 200 + "x"), model(raw_code="x\n" * 200)),
     "naming.macro_is_snake_case": (macro("toCents"), macro("to_cents_2")),
 }
 
 
-@pytest.mark.parametrize("name", [name for name, rule in catalogue().items() if not rule.health])
+@pytest.mark.parametrize(
+    "name", [name for name, rule in catalogue().items() if not (rule.health or rule.sql)]
+)
 def test_each_rule_fails_its_case_and_passes_the_near_miss(name):
     assert [verdict(name, subject) for subject in CASES[name]] == ["fail", "pass"]
 

@@ -42,7 +42,8 @@ export class Refusal extends Error {
   status: number;
 
   constructor(message: string, status: number) {
-    super(message.charAt(0).toUpperCase() + message.slice(1));
+    // A message that starts with a path keeps its case.
+    super(message.replace(/^[a-z](?=[a-z]* )/, (first) => first.toUpperCase()));
     this.status = status;
   }
 }

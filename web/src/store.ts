@@ -60,7 +60,7 @@ export function useServer() {
         // A broken checks file should not take the graph down with it.
         if (!(error instanceof Refusal && error.status === 400)) throw error;
         setLive((last) => last ?? NO_CHECKS);
-        setChecksProblem(error);
+        setChecksProblem(new Error(`Checks are left out, or out of date, here. ${error.message}`));
       }
       seen.current.live = pulse.live;
     } catch (error) {

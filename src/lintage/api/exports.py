@@ -1,10 +1,13 @@
 """What `import lintage` offers."""
 
+from lintage.api.diff import diff_projects
 from lintage.api.formats import render
 from lintage.api.health import check_health
+from lintage.api.lineage import trace_columns
 from lintage.api.lint import lint_project
 from lintage.api.rule_set import list_rules
 from lintage.api.workspace import load_project
+from lintage.changes.records import Change, DiffReport
 from lintage.config.settings import Badge, LayerSettings, Settings
 from lintage.errors import LintageError
 from lintage.lint import (
@@ -43,10 +46,12 @@ from lintage.model import (
 __all__ = [
     "NOT_APPLICABLE",
     "Badge",
+    "Change",
     "Column",
     "Constraint",
     "Dataset",
     "DatasetHealth",
+    "DiffReport",
     "Evaluation",
     "Exposure",
     "HealthFinding",
@@ -76,10 +81,12 @@ __all__ = [
     "UnitTest",
     "Violations",
     "check_health",
+    "diff_projects",
     "lint_project",
     "list_rules",
     "load_project",
     "render",
     "rule",
     "rule_filter",
+    "trace_columns",
 ]

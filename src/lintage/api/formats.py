@@ -9,7 +9,10 @@ from lintage.lint.results import Report
 from lintage.reports.style import Style
 
 if TYPE_CHECKING:
+    from lintage.changes.records import DiffReport
     from lintage.lint.health import HealthReport
+
+    AnyReport = Report | HealthReport | DiffReport
 
 LINT_FORMATS = {
     "text": ("lintage.reports.text", "render"),
@@ -22,24 +25,22 @@ HEALTH_FORMATS = {
     "text": ("lintage.reports.health", "text"),
     "json": ("lintage.reports.health", "json"),
 }
+DIFF_FORMATS = {name: ("lintage.reports.diff", name) for name in ("text", "json", "markdown")}
 
 
-def render(
-    report: "Report | HealthReport", format: str | None = None, *, colour: bool = False
-) -> str:
+def render(report: "AnyReport", format: str | None = None, *, colour: bool = False) -> str:
     """The report as the command prints it. The format defaults to that of the settings."""
     output = render_output(report, format, Style(colour))
     return output if isinstance(output, str) else b"".join(output).decode()
 
 
-def render_output(
-    report: "Report | HealthReport", format: str | None, style: Style
-) -> str | Iterable[bytes]:
+def render_output(report: "AnyReport", format: str | None, style: Style) -> str | Iterable[bytes]:
     """Formats for programs come as UTF-8 bytes, whatever the console's encoding."""
     if isinstance(report, Report):
         formats, format = LINT_FORMATS, format or report.settings.format or "text"
     else:
-        formats, format = HEALTH_FORMATS, format or "text"
+        formats = DIFF_FORMATS if hasattr(report, "changes") else HEALTH_FORMATS
+        format = format or "text"
     if format not in formats:
         raise LintageError(unknown("format", format, formats))
     module, function = formats[format]

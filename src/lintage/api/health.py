@@ -39,6 +39,10 @@ def check_health(
         workspace.override(rule_namespaces=texts(namespaces), disabled_rules=texts(disabled_rules))
         with loaded_rules(workspace, preset="recommended") as loaded:
             project, settings = workspace.read(), workspace.settings
+            if any(rule.health and rule.sql for rule in loaded.active):
+                from lintage.api.lineage import trace_for_rules
+
+                trace_for_rules(project)
             selected = selection(project, texts(select), texts(exclude), selector)
             report = judge_health(project, loaded.active, settings, selected)
     report.fail_on, rules = fail_on, [rule for rule in loaded.active if rule.health]

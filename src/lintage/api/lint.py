@@ -1,6 +1,6 @@
 """Linting a project, and writing its report."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Unpack
 
 from lintage.api.rule_set import loaded_rules
@@ -31,6 +31,8 @@ def lint_project(
     fail_on: Severity | str | None = None,
     show: str | None = None,
     debug: bool | None = None,
+    sql: bool | None = None,
+    progress: Callable[[int, int], None] | None = None,
     record: bool = False,
     history: str | None = None,
     **options: Unpack[InputOptions],
@@ -49,6 +51,7 @@ def lint_project(
             fail_on=None if fail_on is None else to_severity(fail_on),
             show=show,
             debug=debug,
+            sql=sql,
         )
         with loaded_rules(workspace, preset, rules) as loaded:
             active, select, exclude = loaded.active, texts(select), texts(exclude)
@@ -56,6 +59,10 @@ def lint_project(
                 it.name.startswith(BUILT_IN) and not (it.select or it.exclude) for it in active
             )
             project = workspace.read(owners_only=simple and not (select or exclude or selector))
+            if workspace.settings.sql:
+                from lintage.api.lineage import trace_for_rules
+
+                trace_for_rules(project, progress)
             selected = selection(project, select, exclude, selector)
             evaluations, overall = evaluate(project, active, workspace.settings, selected)
         report = conclude(project, active, workspace.settings, evaluations, overall)

@@ -26,6 +26,7 @@ class InputOptions(TypedDict, total=False):
 
     `settings` takes the place of any settings file. `short_lived` promises that the input will not
     be rewritten while the project is in use, which lets it be mapped instead of copied.
+    `state` is an earlier input, for `state:` selectors.
     """
 
     config: StrPath | None
@@ -34,6 +35,7 @@ class InputOptions(TypedDict, total=False):
     target_path: str | None
     run_dbt_parse: bool
     short_lived: bool
+    state: StrPath | None
 
 
 class Workspace(Struct):
@@ -41,6 +43,7 @@ class Workspace(Struct):
     file: SettingsFile | None = None
     input: Input | None = None
     short_lived: bool = False
+    state: StrPath | None = None
 
     @classmethod
     def open(cls, path: StrPath | None, **options: Unpack[InputOptions]) -> "Workspace":
@@ -53,6 +56,7 @@ class Workspace(Struct):
         )
         workspace = cls.for_settings(found, options.get("config"), options.get("settings"))
         workspace.short_lived = options.get("short_lived", False)
+        workspace.state = options.get("state")
         workspace.override(packages=texts(options.get("packages", ())))
         return workspace
 
@@ -123,6 +127,19 @@ class Workspace(Struct):
             project.read_loading(project)
         with self.blaming_settings():
             apply_conventions(project, self.settings)
+        if self.state is not None:
+            from lintage.changes.state import states
+
+            project.states = states(self.read_earlier(self.state), project)
+        return project
+
+    def read_earlier(self, path: StrPath) -> Project:
+        """Another state of the same project, under these settings."""
+        found = locate(os.fspath(path))
+        project = Workspace(self.settings, self.file, found, self.short_lived).read()
+        # A manifest that was set aside inside this project is not of the files that are there now.
+        if self.input and project.folder == self.input.folder:
+            project.folder = None
         return project
 
     @contextmanager

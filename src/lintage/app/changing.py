@@ -88,7 +88,12 @@ def add_checks(state: State, data: JSONBody[NewChecks]) -> Outcome:
 @post("/checks/update", **_POST)
 def update_check(state: State, data: JSONBody[CheckChange]) -> Outcome:
     """Change a check's settings. The answer is 409 if the file has changed since `revision`."""
-    checks.update(_suite(state), data.name, data.revision, **data.settings)
+    suite = _suite(state)
+    was_open = any(result.is_open for result in checks.latest(suite, names=[data.name]))
+    checks.update(suite, data.name, data.revision, **data.settings)
+    # Its failure was by the old settings, and would otherwise stay up.
+    if was_open:
+        checks.run(suite, names=[data.name])
     return Outcome(f"Saved {data.name}.")
 
 

@@ -8,6 +8,7 @@ from lintage.api.checks import editing
 from lintage.api.views.details import Details, details
 from lintage.api.views.live import LiveView, live_view
 from lintage.api.views.project import ProjectView, project_view
+from lintage.api.views.trace import TraceStep, column_trace
 from lintage.app.session import Pulse, Session
 from lintage.model.selection import select
 
@@ -53,4 +54,18 @@ def read_columns(state: State, id: FromQuery[str]) -> list[tuple[str, str | None
     return list(editing.present_columns(session_of(state).analysis.suite, id).items())
 
 
-ROUTES = [read_pulse, read_project, read_live, read_details, read_selection, read_columns]
+@get("/trace", sync_to_thread=True)
+def read_trace(state: State, id: FromQuery[str], column: FromQuery[str]) -> list[TraceStep]:
+    """The datasets that a column comes from and goes to, with their columns that carry it."""
+    return column_trace(session_of(state).analysis.lint.project, id, column)
+
+
+ROUTES = [
+    read_trace,
+    read_pulse,
+    read_project,
+    read_live,
+    read_details,
+    read_selection,
+    read_columns,
+]

@@ -20,8 +20,8 @@ from lintage.errors import LintageError
 from lintage.model import Dataset, Project
 from lintage.warehouses.tables import Gone, Table, TableColumn, Unreadable
 
-# Is told how many tables have been scanned, of how many, and which is next.
-Progress = Callable[[int, int, str], None]
+# Is told which table is being scanned, of how many.
+Progress = Callable[[int, int], None]
 
 _FROM_BUILDS = (
     kinds.BuildStatus,
@@ -72,7 +72,7 @@ class Evaluation:
                 scans.setdefault(outcome[0], {})[check.name] = outcome[1]
         for done, (table, plans) in enumerate(scans.items()):
             if progress:
-                progress(done, len(scans), table.relation.name)
+                progress(done + 1, len(scans))
             verdicts |= self._scan(table, plans, samples)
         return verdicts
 

@@ -36,7 +36,23 @@ def judge_schema(check: SchemaCheck, found: Columns, adopted: Columns, engine: E
         message = " ".join(changes[:_CHANGES_NAMED]) + (
             f" And {rest:,} more changes." if rest > 0 else ""
         )
-        return Verdict("failed", message, " ".join(changes), columns=found, dialect=engine.dialect)
+        now = {engine.key(name): kind for name, kind in found.items()}
+        changed = [
+            name
+            for name, kind in expected.items()
+            if engine.key(name) not in now
+            or any(
+                _type_changes(name, kind, now[engine.key(name)], engine, check.allow_widening, True)
+            )
+        ]
+        return Verdict(
+            "failed",
+            message,
+            " ".join(changes),
+            columns=found,
+            changed=changed,
+            dialect=engine.dialect,
+        )
 
     known = set(map(engine.key, expected))
     added = {name: kind for name, kind in found.items() if engine.key(name) not in known}

@@ -15,6 +15,7 @@ class Verdict(Struct):
     evidence: str | None = None
     # For a schema check: the columns as found, and those that STRICT requires from now on.
     columns: Columns | None = None
+    changed: list[str] = []
     dialect: str | None = None
     adopted: Columns | None = None
     # Shown on request, and never stored or sent.

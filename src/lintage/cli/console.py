@@ -3,7 +3,8 @@
 import io
 import os
 import sys
-from collections.abc import Iterable
+import time
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import TYPE_CHECKING, TextIO
 
@@ -11,8 +12,7 @@ from lintage.errors import LintageError
 from lintage.reports.style import Style, one_line
 
 if TYPE_CHECKING:
-    from lintage.lint.health import HealthReport
-    from lintage.lint.results import Report
+    from lintage.api.formats import AnyReport
 
 
 def style() -> Style:
@@ -34,17 +34,30 @@ def show(output: str | Iterable[bytes]) -> None:
         raise LintageError(f"the output could not be written: {problem.strerror}.") from problem
 
 
-def conclude(report: "Report | HealthReport", format: str | None) -> int:
+def conclude(report: "AnyReport", format: str | None) -> int:
     """Print a report, and give its exit code."""
     from lintage.api.formats import render_output
 
     show(render_output(report, format, style()))
-    if format not in ("text", "plain"):
+    if format not in ("text", "plain", "markdown"):
         for message in report.project.notes:
             note(message)
     for message in report.errors:
         error(message)
     return report.exit_code
+
+
+def progress(doing: str) -> Callable[[int, int], None]:
+    """Quiet for a short run. A long one reports every few seconds, or more rarely to a log."""
+    due = time.monotonic() + 2
+
+    def report(at: int, total: int) -> None:
+        nonlocal due
+        if time.monotonic() >= due:
+            due = time.monotonic() + (2 if sys.stderr and sys.stderr.isatty() else 10)
+            tell(f"{doing} {at:,} of {total:,}")
+
+    return report
 
 
 def note(message: str) -> None:

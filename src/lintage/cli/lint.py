@@ -24,6 +24,8 @@ def add_arguments(parser: options.Parser) -> None:
     parser.add_argument("--fail-on", metavar="SEVERITY", help="fail on any finding this severe")
     help = "open the debugger where a rule raises"
     parser.add_argument("-d", "--debug", action="store_const", const=True, help=help)
+    help = "also trace each query, and run the rules that need that"
+    parser.add_argument("--sql", action="store_const", const=True, help=help)
     parser.add_argument("--record", action="store_true", help="keep the scores in the history")
     options.add_history(parser)
 
@@ -42,6 +44,8 @@ def run(arguments: Namespace) -> int:
             debug=arguments.debug,
             preset=arguments.preset,
             **options.rule_choice(arguments),
+            sql=arguments.sql,
+            progress=console.progress("Tracing model"),
             record=arguments.record,
             history=arguments.history,
             **options.selection(arguments),

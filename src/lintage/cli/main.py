@@ -12,6 +12,8 @@ COMMANDS = {
     "checks": "Guard live datasets: add, run and manage checks",
     "schedules": "Name the builds that checks guard",
     "groups": "Say who hears of failed checks",
+    "diff": "Tell what a change would break, before it is merged",
+    "lineage": "Follow a dataset or a column up and down",
     "serve": "Open the lineage app",
     "report": "Write the app as one read-only HTML file",
     "rules": "List the rules, or explain one",

@@ -88,6 +88,7 @@ def input_options(arguments: argparse.Namespace) -> "InputOptions":
         "target_path": arguments.target_path,
         "run_dbt_parse": arguments.run_dbt_parse,
         "short_lived": True,
+        "state": getattr(arguments, "state", None),
     }
 
 
@@ -97,6 +98,7 @@ def add_selection(parser: Parser) -> None:
     parser.add_argument(
         "--selector", action=Once, metavar="NAME", help="a selector from selectors.yml"
     )
+    parser.add_argument("--state", metavar="PATH", help="an earlier input, for state: selectors")
 
 
 def selection(arguments: argparse.Namespace) -> dict[str, Any]:

@@ -18,6 +18,7 @@ _LINKS = {
     "joins",
     "query",
     "lineage",
+    "referring_tests",
 }
 
 

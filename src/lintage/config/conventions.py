@@ -12,6 +12,7 @@ from lintage.model.layers import STORED
 
 def apply_conventions(project: Project, settings: Settings) -> None:
     assign_owners(project, settings.owner_keys)
+    project.pii_markers = frozenset(it.lower().replace("-", "_") for it in settings.pii_markers)
     assign_layers(project, settings.layers)
     for model in project.models:
         _settle_materialization(model)

@@ -62,6 +62,15 @@ class Settings(Struct, kw_only=True, frozen=True):
     grain_keys: tuple[str, ...] = ("grain", "biz_grain_note")
     business_key_keys: tuple[str, ...] = ("business_key", "business_keys")
     layers: tuple[LayerSettings, ...] = ()
+    sql: bool = False
+    pii_markers: tuple[str, ...] = (
+        "pii",
+        "contains_pii",
+        "is_pii",
+        "sensitive",
+        "personal_data",
+        "phi",
+    )
     history_days: int = 90
     debug: bool = False
 

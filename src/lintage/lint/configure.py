@@ -58,7 +58,7 @@ def configure(
                 rule = with_table(rule, table, filters)
             except LintageError as error:
                 raise LintageError(f"rule '{rule.name}': {error}") from error
-        if enabled and rule.name not in settings.disabled_rules:
+        if enabled and rule.name not in settings.disabled_rules and (settings.sql or not rule.sql):
             chosen.append(rule)
     return chosen
 

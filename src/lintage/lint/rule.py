@@ -52,6 +52,7 @@ class RuleDefinition(Struct, frozen=True, kw_only=True, eq=False):
     hazard: bool = False
     health: bool = False
     opt_in: bool = False
+    sql: bool = False
     # Whether having nothing to judge counts as a pass.
     lenient: bool = False
     rule_filters: tuple[RuleFilter, ...] = ()
@@ -97,6 +98,7 @@ class Rule:
     hazard: ClassVar[bool] = False
     health: ClassVar[bool] = False
     opt_in: ClassVar[bool] = False
+    sql: ClassVar[bool] = False
     rule_filters: ClassVar[Iterable[RuleFilter]] = ()
     default_config: ClassVar[dict[str, Any]] = {}
 
@@ -133,6 +135,7 @@ class _Options(TypedDict, total=False):
     hazard: bool
     health: bool
     opt_in: bool
+    sql: bool
     rule_filters: Iterable[RuleFilter] | None
 
 
@@ -144,7 +147,8 @@ def rule(function: Callable[..., Any] | None = None, /, **options: Unpack[_Optio
     """Make a rule of a function. Its first parameter's annotation chooses what it judges.
 
     A `hazard` costs points when it fails and earns none when it passes. A `health` rule counts
-    toward a dataset's health level. An `opt_in` rule runs only where the settings name it.
+    toward a dataset's health level. An `opt_in` rule runs only where the settings name it, and
+    a `sql` rule only under --sql, which gives each dataset its `lineage`.
     """
     if function is None:
         return partial(rule, **options)
@@ -171,6 +175,7 @@ def _define(source: Callable[..., Any], signature: Signature, options: _Options)
         hazard=options.get("hazard", False),
         health=options.get("health", False),
         opt_in=options.get("opt_in", False),
+        sql=options.get("sql", False),
         rule_filters=filters,
     )
 

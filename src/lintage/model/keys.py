@@ -1,6 +1,7 @@
 """What constraints and tests say about a dataset's key. Names come back folded."""
 
 import re
+from collections.abc import Iterable
 
 from lintage.model.subjects import Dataset, Test, fold
 
@@ -49,3 +50,34 @@ def _columns_in(expression: str) -> list[str]:
         return [fold(expression)]
     found = ("".join(groups) for groups in re.findall(_EXPRESSION_TOKEN, expression))
     return [name.lower() for name in found if name]
+
+
+def dependants(dataset: Dataset) -> dict[str, dict[str, str]]:
+    """By column, what in the metadata is on it: each one's id, and words for it.
+
+    A key or a contract has the dataset's own id.
+    """
+    needs: dict[str, dict[str, str]] = {}
+
+    def note(names: Iterable[str], unique_id: str, what: str) -> None:
+        for name in map(fold, names):
+            # Anything else is an expression.
+            if name.replace(" ", "_").replace(".", "_").isidentifier():
+                needs.setdefault(name, {}).setdefault(unique_id, what)
+
+    if dataset.has_contract:
+        note((column.name for column in dataset.columns), dataset.unique_id, "its contract")
+    note(primary_key(dataset), dataset.unique_id, "its primary key")
+    merged = dataset.load.merge_key if dataset.load.is_incremental else dataset.get("unique_key")
+    note(merged or (), dataset.unique_id, "its merge key")
+    for test in dataset.all_tests:
+        names = [test.column_name] if test.column_name else []
+        combination = test.kwargs.get(_UNIQUENESS_TESTS.get(test.type) or "")
+        note(
+            names + list(map(str, combination if isinstance(combination, list) else ())),
+            test.unique_id,
+            f"a {test.type} test",
+        )
+    for test in dataset.referring_tests:
+        note([str(test.kwargs.get("field") or "")], test.unique_id, f"a {test.type} test")
+    return needs

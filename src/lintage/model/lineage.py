@@ -10,7 +10,7 @@ ColumnRef = tuple[str, str]
 
 
 class TracedColumn(Struct, array_like=True, gc=False):
-    """`type` is given only where it is certain: a cast, or a copy of a column whose type is known."""
+    """`type` is given only where it is certain: from a cast, or from the column that is copied."""
 
     name: str
     type: str | None = None
@@ -40,6 +40,8 @@ class Lineage(Struct, kw_only=True, omit_defaults=True, gc=False):
     hard_coded: tuple[str, ...] = ()
     # Tables that are joined with no condition, and without saying CROSS JOIN.
     cross_joins: tuple[str, ...] = ()
+    # Whether the SQL itself may not be what dbt would compile, as when a macro asks the warehouse.
+    doubtful: bool = False
 
     @property
     def is_complete(self) -> bool:

@@ -34,5 +34,13 @@ class Origin:
     def config(self, unique_id: str) -> dict[str, Any]:
         return self.record(unique_id).get("config") or {}
 
+    def stated_config(self, unique_id: str) -> dict[str, Any]:
+        """The config as it was written, which is the same on every target."""
+        return self.config(unique_id)
+
+    def logic(self, unique_id: str) -> object:
+        """Stands for the subject's code and that of its macros, on a platform that has code."""
+        return None
+
     def catalog_columns(self, unique_id: str) -> list[CatalogColumn] | None:
         return None

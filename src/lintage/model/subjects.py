@@ -163,6 +163,8 @@ class Dataset(Resource, kw_only=True):
     constraints: list[Constraint] = []
     tests: list[Test] = []
     all_tests: list[Test] = []
+    # Tests on other datasets that read this one, as a relationships test does.
+    referring_tests: tuple[Test, ...] = ()
     children: list[Resource] = []
     active: bool = True
     layer: Layer | None = None
@@ -179,6 +181,11 @@ class Dataset(Resource, kw_only=True):
     def catalog_columns(self) -> list[CatalogColumn] | None:
         """Its top-level columns in the warehouse, or None where no catalog lists it."""
         return self.origin.catalog_columns(self.unique_id)
+
+    @property
+    def has_contract(self) -> bool:
+        contract = self.config.get("contract")
+        return isinstance(contract, dict) and bool(contract.get("enforced"))
 
     @property
     def downstream_count(self) -> int:

@@ -17,6 +17,7 @@ class Tracing(Struct, kw_only=True):
     """How to trace. Two projects that are to be compared must be traced alike."""
 
     use_compiled: bool = True
+    render_anyway: set[str] = set()
     # Whether a model that cannot be traced may take its columns from the catalog.
     use_model_catalog: bool = True
     # In place of the project's own catalog and vars.

@@ -14,7 +14,7 @@ def rule_list(
 ) -> str:
     sections = {
         "On": _distinct(active),
-        "Off (name one in the settings to turn it on)": _distinct(idle),
+        "Off (turned on by the settings, or by --sql)": _distinct(idle),
     }
     width = max(len(rule.name) for rules in sections.values() for rule in rules)
     lines = []
@@ -34,6 +34,7 @@ def rule_page(rule: RuleDefinition, active: bool, style: Style) -> str:
 def summary_of(rule: RuleDefinition) -> str:
     kinds = ", ".join(getattr(kind, "resource_type", "") for kind in rule.signature.kinds)
     health = " It counts toward health." if rule.health else ""
+    health += " It runs under --sql." * rule.sql
     return f"A {'hazard' if rule.hazard else 'standard'} for: {kinds}.{health}"
 
 

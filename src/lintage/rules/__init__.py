@@ -21,6 +21,8 @@ MODULES = (
     "semantics.names",
     "semantics.query_trees",
     "dependencies",
+    "privacy",
+    "sql",
 )
 
 

@@ -13,8 +13,8 @@ from lintage.files import read_bytes
 from lintage.files.atomic import replace_file, state_folder
 from lintage.model.lineage import Lineage
 
-# What was not used this time is kept up to this many times over, for other branches.
-_SPARE = 2
+# Entries that were not used this time are kept for other branches: this many, or as many as were.
+_SPARE = 1000
 
 
 class LineageCache:
@@ -44,7 +44,7 @@ class LineageCache:
         if not self._path or self._used.keys() <= self._stored.keys():
             return
         spare = [item for item in self._stored.items() if item[0] not in self._used]
-        kept = self._used | dict(spare[: _SPARE * len(self._used)])
+        kept = self._used | dict(spare[: max(len(self._used), _SPARE)])
         # A project that cannot be written to is traced all the same.
         with suppress(LintageError, OSError):
             folder = os.path.dirname(self._path)

@@ -1,7 +1,7 @@
 /** The dialogs that add and edit checks. */
 import { useState } from "react";
 import type { Check, CheckForm, GraphNode } from "../api";
-import { client } from "../api";
+import { client, Refusal } from "../api";
 import { useAction, useStore } from "../store";
 import { count, Dialog, Form, Problem } from "../ui/parts";
 import { CheckFields, settingsOf } from "./CheckFields";
@@ -41,7 +41,15 @@ export function AddCheck({ nodes, onClose }: { nodes: GraphNode[]; onClose: () =
     act(client.POST("/api/checks/add", { body }), onClose);
   };
   return (
-    <Dialog key={form.type} title={`${form.label} check on ${subject}`} onClose={onClose}>
+    <Dialog
+      key={form.type}
+      title={
+        form.type.startsWith("schedule_")
+          ? `${form.label} check`
+          : `${form.label} check on ${subject}`
+      }
+      onClose={onClose}
+    >
       <Form onSubmit={save}>
         <CheckFields form={form} nodes={nodes} />
         <div className="buttons">
@@ -63,13 +71,15 @@ export function EditCheck({ check, onClose }: { check: Check; onClose: () => voi
   const { act, busy, error } = useAction();
   // What the form was opened on. If the file changes meanwhile, the server refuses the save.
   const [opened] = useState({ check, revision: live.revision });
+  // Once told of that, the reader may save again. Only the fields that they changed are sent.
+  const conflict = error instanceof Refusal && error.status === 409;
   const form = live.forms.find((it) => it.type === check.type);
   const node = graph.byId.get(check.dataset ?? "");
   if (!form) return null;
   const save = (data: FormData) => {
     const body = {
       name: check.name,
-      revision: opened.revision,
+      revision: conflict ? live.revision : opened.revision,
       settings: settingsOf(form, data, opened.check),
     };
     act(client.POST("/api/checks/update", { body }), onClose);

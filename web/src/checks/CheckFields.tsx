@@ -3,7 +3,7 @@ import { useCallback } from "react";
 import type { Check, CheckForm, Field, GraphNode } from "../api";
 import { answer, client } from "../api";
 import { useLoaded, useStore } from "../store";
-import { linesOf, Problem, textOf, words } from "../ui/parts";
+import { Problem, textOf, words } from "../ui/parts";
 
 const asText = (value: unknown) => [value ?? ""].flat().map(String).join("\n");
 
@@ -23,13 +23,22 @@ export function settingsOf(
   for (const { name, control } of form.fields) {
     const text = (data.get(name) ?? "") as string;
     if (check && control !== "flag" && text === asText(check.settings[name])) continue;
+    if (check && control === "flag" && data.has(name) === Boolean(check.settings[name])) continue;
     if (control === "flag") settings[name] = data.has(name);
     else if (!text.trim()) settings[name] = null;
-    else if (control === "lines" || control === "columns") settings[name] = linesOf(data, name);
-    else {
+    else if (control === "lines" || control === "columns") {
+      // Spaces count in a value, and a blank line is one only if it was one before.
+      const blank = [check?.settings[name]].flat().includes("");
+      settings[name] = text.split("\n").filter((line) => line || blank);
+    } else {
       const numeric = control === "number" || ["min", "max", "tolerance"].includes(name);
-      settings[name] = numeric && String(Number(text)) === text ? Number(text) : text;
+      settings[name] =
+        numeric && isFinite(Number(text)) && String(Number(text)) === text ? Number(text) : text;
     }
+  }
+  const before: Record<string, unknown> = { severity: "moderate", ...check?.settings };
+  for (const name of check ? ["severity", "note", "groups"] : []) {
+    if (asText(settings[name]) === asText(before[name]).trim()) delete settings[name];
   }
   return settings;
 }

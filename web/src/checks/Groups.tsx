@@ -7,9 +7,14 @@ import { count, Dialog, Empty, Form, Problem, textOf } from "../ui/parts";
 export function Groups() {
   const { live } = useStore();
   const { act, busy, error } = useAction();
-  const [joining, setJoining] = useState<{ name: string }>();
+  const [joining, setJoining] = useState<{ name: string; revision: string }>();
   const save = (group: Group, then?: () => void) =>
-    act(client.POST("/api/groups/save", { body: { group, revision: live.revision } }), then);
+    act(
+      client.POST("/api/groups/save", {
+        body: { group, revision: joining?.revision ?? live.revision },
+      }),
+      then,
+    );
   const others = (name: string, variable: string) =>
     (live.groups.find((group) => group.name === name)?.subscribers ?? []).filter(
       (it) => it.url_env !== variable,
@@ -26,7 +31,11 @@ export function Groups() {
     <section className="card">
       <div className="row spread">
         <h2>Groups</h2>
-        {!report && <button onClick={() => setJoining({ name: "" })}>New group</button>}
+        {!report && (
+          <button onClick={() => setJoining({ name: "", revision: live.revision })}>
+            New group
+          </button>
+        )}
       </div>
       {!joining && <Problem error={error} />}
       {!live.groups.length && (
@@ -68,8 +77,10 @@ export function Groups() {
             ))}
             {!report && (
               <div className="row actions">
-                <button onClick={() => setJoining({ name })}>Add subscriber</button>
-                {!members && (
+                <button onClick={() => setJoining({ name, revision: live.revision })}>
+                  Add subscriber
+                </button>
+                {!members && !subscribers.length && (
                   <button
                     className="quiet"
                     disabled={busy}

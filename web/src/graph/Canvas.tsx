@@ -19,8 +19,8 @@ import { BoxView, EdgeView } from "./boxes";
 import type { Colouring } from "./colours";
 import { tinter } from "./colours";
 import { exportSvg } from "./exportSvg";
-import type { Places } from "./geometry";
-import { BOX } from "./geometry";
+import type { Layout } from "./geometry";
+import { BOX, edgeId } from "./geometry";
 import { layOut } from "./layout";
 import type { Drawing } from "./view";
 import { worstFirst } from "./view";
@@ -40,6 +40,8 @@ interface Props {
   focus: string | null;
   selected: string[];
   marks: Map<string, string>;
+  /** The columns of each node that carry the one being traced. */
+  captions: Map<string, string>;
   onSelect: (ids: string[]) => void;
   onExpand: (id: string, direction: Direction) => void;
   onMenu: (ids: string[], x: number, y: number) => void;
@@ -51,6 +53,7 @@ export function Canvas({
   focus,
   selected,
   marks,
+  captions,
   onSelect,
   onExpand,
   onMenu,
@@ -59,13 +62,13 @@ export function Canvas({
   const { fitView } = useReactFlow();
   const frame = useRef<HTMLDivElement>(null);
   // The last drawing stays up until the next is laid out.
-  const [laid, setLaid] = useState<{ drawing: Drawing; places: Places }>();
+  const [laid, setLaid] = useState<Layout & { drawing: Drawing }>();
   const [error, setError] = useState<Error>();
 
   useEffect(() => {
     let current = true;
     const job = { ids: drawing.boxes.map((box) => box.id), edges: drawing.edges };
-    layOut(job).then((places) => current && setLaid({ drawing, places }), setError);
+    layOut(job).then((layout) => current && setLaid({ drawing, ...layout }), setError);
     return () => {
       current = false;
     };
@@ -86,7 +89,10 @@ export function Canvas({
       const { node, members = [] } = box;
       const sample = node ?? worstFirst(members, levelOf)[0];
       const caption =
-        colouring === "owner" ? (node?.owners[0] ?? "No owner") : (node?.layer ?? node?.type ?? "");
+        captions.get(box.id) ??
+        (colouring === "owner"
+          ? (node?.owners[0] ?? "No owner")
+          : (node?.layer ?? node?.type ?? ""));
       const more = {
         up: node ? hidden(graph.up(node)) : 0,
         down: node ? hidden(graph.down(node)) : 0,
@@ -113,7 +119,7 @@ export function Canvas({
         },
       };
     });
-  }, [laid, graph, levelOf, tint, colouring, marks, focus, onExpand]);
+  }, [laid, graph, levelOf, tint, colouring, marks, captions, focus, onExpand]);
   const nodes = useMemo(
     () => boxes.map((box) => (selected.includes(box.id) ? { ...box, selected: true } : box)),
     [boxes, selected],
@@ -121,7 +127,8 @@ export function Canvas({
   const edges = useMemo(
     () =>
       (laid?.drawing.edges ?? []).map(([source, target]): Edge => ({
-        id: `${source}\n${target}`,
+        id: edgeId(source, target),
+        data: { lanes: laid?.lanes[edgeId(source, target)] },
         source,
         target,
         type: "edge",
@@ -158,7 +165,7 @@ export function Canvas({
         subtitle: facts.filter(Boolean).join(" · "),
       };
     });
-    if (laid) exportSvg(project.name, labels, laid.drawing.edges, laid.places);
+    if (laid) exportSvg(project.name, labels, laid.drawing.edges, laid);
   };
   const legend = new Map(
     boxes.flatMap(({ data }) =>

@@ -1,4 +1,4 @@
-import { useEffect, useRef } from "react";
+import { useEffect, useRef, useState } from "react";
 
 export interface MenuProps {
   x: number;
@@ -9,7 +9,12 @@ export interface MenuProps {
 
 export function Menu({ x, y, items, onClose }: MenuProps) {
   const element = useRef<HTMLDivElement>(null);
+  const [opener] = useState(document.activeElement);
   useEffect(() => element.current?.querySelector("button")?.focus(), []);
+  const close = () => {
+    if (opener instanceof HTMLElement) opener.focus();
+    onClose();
+  };
   const place = {
     left: Math.min(x, innerWidth - 240),
     top: Math.min(y, innerHeight - 38 * items.length - 16),
@@ -27,7 +32,7 @@ export function Menu({ x, y, items, onClose }: MenuProps) {
         const { nextElementSibling, previousElementSibling } = target as HTMLElement;
         const next = { ArrowDown: nextElementSibling, ArrowUp: previousElementSibling }[key];
         if (next instanceof HTMLElement) next.focus();
-        if (key === "Escape") onClose();
+        if (key === "Escape") close();
       }}
     >
       {items.map(([label, choose]) => (
@@ -35,7 +40,7 @@ export function Menu({ x, y, items, onClose }: MenuProps) {
           key={label}
           role="menuitem"
           onClick={() => {
-            onClose();
+            close();
             choose();
           }}
         >

@@ -1,12 +1,13 @@
 /** How boxes and edges are drawn on the canvas. */
-import type { EdgeProps, Node, NodeProps } from "@xyflow/react";
+import type { Edge, EdgeProps, Node, NodeProps } from "@xyflow/react";
 import { BaseEdge, Handle, Position } from "@xyflow/react";
 import type { CSSProperties } from "react";
 import type { GraphNode, Level } from "../api";
 import { href } from "../route";
 import { useStore } from "../store";
 import { count, LEVEL_LABELS, LevelBadge, ScoreText } from "../ui/parts";
-import { edgePath } from "./geometry";
+import type { Place } from "./geometry";
+import { edgePath, shortened } from "./geometry";
 import type { Box } from "./view";
 
 export type Direction = "up" | "down";
@@ -44,12 +45,14 @@ export function BoxView({ data }: NodeProps<BoxNode>) {
       {node ? (
         <>
           <strong className="clip" title={node.name}>
-            {node.name}
+            {shortened(node.name)}
           </strong>
           <div className="row">
             <LevelBadge level={levelOf(node)} />
             <ScoreText score={node.score} />
-            <span className="muted clip">{caption}</span>
+            <span className="muted clip" title={caption}>
+              {caption}
+            </span>
           </div>
           {(["up", "down"] as const).map(
             (direction) =>
@@ -60,6 +63,8 @@ export function BoxView({ data }: NodeProps<BoxNode>) {
                   aria-label={`Show ${more[direction]} more ${direction}stream of ${node.name}`}
                   onClick={(event) => {
                     event.stopPropagation();
+                    // The button is about to go, and would take the focus with it.
+                    event.currentTarget.closest<HTMLElement>(".react-flow__node")?.focus();
                     onExpand(node.id, direction);
                   }}
                 >
@@ -104,8 +109,9 @@ function LevelCounts({
   );
 }
 
-export function EdgeView({ sourceX, sourceY, targetX, targetY, markerEnd }: EdgeProps) {
-  const path = edgePath(sourceX, sourceY, targetX, targetY);
+export function EdgeView(props: EdgeProps<Edge<{ lanes?: Place[] }>>) {
+  const { sourceX, sourceY, targetX, targetY, markerEnd, data } = props;
+  const path = edgePath(sourceX, sourceY, targetX, targetY, data?.lanes);
   return (
     <BaseEdge
       path={path}

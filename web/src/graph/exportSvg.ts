@@ -1,5 +1,5 @@
-import type { Places } from "./geometry";
-import { BOX, edgePath } from "./geometry";
+import type { Layout } from "./geometry";
+import { BOX, edgeId, edgePath, shortened } from "./geometry";
 
 export interface Label {
   id: string;
@@ -15,7 +15,7 @@ export function exportSvg(
   name: string,
   labels: Label[],
   edges: [string, string][],
-  places: Places,
+  { places, lanes }: Layout,
 ) {
   const make = (
     parent: Element | null,
@@ -50,16 +50,25 @@ export function exportSvg(
   });
   make(marker, "path", { d: "M0,0L8,4L0,8z", fill: "#8a94a3" });
 
-  for (const [from, to] of edges.map((edge) => edge.map((id) => places[id]))) {
+  for (const edge of edges) {
+    const [from, to] = edge.map((id) => places[id]);
     if (!from || !to) continue;
-    const d = edgePath(from.x + BOX.width, from.y + BOX.height / 2, to.x, to.y + BOX.height / 2);
+    const d = edgePath(
+      from.x + BOX.width,
+      from.y + BOX.height / 2,
+      to.x,
+      to.y + BOX.height / 2,
+      lanes[edgeId(...edge)],
+    );
     make(svg, "path", { d, fill: "none", stroke: "#8a94a3", "marker-end": "url(#arrow)" });
   }
   for (const { id, title, subtitle, colour } of labels) {
     const box = make(svg, "svg", { ...places[id], ...BOX });
     make(box, "rect", { ...BOX, fill: "#fff", stroke: "#b8c0cc", "stroke-width": 2 });
     make(box, "rect", { width: 5, height: BOX.height, fill: colour });
-    make(box, "text", { x: 14, y: 27, "font-size": 13, "font-weight": 600 }).textContent = title;
+    make(box, "text", { x: 14, y: 27, "font-size": 13, "font-weight": 600 }).textContent =
+      shortened(title);
+    make(box, "title", {}).textContent = title;
     make(box, "text", { x: 14, y: 49, "font-size": 12, fill: "#555" }).textContent = subtitle;
   }
 

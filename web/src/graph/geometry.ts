@@ -1,6 +1,23 @@
 export const BOX = { width: 232, height: 66 };
 
-export type Places = Record<string, { x: number; y: number }>;
+export interface Place {
+  x: number;
+  y: number;
+}
+export type Places = Record<string, Place>;
+
+/** `lanes` holds, for each long edge, the left end of each gap that it passes between boxes. */
+export interface Layout {
+  places: Places;
+  lanes: Record<string, Place[]>;
+}
+
+export const edgeId = (from: string, to: string) => `${from}\n${to}`;
+
+/** Names differ at their ends as often as at their starts. */
+export function shortened(name: string, most = 28): string {
+  return name.length > most ? `${name.slice(0, 8)}…${name.slice(9 - most)}` : name;
+}
 
 export interface LayoutJob {
   ids: string[];
@@ -8,10 +25,22 @@ export interface LayoutJob {
 }
 
 /** From one box's right side to another's left. An edge that runs back loops under the boxes. */
-export function edgePath(fromX: number, fromY: number, toX: number, toY: number): string {
+export function edgePath(
+  fromX: number,
+  fromY: number,
+  toX: number,
+  toY: number,
+  lanes: Place[] = [],
+): string {
   if (toX > fromX) {
-    const middle = (fromX + toX) / 2;
-    return `M${fromX},${fromY} C${middle},${fromY} ${middle},${toY} ${toX},${toY}`;
+    let [path, x, y] = [`M${fromX},${fromY}`, fromX, fromY];
+    for (const stop of [...lanes, { x: toX, y: toY }]) {
+      const middle = (x + stop.x) / 2;
+      path += ` C${middle},${y} ${middle},${stop.y} ${stop.x},${stop.y}`;
+      [x, y] = [stop.x + BOX.width, stop.y];
+      if (stop.x < toX) path += ` H${x}`;
+    }
+    return path;
   }
   const under = Math.max(fromY, toY) + BOX.height / 2 + 12;
   return (

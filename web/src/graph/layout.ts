@@ -1,4 +1,4 @@
-import type { LayoutJob, Places } from "./geometry";
+import type { Layout, LayoutJob } from "./geometry";
 
 declare const LAYOUT_WORKER: string;
 
@@ -7,12 +7,12 @@ const worker = new Worker(
 );
 
 // The worker answers in the order in which it was asked.
-const waiting: { resolve: (places: Places) => void; reject: (error: Error) => void }[] = [];
-worker.onmessage = (event: MessageEvent<Places>) => waiting.shift()?.resolve(event.data);
+const waiting: { resolve: (layout: Layout) => void; reject: (error: Error) => void }[] = [];
+worker.onmessage = (event: MessageEvent<Layout>) => waiting.shift()?.resolve(event.data);
 worker.onerror = (event) =>
   waiting.shift()?.reject(new Error(`The graph cannot be laid out: ${event.message}`));
 
-export function layOut(job: LayoutJob): Promise<Places> {
+export function layOut(job: LayoutJob): Promise<Layout> {
   worker.postMessage(job);
   return new Promise((resolve, reject) => waiting.push({ resolve, reject }));
 }

@@ -2,6 +2,7 @@
 import type { GraphNode, Level, ProjectView } from "../api";
 
 export const MOST_DRAWN = 120;
+export const MOST_OF_A_LAYER = 24;
 const MOST_UNFOLDED = 60;
 
 export interface Graph {
@@ -53,14 +54,20 @@ export function neighbourhood(graph: Graph, centre: GraphNode): GraphNode[] {
 }
 
 /** `wanted` is in order of importance. What the reader has expanded is drawn beyond the cap. */
-export function draw(graph: Graph, wanted: GraphNode[], up: string[], down: string[]): Drawing {
+export function draw(
+  graph: Graph,
+  wanted: GraphNode[],
+  up: string[],
+  down: string[],
+  most: number,
+): Drawing {
   const around = (ids: string[], step: Graph["up"]) =>
     ids.flatMap((id) => {
       const node = graph.byId.get(id);
       return node ? step(node) : [];
     });
   const expanded = [...around(up, graph.up), ...around(down, graph.down)];
-  const shown = new Set([...wanted.slice(0, MOST_DRAWN), ...expanded.slice(0, 2 * MOST_DRAWN)]);
+  const shown = new Set([...wanted.slice(0, most), ...expanded.slice(0, 2 * MOST_DRAWN)]);
   const edges = [...shown].flatMap((node) =>
     graph
       .up(node)

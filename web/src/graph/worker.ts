@@ -1,7 +1,7 @@
 /** Lays the graph out from left to right, off the main thread. */
 import { graphlib, layout } from "@dagrejs/dagre";
-import type { LayoutJob, Places } from "./geometry";
-import { BOX } from "./geometry";
+import type { Layout, LayoutJob, Place, Places } from "./geometry";
+import { BOX, edgeId } from "./geometry";
 
 // dagre's time soars with the edges, and a few for each box are enough to place it.
 const EDGES_A_BOX = 4;
@@ -15,16 +15,19 @@ self.onmessage = ({ data: { ids, edges } }: MessageEvent<LayoutJob>) => {
     ranker: "tight-tree",
     ranksep: GAP_ACROSS,
     nodesep: GAP_DOWN,
-    edgesep: ids.length < 10 ? 90 : 20,
   });
   const boxes = ids
     .filter((id) => linked.has(id))
     .map((id) => [id, { ...BOX, x: 0, y: 0 }] as const);
   for (const [id, box] of boxes) graph.setNode(id, box);
+  const routes = new Map<string, { points?: Place[] }>();
   const many = edges.length > EDGES_A_BOX * ids.length;
   for (const [from, to] of edges) {
     const placed = many && (graph.inEdges(to)?.length ?? 0) >= EDGES_A_BOX;
-    if (from !== to && !placed) graph.setEdge(from, to, {});
+    const route: { points?: Place[] } = {};
+    if (from === to || placed) continue;
+    graph.setEdge(from, to, route);
+    routes.set(edgeId(from, to), route);
   }
   if (boxes.length) layout(graph);
 
@@ -37,5 +40,11 @@ self.onmessage = ({ data: { ids, edges } }: MessageEvent<LayoutJob>) => {
     const x = BOX.width / 2 + (at % across) * (BOX.width + GAP_ACROSS);
     places[id] = { x, y: top + Math.floor(at / across) * (BOX.height + GAP_DOWN) };
   });
-  self.postMessage(places);
+  // Between its ends, a route's points alternate between the gaps and the columns of boxes.
+  const lanes: Layout["lanes"] = {};
+  for (const [id, { points = [] }] of routes) {
+    const beside = points.slice(1, -1).filter((_, at) => at % 2);
+    lanes[id] = beside.map(({ x, y }) => ({ x, y: y + BOX.height / 2 }));
+  }
+  self.postMessage({ places, lanes } satisfies Layout);
 };

@@ -76,7 +76,9 @@ export function Checks() {
           </div>
           <Problem error={error} />
           {!live.checks.length ? (
-            <Empty title="There are no checks yet.">
+            <Empty
+              title={live.revision ? "There are no checks yet." : "The checks cannot be read."}
+            >
               {!report && (
                 <>
                   Right-click a dataset on <a href={href("lineage")}>the graph</a> to add one.

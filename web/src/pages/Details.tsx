@@ -23,7 +23,9 @@ function Page({ node }: { node: GraphNode }) {
   const { live, levelOf } = useStore();
   const { value: details, error } = useLoaded(useCallback(() => fetchDetails(node.id), [node]));
   const [adding, setAdding] = useState(false);
-  const checks = live.checks.filter((check) => check.dataset === node.id);
+  const checks = live.checks
+    .filter((check) => check.dataset === node.id)
+    .toSorted((a, b) => Number(a.status === "passed") - Number(b.status === "passed"));
   const isDataset = node.type !== "exposure";
 
   return (
@@ -76,7 +78,16 @@ function Page({ node }: { node: GraphNode }) {
                         {details.columns.map((column, at) => (
                           <tr key={at}>
                             <td>
-                              <code>{column.name}</code>
+                              {report ? (
+                                <code>{column.name}</code>
+                              ) : (
+                                <a
+                                  href={href("lineage", { id: node.id, column: column.name })}
+                                  title="Trace it across the graph"
+                                >
+                                  <code>{column.name}</code>
+                                </a>
+                              )}
                             </td>
                             <td className="muted">{column.type}</td>
                             <td>{column.description}</td>

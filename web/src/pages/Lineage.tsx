@@ -1,7 +1,7 @@
 import { ReactFlowProvider } from "@xyflow/react";
-import { useCallback, useMemo, useState } from "react";
+import { useCallback, useEffect, useMemo, useState } from "react";
 import type { GraphNode } from "../api";
-import { fetchDetails, fetchSelection, report } from "../api";
+import { answer, client, fetchDetails, fetchSelection, report } from "../api";
 import { AddCheck } from "../checks/AddCheck";
 import { Schedules } from "../checks/Schedules";
 import type { Direction } from "../graph/boxes";
@@ -9,7 +9,16 @@ import { Canvas } from "../graph/Canvas";
 import { COLOURINGS } from "../graph/colours";
 import type { MenuProps } from "../graph/Menu";
 import { Menu } from "../graph/Menu";
-import { draw, drawFolded, foldOf, isLarge, neighbourhood, worstFirst } from "../graph/view";
+import {
+  draw,
+  drawFolded,
+  foldOf,
+  isLarge,
+  MOST_DRAWN,
+  MOST_OF_A_LAYER,
+  neighbourhood,
+  worstFirst,
+} from "../graph/view";
 import { href, update, useRoute } from "../route";
 import { useLoaded, useStore } from "../store";
 import { HealthBox } from "../ui/Findings";
@@ -42,6 +51,10 @@ export function Lineage() {
   const [menu, setMenu] = useState<{ ids: string[]; x: number; y: number }>();
   const [adding, setAdding] = useState<GraphNode[]>();
 
+  const [typed, setTyped] = useState("");
+  useEffect(() => setTyped(filter ?? ""), [filter]);
+  useEffect(() => setAdding(undefined), [id, filter, fold]);
+
   const nodesOf = useCallback(
     (ids: string[]) => ids.flatMap((it) => graph.byId.get(it) ?? []),
     [graph],
@@ -51,6 +64,23 @@ export function Lineage() {
       async () => (filter ? nodesOf(await fetchSelection(filter)) : null),
       [filter, nodesOf],
     ),
+  );
+  const column = report ? null : params.get("column");
+  const traced = useLoaded(
+    useCallback(async () => {
+      if (!focus || !column) return null;
+      return answer(client.GET("/api/trace", { params: { query: { id: focus.id, column } } }));
+    }, [focus, column]),
+  );
+  const captions = useMemo(
+    () =>
+      new Map(
+        traced.value?.map(({ id, columns, doubt }) => [
+          id,
+          `${columns.join(", ") || "uses it"}${doubt ? " (uncertain)" : ""}`,
+        ]),
+      ),
+    [traced.value],
   );
   const roles = JSON.stringify([schedule?.targets, schedule?.inputs, schedule?.intermediates]);
   const marks = useMemo(() => {
@@ -66,6 +96,7 @@ export function Lineage() {
     const marked = nodesOf([...marks.keys()]);
     let wanted = graph.nodes;
     if (filter) wanted = worstFirst(filtered.value ?? [], levelOf);
+    else if (captions.size) wanted = nodesOf([...captions.keys()]);
     else if (focus) wanted = neighbourhood(graph, focus);
     else if (fold)
       wanted = worstFirst(
@@ -74,11 +105,19 @@ export function Lineage() {
       );
     else if (isLarge(graph)) wanted = [];
     if (!wanted.length && !marked.length && !filter && !fold) return drawFolded(graph);
-    return draw(graph, [...new Set([...marked, ...wanted])], up, down);
-  }, [graph, nodesOf, marks, filter, filtered.value, focus, fold, up, down, levelOf]);
+    return draw(
+      graph,
+      [...new Set([...marked, ...wanted])],
+      up,
+      down,
+      fold ? MOST_OF_A_LAYER : MOST_DRAWN,
+    );
+  }, [graph, nodesOf, marks, captions, filter, filtered.value, focus, fold, up, down, levelOf]);
 
   const checkable = (ids: string[]) => nodesOf(ids).filter((node) => node.type !== "exposure");
-  const acting = checkable(selected.length ? selected : id ? [id] : []);
+  // What was selected in an earlier view, and is not drawn now, is not acted on.
+  const visible = selected.filter((it) => drawing.boxes.some((box) => box.id === it));
+  const acting = checkable(visible.length ? visible : id ? [id] : []);
   const menuItems = (ids: string[]): MenuProps["items"] => {
     const only = ids.length === 1 ? ids[0] : undefined;
     const items: (MenuProps["items"][0] | false)[] = [
@@ -101,19 +140,34 @@ export function Lineage() {
   const narrowed = Boolean(id ?? filter ?? fold);
   return (
     <div className="lineage">
-      {focus ? <FocusHeader node={focus} /> : <h1 className="hidden">Lineage</h1>}
+      {focus ? (
+        <FocusHeader
+          node={focus}
+          column={column}
+          tracing={Boolean(column) && !traced.value && !traced.error}
+        />
+      ) : (
+        <h1 className="hidden">Lineage</h1>
+      )}
       <div className="toolbar">
         <Form
-          key={filter}
           onSubmit={(data) =>
-            update({ filter: textOf(data, "filter"), id: null, fold: null, up: null, down: null })
+            update({
+              filter: textOf(data, "filter"),
+              id: null,
+              fold: null,
+              selected: null,
+              up: null,
+              down: null,
+            })
           }
         >
           <input
             name="filter"
             aria-label="Filter by selector"
             placeholder={report ? "Filter by tag, layer or type" : "Filter, as in tag:daily+"}
-            defaultValue={filter ?? ""}
+            value={typed}
+            onChange={(event) => setTyped(event.target.value)}
             list="selectors"
           />
           <datalist id="selectors">
@@ -133,14 +187,15 @@ export function Lineage() {
             ))}
           </select>
         </label>
+        {fold && <strong>{fold}</strong>}
         {narrowed && <a href={href("lineage")}>Whole project</a>}
         <span className="muted grow clip">
           {drawing.hidden > 0
             ? `${count(drawing.hidden, "more item")} not drawn. Filter or search to see them.`
             : drawing.boxes[0]?.members
               ? "Folded by layer. Open a layer, search or filter."
-              : selected.length
-                ? `${selected.length} selected`
+              : visible.length
+                ? `${visible.length} selected`
                 : "Right-click for actions. Ctrl-click or Shift-drag selects several."}
         </span>
         {!report && (
@@ -157,7 +212,7 @@ export function Lineage() {
           {report ? "Schedules" : "Manage schedules"}
         </button>
       </div>
-      <Problem error={filtered.error} />
+      <Problem error={filtered.error ?? traced.error} />
       {filtered.value?.length === 0 && (
         <Empty title="The selector picks nothing that is on the graph." />
       )}
@@ -169,6 +224,7 @@ export function Lineage() {
             focus={id}
             selected={selected}
             marks={marks}
+            captions={captions}
             onSelect={(ids) => update({ selected: ids }, "small")}
             onExpand={expandOne}
             onMenu={(ids, x, y) => setMenu({ ids, x, y })}
@@ -189,7 +245,15 @@ export function Lineage() {
   );
 }
 
-function FocusHeader({ node }: { node: GraphNode }) {
+function FocusHeader({
+  node,
+  column,
+  tracing,
+}: {
+  node: GraphNode;
+  column: string | null;
+  tracing: boolean;
+}) {
   const { levelOf } = useStore();
   const { value: details, error } = useLoaded(useCallback(() => fetchDetails(node.id), [node]));
   return (
@@ -201,6 +265,20 @@ function FocusHeader({ node }: { node: GraphNode }) {
         <span className="muted grow clip">
           {[node.type, node.layer, ...node.owners].filter(Boolean).join(" · ")}
         </span>
+        {!report && Boolean(details?.columns.length) && (
+          <label className="row nowrap">
+            {tracing ? "Tracing…" : "Trace column"}
+            <select
+              value={column ?? ""}
+              onChange={(event) => update({ column: event.target.value })}
+            >
+              <option value="">None</option>
+              {details?.columns.map(({ name }, at) => (
+                <option key={at}>{name}</option>
+              ))}
+            </select>
+          </label>
+        )}
         <a href={href("dataset", { id: node.id })}>Details</a>
       </div>
       <Problem error={error} />

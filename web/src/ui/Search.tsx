@@ -45,7 +45,7 @@ export function Search() {
   }, []);
 
   const open = (hit: Hit | undefined) => {
-    if (hit) location.hash = href("lineage", { id: hit.node.id });
+    if (hit) location.hash = href("lineage", { id: hit.node.id, column: hit.column ?? null });
     input.current?.blur();
   };
   return (

@@ -108,7 +108,7 @@ def _add(suite: Suite, make_drafts: Callable[[ChecksFile], Sequence[Draft]]) -> 
                 ):
                     raise LintageError(
                         f"the check '{old.name}' exists, with other settings. Edit or remove it, "
-                        "or give this one a --name."
+                        "or give this one a name."
                     )
                 added.kept.append(old)
             else:
@@ -208,7 +208,7 @@ def save_schedule(
             it.name == schedule.name and it != schedule for it in file.schedules
         ):
             raise LintageError(
-                f"the schedule '{schedule.name}' exists. To change it, add --replace."
+                f"the schedule '{schedule.name}' exists. Replace it, or choose another name."
             )
         put(file.schedules, [schedule])
 

@@ -11,10 +11,13 @@ from lintage.checks.evaluation import Evaluation, Progress
 from lintage.checks.memory import Memory, next_state
 from lintage.checks.results import ChecksReport
 from lintage.checks.run import Describer, record
+from lintage.checks.schedules import guarded_dataset
 from lintage.errors import LintageError, unknown
 from lintage.history.store import History
+from lintage.model import Dataset, Project
 
 MAX_SAMPLES = 100
+_COLUMNS_NAMED = 10
 # How soon a watcher notices that the file has changed.
 _GLANCE_SECONDS = 30
 
@@ -53,6 +56,11 @@ def run(
             evaluation = Evaluation(project, file, due, source, Memory(history, now), now)
             verdicts = evaluation.run(samples, progress)
             report.notes += source.notes(now)
+        for check in due:
+            if (verdict := verdicts[check.name]).changed and (
+                dataset := guarded_dataset(project, check)
+            ):
+                verdict.message += _columns_below(project, dataset, verdict.changed)
         # What was found is reported even if it cannot be kept.
         results = {}
         try:
@@ -67,12 +75,28 @@ def run(
             report.errors.append(str(error))
 
     for check in checks:
-        verdict = verdicts.get(check.name)
+        found = verdicts.get(check.name)
         if check.name not in results:
-            state = next_state(check, verdict, None, now) if verdict else None
-            results[check.name] = describe(check, state, verdict)
+            state = next_state(check, found, None, now) if found else None
+            results[check.name] = describe(check, state, found)
         report.results.append(results[check.name])
     return report
+
+
+def _columns_below(project: Project, dataset: Dataset, changed: list[str]) -> str:
+    if not any(isinstance(child, Dataset) for child in dataset.children):
+        return ""
+    from lintage.api.lineage import trace
+    from lintage.model.column_graph import ColumnGraph
+
+    trace(project)
+    graph = project.derived(ColumnGraph)
+    below = (
+        ref for name in changed for ref in graph.reach((dataset.unique_id, name), upstream=False)
+    )
+    names = [f"{project.subjects[key].display_name}.{name}" for key, name in dict.fromkeys(below)]
+    rest = f" and {len(names) - _COLUMNS_NAMED:,} more" if len(names) > _COLUMNS_NAMED else ""
+    return f" That affects {', '.join(names[:_COLUMNS_NAMED])}{rest}." if names else ""
 
 
 def _note_builds(suite: Suite, history: History, stated: str | None, report: ChecksReport) -> None:

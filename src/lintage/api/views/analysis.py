@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from lintage.api.checks.suite import Access, Suite
 from lintage.api.health import judge_health
+from lintage.api.lineage import trace_for_rules
 from lintage.api.rule_set import loaded_rules
 from lintage.api.storage import checks_path
 from lintage.api.workspace import InputOptions, StrPath, Workspace, collector_paused
@@ -36,6 +37,8 @@ def analyse(
         for_lint, for_health = Workspace.open(path, **options), Workspace.open(path, **options)
         with loaded_rules(for_lint) as linting:
             project, settings = for_lint.read(), for_lint.settings
+            if settings.sql:
+                trace_for_rules(project)
             lint = conclude(
                 project, linting.active, settings, *evaluate(project, linting.active, settings)
             )

@@ -1,18 +1,15 @@
 """lintage checks run"""
 
 import gc
-import sys
 import time
 from argparse import Namespace
 
 from lintage.api import checks
-from lintage.checks.evaluation import Progress
 from lintage.checks.quantities import show_time
 from lintage.cli import console, options
 from lintage.cli.checks import shared
 from lintage.errors import LintageError
 from lintage.reports import checks as formats
-from lintage.reports.style import one_line
 
 
 def add_arguments(parser: options.Parser) -> None:
@@ -63,7 +60,7 @@ def _once(arguments: Namespace, schedule: str | None) -> int:
         new_history=arguments.new_history,
         alerts=not arguments.no_alerts,
         run_results=arguments.run_results,
-        progress=_progress(),
+        progress=console.progress("Scanning table"),
         **pick,
     )
     if arguments.format == "json":
@@ -79,17 +76,3 @@ def _once(arguments: Namespace, schedule: str | None) -> int:
     for error in report.errors:
         console.error(error)
     return report.exit_code
-
-
-def _progress() -> Progress:
-    """Quiet for a short run. A long one reports every few seconds, or more rarely to a log."""
-    pause = 2 if sys.stderr and sys.stderr.isatty() else 10
-    due = time.monotonic() + 2
-
-    def report(done: int, total: int, table: str) -> None:
-        nonlocal due
-        if time.monotonic() >= due:
-            due = time.monotonic() + pause
-            console.tell(f"Scanning table {done + 1:,} of {total:,}: {one_line(table)}")
-
-    return report

@@ -19,8 +19,10 @@ def match(project: Project, term: Term) -> list[Subject]:
     method, *keys = term.method.split(".")
     if method == "config":
         matches = _config(keys, term.value)
+    elif method == "state":
+        matches = _state(project, term.value)
     elif term.method not in _METHODS:
-        raise LintageError(unknown("selector method", term.method, [*_METHODS, "config"]))
+        raise LintageError(unknown("selector method", term.method, [*_METHODS, "config", "state"]))
     elif (method, term.value) == ("package", "this"):
         matches = _package(project.name)
     else:
@@ -126,6 +128,15 @@ def _layer(value: str) -> Matcher:
     return lambda it: (
         isinstance(it, Dataset) and bool(it.layer and fnmatchcase(it.layer.name, value))
     )
+
+
+def _state(project: Project, value: str) -> Matcher:
+    if project.states is None:
+        raise LintageError(f"'state:{value}' needs --state, with an earlier manifest.")
+    if value not in project.states:
+        raise LintageError(unknown("state", value, project.states))
+    ids = project.states[value]
+    return lambda subject: subject.unique_id in ids
 
 
 def _version(value: str) -> Matcher:

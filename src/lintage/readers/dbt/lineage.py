@@ -1,4 +1,4 @@
-"""Tracing a dbt project's models: from the cache where it can, and on every core where it cannot."""
+"""Tracing a dbt project's models: from the cache, or else on every core."""
 
 import csv
 import os
@@ -45,7 +45,12 @@ def trace_levels(project: Project, levels: Sequence[Sequence[Dataset]], tracing:
             return lineage
         # What may not be dbt's SQL proves no fault.
         return replace(
-            lineage, certainty="approximate", reason=rendered.doubt, missing=(), faults=()
+            lineage,
+            certainty="approximate",
+            reason=rendered.doubt,
+            doubtful=True,
+            missing=(),
+            faults=(),
         )
 
     with Workers(work) as workers:
@@ -85,7 +90,11 @@ def _job(model: Model | Snapshot, tracing: Tracing) -> _Job:
     origin = model.origin
     assert isinstance(origin, ManifestOrigin)
     parents = tuple(_as_parent(it, it.lineage) for it in model.parents if isinstance(it, Dataset))
-    compiled = origin.compiled_code(model.unique_id) if tracing.use_compiled else None
+    compiled = (
+        origin.compiled_code(model.unique_id)
+        if tracing.use_compiled and model.unique_id not in tracing.render_anyway
+        else None
+    )
     return _Job(_as_parent(model, None), parents, compiled)
 
 
@@ -121,20 +130,15 @@ def _unqueried(project: Project, dataset: Dataset, tracing: Tracing) -> Lineage:
             certainty="exact",
             columns=tuple(TracedColumn(it, types.get(it.lower())) for it in header),
         )
-    known = {column.name.lower() for column in built}
-    # A column that is declared and not in the catalog may be newer than the catalog.
-    extra = tuple(
-        TracedColumn(it.name)
-        for it in dataset.columns
-        if it.name.lower().strip('"`').partition(".")[0] not in known
-    )
-    if built and not (extra and tracing.catalog is not None):
+    if built:
         return Lineage(certainty="exact", columns=built)
-    if columns := built + extra:
+    if declared := tuple(
+        TracedColumn(it.name.strip('"`')) for it in dataset.columns if "." not in it.name
+    ):
         return Lineage(
             certainty="approximate",
             reason="no catalog lists all its columns",
-            columns=columns,
+            columns=declared,
             open=True,
         )
     return Lineage(

@@ -3,7 +3,7 @@
 import re
 from functools import cache
 
-from lintage.model import Dataset, Load, Model, Project, Snapshot
+from lintage.model import Dataset, Load, Model, Project, Snapshot, Test
 from lintage.model.graph import reachable
 from lintage.model.jinja import tags, without_comments
 from lintage.model.loading import MERGES
@@ -44,6 +44,11 @@ def read_loading(project: Project, origin: ManifestOrigin) -> None:
                 subject.load = reader.other(subject)
         elif isinstance(subject, Snapshot):
             subject.load = reader.snapshot(subject)
+        elif isinstance(subject, Test) and subject.type == "relationships":
+            for parent in subject.parents:
+                own = isinstance(parent, Dataset) and subject in parent.all_tests
+                if isinstance(parent, Dataset) and (len(subject.parents) == 1 or not own):
+                    parent.referring_tests += (subject,)
         if isinstance(subject, Model | Snapshot):
             subject.missing_inputs = tuple(
                 unique_id
@@ -56,7 +61,6 @@ class _LoadReader:
     def __init__(self, project: Project, origin: ManifestOrigin) -> None:
         self._adapter = project.adapter
         self._origin = origin
-        self._macro = cache(origin.macro)
         self._macro_facts = cache(self._read_macro)
         self._macro_names = {key.rpartition(".")[2] for key in origin.manifest.macros or ()}
 
@@ -71,8 +75,7 @@ class _LoadReader:
             for parent in model.parents:
                 if isinstance(parent, Dataset):
                     parent.event_time = parent.config.get("event_time")
-        contract = config.get("contract")
-        model.all_columns_declared = isinstance(contract, dict) and bool(contract.get("enforced"))
+        model.all_columns_declared = model.has_contract
         return Load(
             strategy=strategy,
             refused=strategies.refusal(self._adapter, strategy, has_macro) if stated else None,
@@ -105,7 +108,7 @@ class _LoadReader:
             return True
         # dbt also records a direct call that sits in a SQL comment.
         direct = set(model.depends_on["macros"]) - {"macro.dbt.is_incremental"}
-        macros = [self._macro_facts(each) for each in reachable(direct, self._calls)]
+        macros = [self._macro_facts(each) for each in reachable(direct, self._origin.macros_called)]
         if any(filters for filters, _ in macros):
             return True
         # A window that moves with the clock, or an append that stamps each run, may well be meant.
@@ -113,13 +116,9 @@ class _LoadReader:
         moves = _MOMENT.search(scope) or (scope and any(moves for _, moves in macros))
         return None if moves or not code.strip() or model.config.get("pre-hook") else False
 
-    def _calls(self, macro_id: str) -> tuple[str, ...]:
-        macro = self._macro(macro_id)
-        return (macro.depends_on.macros or ()) if macro and macro.depends_on else ()
-
     def _read_macro(self, macro_id: str) -> tuple[bool, bool]:
         """Whether the macro filters, and whether it differs from run to run."""
-        macro = self._macro(macro_id)
+        macro = self._origin.cached_macro(macro_id)
         code = without_comments((macro and macro.macro_sql) or "")
         return _has_filter(code), bool(_MOMENT.search(code))
 

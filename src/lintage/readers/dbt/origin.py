@@ -1,15 +1,16 @@
 """What a manifest and its catalog hold beyond the fast path, decoded on first use."""
 
 import os
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 from msgspec import Raw, Struct
 
 from lintage.model import CatalogColumn, Origin, Platform
+from lintage.model.graph import reachable
 from lintage.readers.dbt.artifact import Artifact
 from lintage.readers.dbt.catalog import Catalog, read_catalog
-from lintage.readers.dbt.schema import Macro, Manifest, Node
+from lintage.readers.dbt.schema import Macro, MacroDependsOn, Manifest, Node
 
 _PLATFORM = Platform(
     how_to_own="Name one in meta.owner, or assign a group that has one", keyless_merge_appends=True
@@ -36,11 +37,21 @@ class _Compiled(Struct):
     compiled_sql: str | None = None  # Its name before v7.
 
 
+class _Logic(Struct):
+    raw_code: str | None = None
+    raw_sql: str | None = None
+    macro_sql: str | None = None
+    checksum: Any = None
+    depends_on: MacroDependsOn | None = None
+    unrendered_config: dict[str, Any] | None = None
+
+
 class ManifestOrigin(Origin):
     def __init__(self, artifact: Artifact, manifest: Manifest) -> None:
         super().__init__(_PLATFORM)
         self.artifact = artifact
         self.manifest = manifest
+        self.cached_macro = cache(self.macro)
         self._configs: dict[str, dict[str, Any]] = {}
 
     def record(self, unique_id: str) -> dict[str, Any]:
@@ -57,6 +68,27 @@ class ManifestOrigin(Origin):
     def compiled_code(self, unique_id: str) -> str | None:
         entry = self.artifact.decode(_Compiled, self._entries[unique_id])
         return entry.compiled_code or entry.compiled_sql
+
+    def stated_config(self, unique_id: str) -> dict[str, Any]:
+        return self.artifact.decode(_Logic, self._entries[unique_id]).unrendered_config or {}
+
+    def logic(self, unique_id: str) -> object:
+        entry = self.artifact.decode(_Logic, self._entries[unique_id])
+        code = entry.raw_code or entry.raw_sql or entry.macro_sql or entry.checksum
+        # Compiling adds to the list of macros, so only those that the code names are started from.
+        listed = entry.depends_on.macros if entry.depends_on else None
+        named = [it for it in listed or () if it.rpartition(".")[2] in str(code)]
+        macros = {it: self.cached_macro(it) for it in reachable(named, self.macros_called)}
+        # dbt's own macros change with its version, which is no change to the project.
+        return code, {
+            key: it.macro_sql
+            for key, it in macros.items()
+            if it and not key.startswith("macro.dbt.")
+        }
+
+    def macros_called(self, unique_id: str) -> tuple[str, ...]:
+        macro = self.cached_macro(unique_id)
+        return (macro.depends_on.macros or ()) if macro and macro.depends_on else ()
 
     def macro(self, unique_id: str) -> Macro | None:
         raw = (self.manifest.macros or {}).get(unique_id)

@@ -24,6 +24,7 @@ from lintage.model import (
     Source,
     fold,
 )
+from lintage.model.jinja import names_in
 from lintage.readers.declared import schema
 
 
@@ -177,6 +178,7 @@ class _Reader:
 
         if entry.joins is not None and not model.missing_inputs:
             model.joins = []
+            model.mentions = names_in(*(join.condition for join in entry.joins))
             for join in entry.joins:
                 for side in (join.left, join.right):
                     if side.lower() not in inputs:

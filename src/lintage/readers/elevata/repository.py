@@ -21,6 +21,7 @@ from lintage.model import (
     Project,
     Source,
 )
+from lintage.model.jinja import names_in
 from lintage.readers.elevata import tables
 from lintage.readers.elevata.containers import Repository
 from lintage.readers.elevata.loading import PLATFORM, to_load
@@ -137,6 +138,7 @@ class _Reader:
             grain=(row.biz_grain_note or "").strip() or None,
             inputs=[],
             joins=[] if layer.is_modelled else None,  # Elsewhere, elevata ignores joins.
+            mentions=names_in(row.static_filter),
             hand_written=row.manual_model,
         )
         config = {
@@ -160,6 +162,8 @@ class _Reader:
             model = self._models[row.target_dataset_id]
             column = columns[row.id] = _add_column(model, row.target_column_name, row)
             column.active = row.active
+            if row.manual_expression and row.active:
+                model.mentions |= names_in(row.manual_expression)
             if row.system_role == "business_key":
                 model.business_key += (column.name,)
 
@@ -189,8 +193,14 @@ class _Reader:
             model.parents.append(parent)
             parent.children.append(model)
 
-        with_predicate = {row.join_id for row in self._rows(tables.JoinPredicate)}
+        with_predicate: dict[int, frozenset[str]] = {}
+        for it in self._rows(tables.JoinPredicate):
+            named = names_in(it.left_expr, it.right_expr, it.right_expr_2)
+            with_predicate[it.join_id] = named | with_predicate.get(it.join_id, frozenset())
         for join in sorted(self._rows(tables.Join), key=attrgetter("join_order")):
+            self._models[join.target_dataset_id].mentions |= with_predicate.get(
+                join.id, frozenset()
+            )
             sides = inputs[join.left_input_id], inputs[join.right_input_id]
             if (joins := self._models[join.target_dataset_id].joins) is not None:
                 joins.append(Join(*sides, join.join_type.lower(), join.id in with_predicate))

@@ -90,6 +90,7 @@ class TargetDataset(Row):
     manual_model: bool
     is_system_managed: bool
     sensitivity: str | None
+    static_filter: str | None
     active: bool
 
 
@@ -102,6 +103,7 @@ class TargetColumn(Row):
     datatype: str | None
     pii_level: str | None
     system_role: str | None
+    manual_expression: str | None
     active: bool
 
 
@@ -135,6 +137,9 @@ class Join(Row):
 class JoinPredicate(Row):
     table, old_table = "target_dataset_join_predicate", "metadata_targetdatasetjoinpredicate"
     join_id: int
+    left_expr: str | None
+    right_expr: str | None
+    right_expr_2: str | None
 
 
 class Person(Row):

@@ -1,0 +1,120 @@
+"""Telling what a change would break, before it is merged."""
+
+import os
+from collections.abc import Iterable
+from typing import Unpack
+
+from lintage.api.lineage import tracing_for
+from lintage.api.rule_set import loaded_rules
+from lintage.api.storage import checks_path
+from lintage.api.workspace import InputOptions, StrPath, Workspace, collector_paused, texts
+from lintage.changes.compare import Comparison
+from lintage.changes.findings import only_in
+from lintage.changes.records import DiffReport
+from lintage.checks.datasets import find_dataset
+from lintage.checks.file import read_checks
+from lintage.errors import LintageError
+from lintage.lint.gate import conclude
+from lintage.lint.runner import evaluate
+from lintage.lint.score import display_score
+from lintage.model import CatalogColumn, Dataset, Project, Seed, Source
+from lintage.model.column_graph import coverage
+from lintage.readers.dbt.origin import ManifestOrigin
+from lintage.readers.lineage import Progress, trace_project
+
+
+def diff_projects(
+    base: StrPath,
+    path: StrPath | None = None,
+    *,
+    allow_unjudged: Iterable[str] = (),
+    checks_file: StrPath | None = None,
+    progress: Progress | None = None,
+    **options: Unpack[InputOptions],
+) -> DiffReport:
+    """Do what `lintage diff` does.
+
+    Both sides are judged by the present settings, rules and checks.
+    """
+    with collector_paused():
+        workspace = Workspace.open(path, **options)
+        with loaded_rules(workspace) as rules:
+            head, settings = workspace.read(), workspace.settings
+            old = workspace.read_earlier(base)
+            if old.name != head.name:
+                raise LintageError(f"{old.path} is of the project '{old.name}', not '{head.name}'.")
+            _trace_alike(old, head, progress)
+            before, after = (
+                conclude(it, rules.active, settings, *evaluate(it, rules.active, settings))
+                for it in (old, head)
+            )
+        if checks_file and not os.path.exists(checks_file):
+            raise LintageError(f"{os.fspath(checks_file)}: no such file.")
+        checks = read_checks(os.fspath(checks_file or checks_path(head)))[0].checks
+        comparison = Comparison(old, head, checks)
+        was, now = (
+            None if it.score is None else display_score(it.score, settings)
+            for it in (before, after)
+        )
+        head.notes.append(coverage(head.models))
+        return DiffReport(
+            base=old,
+            project=head,
+            changes=sorted(comparison.changes, key=lambda it: (not it.breaking, it.inherited)),
+            unjudged=comparison.unjudged,
+            allowed={find_dataset(head, name).unique_id for name in texts(allow_unjudged)},
+            critical_checks={check.name for check in checks if check.severity == "critical"},
+            added=only_in(after, before),
+            fixed=only_in(before, after),
+            scores=(was, now),
+            errors=after.errors or before.errors,
+        )
+
+
+def _trace_alike(base: Project, head: Project, progress: Progress | None) -> None:
+    """Whatever only one side has, such as compiled SQL or a catalog, must not pass for a change."""
+    tracing = tracing_for(head, progress)
+    tracing.use_model_catalog = False
+    if head.read_loading is None or base.read_loading is None:
+        for project in (head, base):
+            trace_project(project, tracing)
+        return
+    from lintage.readers.dbt.templates import project_vars
+
+    tracing.render_anyway = _compiled(base) ^ _compiled(head)
+    catalog: dict[str, list[CatalogColumn]] = {}
+    for project in (base, head):
+        for unique_id, subject in project.subjects.items():
+            # A seed that changed is not what any catalog says.
+            if isinstance(subject, Source) or (
+                isinstance(subject, Seed) and _same_seed(unique_id, base, head)
+            ):
+                catalog |= {unique_id: columns} if (columns := subject.catalog_columns) else {}
+    tracing.catalog = catalog
+    tracing.variables = project_vars(head if head.folder else base)
+    trace_project(head, tracing)
+
+    for unique_id, seed in base.subjects.items():
+        now = head.subjects.get(unique_id)
+        if isinstance(seed, Seed) and isinstance(now, Dataset) and now.lineage:
+            if _same_seed(unique_id, base, head) and now.lineage.is_complete:
+                catalog[unique_id] = [CatalogColumn(it.name, it.type) for it in now.lineage.columns]
+            elif columns := seed.catalog_columns:
+                catalog[unique_id] = columns
+    tracing.variables = project_vars(base) if base.folder else tracing.variables
+    trace_project(base, tracing)
+
+
+def _compiled(project: Project) -> set[str]:
+    return {
+        unique_id
+        for unique_id, it in project.subjects.items()
+        if it.resource_type in ("model", "snapshot")
+        and isinstance(it.origin, ManifestOrigin)
+        and it.origin.compiled_code(unique_id)
+    }
+
+
+def _same_seed(unique_id: str, base: Project, head: Project) -> bool:
+    old, new = base.subjects.get(unique_id), head.subjects.get(unique_id)
+    return bool(old and new and old.raw.get("checksum") == new.raw.get("checksum"))

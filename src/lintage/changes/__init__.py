@@ -1,0 +1,1 @@
+"""What differs between two states of a project, and what that would break."""

@@ -1,0 +1,254 @@
+"""Comparing two traced projects. A change breaks what remains and depends on what changed."""
+
+from collections.abc import Iterator, Sequence
+
+from lintage.changes.columns import column_changes
+from lintage.changes.guards import Guards
+from lintage.changes.records import Change
+from lintage.changes.state import logic
+from lintage.checks.definitions import AnyCheck
+from lintage.model import Dataset, Exposure, Model, Project, Subject, fold
+from lintage.model.column_graph import key
+from lintage.model.graph import reachable
+from lintage.model.keys import dependants, primary_key, tested_keys
+from lintage.model.lineage import Lineage
+from lintage.sql.types import compare_types
+
+_LOST = ("removed", "renamed")
+
+
+class Comparison:
+    def __init__(self, base: Project, head: Project, checks: Sequence[AnyCheck]) -> None:
+        self._base, self._head = base, head
+        self._guards = Guards(checks, base, head)
+        self._was, self._now = (
+            {
+                it.unique_id: it
+                for it in side.subjects.values()
+                if isinstance(it, Dataset) and it.active
+            }
+            for side in (base, head)
+        )
+        self._edited = {
+            unique_id
+            for unique_id, it in self._now.items()
+            if unique_id not in self._was or logic(it) != logic(self._was[unique_id])
+        }
+        self.unjudged: dict[str, str] = {}
+        self.changes = list(self._dataset_changes())
+        for unique_id, dataset in self._now.items():
+            self.changes += self._changes_within(self._was.get(unique_id), dataset)
+        self._spread()
+
+    def _dataset_changes(self) -> Iterator[Change]:
+        added = {unique_id: it for unique_id, it in self._now.items() if unique_id not in self._was}
+        by_shape = {shape: it for it in added.values() if (shape := _shape(it))}
+        for unique_id, old in self._was.items():
+            if unique_id in self._now:
+                continue
+            change = Change(dataset=unique_id, kind="removed")
+            if successor := by_shape.pop(_shape(old), None):
+                change.kind, change.before, change.after = (
+                    "renamed",
+                    old.display_name,
+                    successor.display_name,
+                )
+                del added[successor.unique_id]
+            change.affects = [it.unique_id for it in old.children if self._still_reads(it, old)]
+            change.checks = self._guards.failed_by(change, None)
+            yield change
+        yield from (Change(dataset=unique_id, kind="added") for unique_id in added)
+
+    def _still_reads(self, reader: Subject, gone: Dataset) -> bool:
+        if not (now := self._head.subjects.get(reader.unique_id)) or not now.get("active", True):
+            return False
+        named = {*now.depends_on["nodes"], *map(str.lower, now.get("missing_inputs", ()))}
+        return gone.unique_id in named or gone.display_name.lower() in named
+
+    def _changes_within(self, old: Dataset | None, new: Dataset) -> list[Change]:
+        unique_id, now = new.unique_id, _lineage(new)
+        was = _lineage(old) if old else Lineage(certainty="exact")
+        changes = self._new_faults(new, was)
+        if old is None:
+            return changes
+        if "unknown" in (was.certainty, now.certainty):
+            if unique_id in self._edited:
+                self.unjudged[unique_id] = f"it changed, and {now.reason or was.reason}"
+            return changes + list(self._described_changes(old, new))
+        if unique_id in self._edited and self._hides_a_change(new, was, now):
+            self.unjudged[unique_id] = f"it changed, and {now.reason or was.reason}"
+
+        found = list(column_changes(unique_id, was, now, self._head.adapter))
+        for change in found:
+            change.inherited = unique_id not in self._edited and new.get("raw_code") is not None
+            change.checks = self._guards.failed_by(change, now)
+            change.affects = self._readers_of(change, new)
+        if found and (was.doubtful or now.doubtful):
+            if any(it.affects or it.checks for it in found):
+                self.unjudged[unique_id] = (
+                    f"its columns seem to change, but {now.reason or was.reason}"
+                )
+            found = []
+        return [*changes, *found, *self._described_changes(old, new)]
+
+    def _hides_a_change(self, dataset: Dataset, was: Lineage, now: Lineage) -> bool:
+        """Whether columns that cannot be listed may have gone, and be missed."""
+        depended_on = bool(dataset.children) or self._guards.covers(dataset.unique_id)
+        lost = {it.name.lower() for it in was.columns} - {it.name.lower() for it in now.columns}
+        unlisted = (was.open and was.stars != now.stars) or (now.open and bool(lost))
+        return depended_on and (unlisted or was.doubtful or now.doubtful)
+
+    def _new_faults(self, dataset: Dataset, was: Lineage) -> list[Change]:
+        """An edit that reads a column which its parent never had breaks the model itself."""
+        now, unique_id = _lineage(dataset), dataset.unique_id
+        if unique_id not in self._edited:
+            return []
+        old_missing = set(map(key, was.missing))
+        absent = [
+            ref[1] for ref in now.missing if key(ref) not in old_missing and self._never_had(*ref)
+        ]
+        faults = [f"it reads '{name}', which does not exist" for name in dict.fromkeys(absent)]
+        faults += [fault for fault in now.faults if fault not in was.faults]
+        return [
+            Change(dataset=unique_id, kind="query", after=it, affects=[unique_id]) for it in faults
+        ]
+
+    def _never_had(self, unique_id: str, name: str) -> bool:
+        """A source's catalog may be out of date, so it proves nothing."""
+        old = self._was.get(unique_id)
+        had = old is not None and name.lower() in (it.name.lower() for it in _lineage(old).columns)
+        return not had and self._head.subjects[unique_id].resource_type != "source"
+
+    def _described_changes(self, old: Dataset, new: Dataset) -> Iterator[Change]:
+        for kind, read in (("materialization", _materialization), ("grain", _grain), ("key", _key)):
+            if (before := read(old)) != (after := read(new)):
+                change = Change(dataset=new.unique_id, kind=kind, before=before, after=after)  # type: ignore[arg-type]
+                unbuilt = kind == "materialization" and after == "ephemeral"
+                change.checks = self._guards.failed_by(change, None if unbuilt else _lineage(new))
+                change.affects = [
+                    it.unique_id for it in new.children if unbuilt and isinstance(it, Exposure)
+                ]
+                yield change
+
+    def _readers_of(self, change: Change, dataset: Dataset) -> list[str]:
+        name, kind, affected = fold(change.column or ""), change.kind, list[str]()
+        declared = next((it for it in dataset.columns if fold(it.name) == name), None)
+        if kind in _LOST:
+            affected += dependants(dataset).get(name, ())
+        if dataset.has_contract and kind in ("added", "renamed"):
+            new_name = name if kind == "added" else fold(change.after or "")
+            affected += [dataset.unique_id] * (
+                new_name not in map(fold, (it.name for it in dataset.columns))
+            )
+        if dataset.has_contract and kind == "retyped" and declared and declared.data_type:
+            affected += [dataset.unique_id] * bool(
+                compare_types(declared.data_type, change.after or "", self._head.adapter)
+            )
+
+        for reader in dataset.children:
+            if not isinstance(reader, Dataset):
+                affected += [reader.unique_id] * (kind in (*_LOST, "retyped"))
+            elif reader.active and self._breaks(reader, change):
+                affected.append(reader.unique_id)
+        return list(dict.fromkeys(affected))
+
+    def _breaks(self, reader: Dataset, change: Change) -> bool:
+        now, old = _lineage(reader), self._was.get(reader.unique_id)
+        was, ref = _lineage(old) if old else now, key((change.dataset, change.column or ""))
+        # A `*` that widens or narrows can unbalance a union.
+        if reader.unique_id not in self._edited and set(now.faults) - set(was.faults):
+            return change.kind in ("added", "removed")
+        if change.kind not in (*_LOST, "retyped"):
+            return False
+        # An unedited query may now seem to take the name from a parent whose columns are not known.
+        reads = ref in map(key, now.reads) or (
+            reader.unique_id not in self._edited and ref in map(key, was.reads)
+        )
+        named_elsewhere = now.open or any(
+            name.lower() == ref[1] and not _lineage(self._now[it]).is_complete
+            for it, name in now.reads
+            if it != change.dataset and it in self._now
+        )
+        unsure = (
+            now.certainty == "unknown"
+            or now.doubtful
+            or (
+                reads
+                and was.certainty != "exact"
+                and named_elsewhere
+                and ref not in map(key, now.missing)
+            )
+        )
+        if unsure:
+            self.unjudged.setdefault(
+                reader.unique_id, f"it may read '{change.column}', and {now.reason or was.reason}"
+            )
+        return reads and not unsure
+
+    def _spread(self) -> None:
+        """Carry breaks downstream: through `*` to further readers, and on to exposures."""
+        lost = {
+            key((it.dataset, it.column)): it
+            for it in self.changes
+            if it.column and it.kind != "added"
+        }
+        heirs: dict[tuple[str, str], list[tuple[str, str]]] = {}
+        for ref, change in lost.items():
+            columns = _lineage(self._was[change.dataset]).columns if change.inherited else ()
+            for parent in (
+                parent for it in columns if it.name.lower() == ref[1] for parent in it.parents
+            ):
+                heirs.setdefault(key(parent), []).append(ref)
+        direct = {ref: (it.affects, it.checks) for ref, it in lost.items()}
+        for ref, change in lost.items():
+            line = [
+                direct[it]
+                for it in sorted(
+                    reachable([ref], lambda it: heirs.get(it, ())), key=lambda it: (it != ref, it)
+                )
+            ]
+            change.affects = list(dict.fromkeys(it for affects, _ in line for it in affects))
+            change.checks = list(dict.fromkeys(it for _, checks in line for it in checks))
+
+        for change in self.changes:
+            broken = [self._now[it] for it in change.affects if it in self._now]
+            below = reachable(list[Subject](broken), lambda it: it.get("children", ())) - set(
+                broken
+            )
+            change.affects += sorted(
+                it.unique_id
+                for it in below
+                if isinstance(it, Exposure) and it.unique_id not in change.affects
+            )
+            change.blocks = sorted(it.unique_id for it in below if isinstance(it, Dataset))
+            change.breaking = bool(change.affects or change.checks)
+
+
+def _lineage(dataset: Dataset) -> Lineage:
+    assert dataset.lineage
+    return dataset.lineage
+
+
+def _shape(dataset: Dataset) -> object:
+    """What a renamed dataset keeps. Nothing, if too little is known to recognise it by."""
+    columns = tuple((it.name, it.parents) for it in _lineage(dataset).columns)
+    return (type(dataset), columns) if columns else None
+
+
+def _materialization(dataset: Dataset) -> str | None:
+    return dataset.materialization if isinstance(dataset, Model) else None
+
+
+def _grain(dataset: Dataset) -> str | None:
+    return dataset.grain.lower() if isinstance(dataset, Model) and dataset.grain else None
+
+
+def _key(dataset: Dataset) -> str | None:
+    tested = sorted(map(sorted, tested_keys(dataset)))
+    names = (
+        primary_key(dataset)
+        or dataset.load.merge_key
+        or dataset.business_key
+        or next(iter(tested), ())
+    )
+    return ", ".join(sorted(map(fold, names))) or None

@@ -1,0 +1,62 @@
+"""lintage lineage"""
+
+from argparse import Namespace
+
+from lintage.api.lineage import trace_columns
+from lintage.api.lint import selection
+from lintage.cli import console, options
+from lintage.errors import LintageError, unknown
+from lintage.model import Dataset
+from lintage.reports import lineage as formats
+
+_DIRECTIONS = ("upstream", "downstream")
+
+
+def add_arguments(parser: options.Parser) -> None:
+    options.add_path(parser)
+    options.add_selection(parser)
+    parser.add_argument("--column", action=options.Once, metavar="NAME", help="follow this column")
+    for direction in _DIRECTIONS:
+        parser.add_argument(f"--{direction}", action="store_true", help=f"follow it {direction}")
+    options.add_format(parser, ("tree", "json", "mermaid"))
+
+
+def run(arguments: Namespace) -> int:
+    progress, format = console.progress("Tracing model"), arguments.format or "tree"
+    project = trace_columns(arguments.path, progress=progress, **options.input_options(arguments))
+    picked = selection(
+        project, tuple(arguments.select), tuple(arguments.exclude), arguments.selector
+    )
+    starts = [it for it in project.datasets if picked is None or it in picked]
+    if not starts:
+        raise LintageError("nothing to trace: no dataset was selected.")
+    if arguments.column:
+        starts = _having(starts, arguments.column)
+    elif picked is None and format == "tree":
+        console.show(formats.summary(project))
+        return 0
+
+    # JSON of whole datasets holds just those selected, unless a direction is asked for.
+    usual = () if format == "json" and not arguments.column else _DIRECTIONS
+    directions = [it for it in _DIRECTIONS if getattr(arguments, it)] or usual
+    walk = formats.Walk(project, starts, arguments.column, directions)
+    if format == "tree":
+        console.show(formats.tree(walk, console.style()))
+        return 0
+    console.show(formats.json(walk) if format == "json" else [formats.mermaid(walk).encode()])
+    for note in project.notes:
+        console.note(note)
+    return 0
+
+
+def _having(datasets: list[Dataset], column: str) -> list[Dataset]:
+    """A column of a table that is not known may still be named by those that read it."""
+    names = {}
+    for dataset in datasets:
+        readers = (it.lineage for it in dataset.children if isinstance(it, Dataset) and it.lineage)
+        read = {name for it in readers for parent, name in it.reads if parent == dataset.unique_id}
+        own = {it.name for it in dataset.lineage.columns} if dataset.lineage else set()
+        names[dataset] = set(map(str.lower, own | read))
+    if found := [dataset for dataset in datasets if column.lower() in names[dataset]]:
+        return found
+    raise LintageError(unknown("column", column, set().union(*names.values())))

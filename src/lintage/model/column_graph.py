@@ -1,0 +1,56 @@
+"""Walking traced columns across a project. Names are matched in any letter case."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from lintage.model.graph import steps_from
+from lintage.model.lineage import ColumnRef, Lineage, TracedColumn
+from lintage.model.project import Project
+from lintage.model.subjects import Dataset
+
+
+def key(ref: ColumnRef) -> ColumnRef:
+    return ref[0], ref[1].lower()
+
+
+class ColumnGraph:
+    """Make it with `project.derived(ColumnGraph)`, once the project has been traced."""
+
+    def __init__(self, project: Project) -> None:
+        self._columns: dict[ColumnRef, TracedColumn] = {}
+        self._fed: dict[ColumnRef, list[ColumnRef]] = {}
+        self._readers: dict[ColumnRef, list[str]] = {}
+        for unique_id, subject in project.subjects.items():
+            if isinstance(subject, Dataset) and subject.lineage:
+                self._add(unique_id, subject.lineage)
+
+    def _add(self, unique_id: str, lineage: Lineage) -> None:
+        for column in lineage.columns:
+            self._columns[unique_id, column.name.lower()] = column
+            for parent in column.parents:
+                self._fed.setdefault(key(parent), []).append((unique_id, column.name))
+        for ref in lineage.reads:
+            self._readers.setdefault(key(ref), []).append(unique_id)
+
+    def column(self, ref: ColumnRef) -> TracedColumn | None:
+        return self._columns.get(key(ref))
+
+    def up(self, ref: ColumnRef) -> Iterable[ColumnRef]:
+        return column.parents if (column := self.column(ref)) else ()
+
+    def down(self, ref: ColumnRef) -> Iterable[ColumnRef]:
+        return self._fed.get(key(ref), ())
+
+    def readers(self, ref: ColumnRef) -> list[str]:
+        """The datasets whose queries name the column, if only to join, filter or group."""
+        return self._readers.get(key(ref), [])
+
+    def reach(self, ref: ColumnRef, *, upstream: bool) -> list[ColumnRef]:
+        """The nearest first."""
+        return list(steps_from(ref, self.up if upstream else self.down))
+
+
+def coverage(datasets: Iterable[Dataset]) -> str:
+    counts = Counter(dataset.lineage.certainty for dataset in datasets if dataset.lineage)
+    parts = ", ".join(f"{counts[it]:,} {it}" for it in ("exact", "approximate", "unknown"))
+    return f"Columns of {counts.total():,} models traced: {parts}."

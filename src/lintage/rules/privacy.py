@@ -1,0 +1,105 @@
+"""Personal data: that it is marked, and where it flows. The marks are the `pii_markers` setting."""
+
+import re
+from functools import lru_cache
+
+from lintage.lint import NOT_APPLICABLE, Outcome, RuleViolation, Severity, rule
+from lintage.model import Dataset, Exposure, Model, Project, fold
+from lintage.model.column_graph import ColumnGraph, key
+from lintage.model.lineage import ColumnRef
+from lintage.model.pii import marked
+
+PERSONAL = (
+    r"(^|_)(e_?mail(_address)?|phone(_number)?|(first|last|middle|full|maiden)_?name|surname"
+    r"|date_of_birth|birth_?date|dob|ssn|social_security_number|passport_number|national_id"
+    r"|ip_address|(street|home)_address|iban|(credit_)?card_number)$"
+)
+# Flags and counts, such as has_email, are about personal data and hold none.
+_ABOUT = re.compile(r"(^|_)(is|has|num|count|total|accepts|allows?|verified|send|via|by)_")
+
+
+@lru_cache(maxsize=65_536)
+def _looks_personal(name: str, pattern: str) -> bool:
+    words = re.sub(r"(?<=[a-z])(?=[A-Z])|[ .-]", "_", name).lower()
+    return re.search(pattern, words) is not None and not _ABOUT.search(words)
+
+
+@rule(severity=Severity.LOW, hazard=True)
+def personal_columns_are_marked(
+    dataset: Dataset, project: Project, pattern: str = PERSONAL
+) -> Outcome:
+    """A column whose name looks personal says whether it is, or its dataset does.
+
+    `pii: false` settles it too. A column with no description is left to the rule that asks for one,
+    so that listing it never scores less than leaving it out.
+    """
+    names = [it for it in dataset.columns if it.description and _looks_personal(it.name, pattern)]
+    if not names or marked(dataset, project.pii_markers) is not None:
+        return NOT_APPLICABLE
+    return [
+        RuleViolation(f"Column '{it.name}' looks personal. Set meta.pii to true or false.", it.name)
+        for it in names
+        if marked(it, project.pii_markers) is None
+    ]
+
+
+@rule(hazard=True, sql=True)
+def marks_follow_the_data(model: Model, project: Project) -> Outcome:
+    """A column that is made from personal data is marked too. `pii: false` says that it is safe."""
+    if not (carried := project.derived(_carriers).get(model.unique_id)):
+        return NOT_APPLICABLE
+    if marked(model, project.pii_markers):
+        return None
+    return [
+        RuleViolation(f"Column '{name}' carries {source}, and is not marked. Mark it.", name)
+        for name, source in carried.items()
+        if source
+    ]
+
+
+@rule(severity=Severity.HIGH, hazard=True, sql=True)
+def personal_data_stays_inside(resource: Model | Exposure, project: Project) -> Outcome:
+    """Personal data reaches no public model or exposure, unless that is marked as holding it."""
+    if isinstance(resource, Model) and resource.access != "public":
+        return NOT_APPLICABLE
+    if marked(resource, project.pii_markers):
+        return None
+    where = "a public model" if isinstance(resource, Model) else "an exposure"
+    carriers = project.derived(_carriers)
+    return [
+        RuleViolation(
+            f"Personal data in '{dataset.name}.{name}' reaches {where}. Drop or mask it.",
+            name,
+            dataset.unique_id,
+        )
+        for dataset in ([resource] if isinstance(resource, Model) else resource.parents)
+        for name in carriers.get(dataset.unique_id, ())
+    ]
+
+
+def _carriers(project: Project) -> dict[str, dict[str, str | None]]:
+    """By dataset, each column with personal data; and its origin, if it is not marked itself."""
+    marks: dict[ColumnRef, bool | None] = {}
+    for dataset in (it for it in project.subjects.values() if isinstance(it, Dataset)):
+        marks |= {
+            (dataset.unique_id, fold(it.name)): marked(it, project.pii_markers)
+            for it in dataset.columns
+        }
+    graph = project.derived(ColumnGraph)
+    origins = {ref: ref for ref, mark in marks.items() if mark}
+    carriers: dict[str, dict[str, str | None]] = {}
+    queue = list(origins)
+    for ref in queue:
+        origin = origins[key(ref)]
+        source = f"'{project.subjects[origin[0]].display_name}.{origin[1]}'"
+        carriers.setdefault(ref[0], {})[ref[1]] = None if marks.get(key(ref)) else source
+        for fed in graph.down(ref):
+            lineage = project.subjects[fed[0]].get("lineage")
+            if (
+                key(fed) not in origins
+                and marks.get(key(fed)) is None
+                and lineage.certainty == "exact"
+            ):
+                origins[key(fed)] = origin
+                queue.append(fed)
+    return carriers

@@ -1,0 +1,173 @@
+"""`lintage diff`, on manifests written here."""
+
+import json
+
+import pytest
+
+from lintage import diff_projects, load_project
+from lintage.api import checks
+from lintage.model.selection import select
+from tests.readers.test_elevata import edited
+from tests.support import node, shared, write, write_manifest
+
+BASE = "select 1 as id, cast(2 as int) as amount, 'x' as spare"
+
+
+def project(folder, models, fields=None, **sections):
+    """A model reads each other one whose name is in braces in its SQL."""
+    nodes = []
+    for name, sql in models.items():
+        read = [other for other in models if f"{{{other}}}" in sql]
+        code = sql.format(**{other: f"{{{{ ref('{other}') }}}}" for other in read})
+        place = {"schema": "main", "relation_name": f'"main"."{name}"'}
+        own = {"raw_code": code, **place, **(fields or {}).get(name, {})}
+        nodes.append(node(name, parents=[f"model.shop.{it}" for it in read], **own))
+    return write_manifest(folder, nodes, metadata={"adapter_type": "duckdb"}, **sections)
+
+
+def compare(tmp_path, readers, after, **options):
+    base = project(tmp_path / "base", {"a": BASE, **readers}, **options)
+    project(tmp_path, {"a": BASE, **readers, **after}, **options)
+    return diff_projects(base)
+
+
+def short(ids):
+    return [unique_id.rpartition(".")[2] for unique_id in ids]
+
+
+WITHOUT_AMOUNT = {"a": "select 1 as id, 'x' as spare"}
+
+
+@pytest.mark.parametrize(
+    ("readers", "after", "kind", "affects", "code"),
+    [
+        ({"b": "select id from {a}"}, WITHOUT_AMOUNT, "removed", [], 0),
+        ({"b": "select id from {a} where amount > 1"}, WITHOUT_AMOUNT, "removed", ["b"], 1),
+        ({"b": "select * from {a}"}, WITHOUT_AMOUNT, "removed", [], 0),
+        (
+            {"b": "select * from {a}", "c": "select amount from {b}"},
+            WITHOUT_AMOUNT,
+            "removed",
+            ["c"],
+            1,
+        ),
+        (
+            {"b": "select amount from {a}"},
+            WITHOUT_AMOUNT | {"b": "select 0 as amount from {a}"},
+            "removed",
+            [],
+            0,
+        ),
+        ({"b": "select amount from {a}"}, {"a": BASE.replace("int", "date")}, "retyped", ["b"], 1),
+        (
+            {"b": "select * from {a} union all select 1, 2, 'y'"},
+            {"a": f"{BASE}, 3 as more"},
+            "added",
+            ["b"],
+            1,
+        ),
+        ({"b": "select id from {a}"}, {"b": "select id from {a} where nope"}, "query", ["b"], 1),
+        (
+            {"b": "select id as n from {a}", "c": "select n from {b}"},
+            {"b": "select id as m from {a}"},
+            "renamed",
+            ["c"],
+            1,
+        ),
+    ],
+)
+def test_a_change_breaks_what_still_depends_on_it(tmp_path, readers, after, kind, affects, code):
+    report = compare(tmp_path, readers, after)
+    first = report.changes[0]
+    assert (first.kind, short(first.affects), first.breaking) == (kind, affects, bool(affects))
+    assert (report.exit_code, report.unjudged) == (code, {})
+
+
+def test_what_is_unknown_is_unjudged_only_where_it_matters(tmp_path, lintage):
+    readers = {"b": "select from from ((( {a}"}
+    assert compare(tmp_path, readers, {"c": "select 1 as n"}).exit_code == 0
+    assert short(compare(tmp_path, readers, WITHOUT_AMOUNT).unjudged) == ["b"]
+    lintage("diff", "base").refused("--allow-unjudged")
+    assert lintage("diff", "base", "--allow-unjudged", "b").code == 0
+    assert short(compare(tmp_path, {}, {"a": "select ((("}).unjudged) == ["a"]
+
+
+def test_contracts_exposures_and_checks(tmp_path):
+    columns = {name: {"name": name} for name in ("id", "amount", "spare")}
+    contract = {"a": {"config": {"contract": {"enforced": True}}, "columns": columns}}
+    assert short(compare(tmp_path, {}, WITHOUT_AMOUNT, fields=contract).changes[0].affects) == ["a"]
+    board = {"exposure.shop.board": node("board", "exposure", parents=["model.shop.a"])}
+    assert short(compare(tmp_path, {}, WITHOUT_AMOUNT, exposures=board).changes[0].affects) == [
+        "board"
+    ]
+
+    file = """checks:
+      - {name: exact, type: schema, dataset: a, columns: {id: , amount: int, spare: }}
+      - {name: lenient, type: schema, dataset: a, allowance: COLUMN_ADDITIONS_ALLOWED, columns: {id: }}
+      - {name: nulls, type: null_share, dataset: a, column: Amount}"""
+    write(".", {"lintage-checks.yml": file})
+    assert compare(tmp_path, {}, WITHOUT_AMOUNT).changes[0].checks == ["exact", "nulls"]
+    assert compare(tmp_path, {}, {"a": f"{BASE}, 3 as more"}).changes[0].checks == ["exact"]
+    checks.pause(checks.open_checks(), names=["exact"])
+    assert compare(tmp_path, {}, {"a": f"{BASE}, 3 as more"}).exit_code == 0
+
+
+def test_a_stale_catalog_hides_nothing(tmp_path):
+    catalog = {
+        "metadata": {"dbt_schema_version": "https://schemas.getdbt.com/dbt/catalog/v1.json"},
+        "nodes": {
+            "model.shop.a": {"columns": {it: {"name": it} for it in ("id", "amount", "spare")}}
+        },
+    }
+    write(
+        ".", dict.fromkeys(["target/catalog.json", "base/target/catalog.json"], json.dumps(catalog))
+    )
+    assert compare(tmp_path, {"b": "select amount from {a}"}, WITHOUT_AMOUNT).exit_code == 1
+
+
+@pytest.mark.parametrize("name", ["v12-trino", "v12-snowflake-contracts", "v12-duckdb-twin"])
+def test_a_compiled_base_and_a_parsed_head_show_no_change(name):
+    manifest = json.loads(shared("corpus", name, "manifest.json").read_text())
+    for each in manifest["nodes"].values():
+        each.pop("compiled_code", None)
+    write(".", {"target/manifest.json": json.dumps(manifest)})
+    report = diff_projects(shared("corpus", name))
+    assert (report.changes, report.unjudged, report.added, report.fixed) == ([], {}, [], [])
+
+
+def test_findings_score_and_markdown_that_stays_text(tmp_path, lintage):
+    base = project(tmp_path / "base", {"a": BASE})
+    described = {"a": {"description": "Now described."}}
+    project(tmp_path, {"a": f'{BASE}, 1 as "`@all <b>"'}, described)
+    found = lintage("diff", base, "-f", "json").json
+    assert [it["rule"] for it in found["findings"]["fixed"]] == ["docs.has_description"]
+    assert found["score"] == {"before": 3.3, "after": 4.7}
+    assert "This adds `` `@all <b> `` to `a`." in lintage("diff", base, "-f", "markdown").out
+
+
+def test_elevata_repositories_compare_by_their_declared_lineage():
+    change = (
+        "update target_column set active = 0 where target_dataset_id = 32 and target_column_name = "
+    )
+    base = shared("elevata/healthy.json")
+    [read] = diff_projects(base, edited("healthy", change + "'first_name'")).changes
+    [joined] = [
+        it
+        for it in diff_projects(base, edited("healthy", change + "'person_id'")).changes
+        if it.column
+    ]
+    [unread] = diff_projects(base, edited("healthy", change + "'email_address'")).changes
+    assert short(read.affects) == short(joined.affects) == ["bc_dim_customer"]
+    assert not unread.breaking
+
+
+def test_state_selectors(tmp_path, lintage):
+    compare(
+        tmp_path, {"b": "select id from {a}", "c": "select 1"}, WITHOUT_AMOUNT | {"d": "select 2"}
+    )
+    head = load_project(state="base")
+    picked = {
+        it: sorted(s.name for s in select(head, [it])) for it in ("state:new", "state:modified+")
+    }
+    assert picked == {"state:new": ["d"], "state:modified+": ["a", "b", "d"]}
+    lintage("lint", "-s", "state:new").refused("--state")
