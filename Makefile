@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 DBT := $(CURDIR)/.envs/dbt/bin/dbt
 DEV_PINS := requirements/dev.txt requirements/engines.txt requirements/cloud.txt
-PEERS := dbt-score dbt-bouncer dbtective soda
+PEERS := dbt-score dbt-bouncer dbtective soda dbt-colibri
 
 export DO_NOT_TRACK := 1
 export DBT_SEND_ANONYMOUS_USAGE_STATS := false
@@ -46,7 +46,7 @@ bench: .venv/ready $(PEERS:%=.envs/%/ready)  ## Time Lintage beside its peers; O
 	test -d .envs/lintage || $(PYTHON) -m venv .envs/lintage
 	.envs/lintage/bin/pip install --quiet .
 	test -d .envs/lintage-all || $(PYTHON) -m venv .envs/lintage-all
-	.envs/lintage-all/bin/pip install --quiet --constraint requirements/soda.txt ".[duckdb,postgres]"
+	.envs/lintage-all/bin/pip install --quiet --constraint requirements/soda.txt ".[all]"
 	$(BIN)/python -m benchmarks $(ONLY)
 
 clean:

@@ -5,7 +5,7 @@ from importlib import import_module
 
 from benchmarks.harness import SHARED, describe_machine
 
-SUITES = ("lint", "health", "checks", "app")
+SUITES = ("lint", "health", "checks", "app", "lineage", "accuracy")
 
 if not SHARED.is_dir():
     sys.exit(f"The benchmarks need the reference corpus. Set LINTAGE_SHARED (now {SHARED}).")

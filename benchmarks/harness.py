@@ -7,7 +7,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -30,6 +30,8 @@ class Command:
     proof: str
     output_file: Path | None = None
     environment: Mapping[str, str] = field(default_factory=dict)
+    # Called before each run, and not timed.
+    prepare: Callable[[], None] | None = None
 
 
 @dataclass
@@ -42,14 +44,14 @@ def program(environment: str, name: str | None = None) -> Path:
     return ROOT / ".envs" / environment / "bin" / (name or environment)
 
 
-def scaled_project(models: int) -> Path:
+def scaled_project(models: int, sets: Sequence[str] = _SETS) -> Path:
     """A dbt project folder that holds only artifacts, grown from the corpus."""
     folder = SCRATCH / f"dbt-{models}"
     if not (folder / "target" / "manifest.json").exists():
-        sets = [SHARED / "corpus" / f"v12-{name}" for name in _SETS]
+        inputs = [SHARED / "corpus" / f"v12-{name}" for name in sets]
         tool = SHARED / "tools" / "scale_manifest.py"
         options = ["--models", str(models), "--out", str(folder / "target")]
-        subprocess.run([sys.executable, tool, *options, *sets], check=True, capture_output=True)
+        subprocess.run([sys.executable, tool, *options, *inputs], check=True, capture_output=True)
     return folder
 
 
@@ -86,6 +88,8 @@ def describe_machine() -> str:
 def _run(command: Command) -> Timing:
     SCRATCH.mkdir(exist_ok=True)
     captured = SCRATCH / "output"
+    if command.prepare:
+        command.prepare()
     if command.output_file:
         command.output_file.unlink(missing_ok=True)
     environment = {**os.environ, **_NO_TELEMETRY, **command.environment}

@@ -103,7 +103,8 @@ def test_contracts_exposures_and_checks(tmp_path):
 
     file = """checks:
       - {name: exact, type: schema, dataset: a, columns: {id: , amount: int, spare: }}
-      - {name: lenient, type: schema, dataset: a, allowance: COLUMN_ADDITIONS_ALLOWED, columns: {id: }}
+      - {name: lenient, type: schema, dataset: a, columns: {id: },
+         allowance: COLUMN_ADDITIONS_ALLOWED}
       - {name: nulls, type: null_share, dataset: a, column: Amount}"""
     write(".", {"lintage-checks.yml": file})
     assert compare(tmp_path, {}, WITHOUT_AMOUNT).changes[0].checks == ["exact", "nulls"]
@@ -171,3 +172,10 @@ def test_state_selectors(tmp_path, lintage):
     }
     assert picked == {"state:new": ["d"], "state:modified+": ["a", "b", "d"]}
     lintage("lint", "-s", "state:new").refused("--state")
+
+
+def test_a_column_read_only_in_an_incremental_run_is_needed(tmp_path):
+    query = "select id from {a} {{% if is_incremental() %}} where amount > 1 {{% endif %}}"
+    fields = {"b": {"config": {"materialized": "incremental"}}}
+    report = compare(tmp_path, {"b": query}, WITHOUT_AMOUNT, fields=fields)
+    assert short(report.changes[0].affects) == ["b"]

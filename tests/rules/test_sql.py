@@ -173,3 +173,12 @@ def test_cold_and_warm_agree_whatever_changed(tmp_path):
         assert lineages() == warm == lineages()
         assert warm not in seen
         seen.append(warm)
+
+
+def test_sql_compiled_without_the_warehouses_answer_is_not_exact():
+    traced = trace_columns(
+        shared("corpus/v12-postgres-zendesk/manifest.json"), packages=["zendesk"]
+    )
+    pivot = next(it for it in traced.models if it.name == "int_zendesk__field_history_pivot")
+    assert pivot.lineage.certainty == "approximate"
+    assert [it.name for it in traced.models if it.lineage.missing] == []

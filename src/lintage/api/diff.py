@@ -6,13 +6,9 @@ from typing import Unpack
 
 from lintage.api.lineage import tracing_for
 from lintage.api.rule_set import loaded_rules
-from lintage.api.storage import checks_path
 from lintage.api.workspace import InputOptions, StrPath, Workspace, collector_paused, texts
-from lintage.changes.compare import Comparison
 from lintage.changes.findings import only_in
 from lintage.changes.records import DiffReport
-from lintage.checks.datasets import find_dataset
-from lintage.checks.file import read_checks
 from lintage.errors import LintageError
 from lintage.lint.gate import conclude
 from lintage.lint.runner import evaluate
@@ -36,6 +32,12 @@ def diff_projects(
 
     Both sides are judged by the present settings, rules and checks.
     """
+    # Not at the top: every file of custom rules imports this module, through `lintage`.
+    from lintage.api.storage import checks_path
+    from lintage.changes.compare import Comparison
+    from lintage.checks.datasets import find_dataset
+    from lintage.checks.file import read_checks
+
     with collector_paused():
         workspace = Workspace.open(path, **options)
         with loaded_rules(workspace) as rules:
@@ -103,6 +105,10 @@ def _trace_alike(base: Project, head: Project, progress: Progress | None) -> Non
                 catalog[unique_id] = columns
     tracing.variables = project_vars(base) if base.folder else tracing.variables
     trace_project(base, tracing)
+    # A catalog describes some earlier build, so rules must not judge either side by it.
+    for subject in (*base.datasets[:1], *head.datasets[:1]):
+        if isinstance(subject.origin, ManifestOrigin):
+            subject.origin.forget_catalog()
 
 
 def _compiled(project: Project) -> set[str]:

@@ -6,7 +6,6 @@ from lintage.api.workspace import InputOptions, StrPath, Workspace, collector_pa
 from lintage.model import Project
 from lintage.model.column_graph import coverage
 from lintage.readers.lineage import Progress, Tracing, trace_project
-from lintage.sql.cache import cache_file
 
 
 def trace_columns(
@@ -28,6 +27,8 @@ def trace(project: Project, progress: Progress | None = None) -> None:
 
 
 def tracing_for(project: Project, progress: Progress | None) -> Tracing:
+    from lintage.sql.cache import cache_file
+
     return Tracing(cache_file=cache_file(project.folder or "."), progress=progress)
 
 

@@ -7,7 +7,6 @@ from importlib.util import find_spec
 
 import msgspec
 
-from lintage import __version__
 from lintage.errors import LintageError
 from lintage.files import read_bytes
 from lintage.files.atomic import replace_file, state_folder
@@ -61,13 +60,11 @@ def _code_version() -> bytes:
     """Stands for the code that traces: ours and the libraries', without importing them."""
     ours = [
         os.path.join(at, name)
-        for at, _, names in os.walk(os.path.dirname(__file__))
+        for at, _, names in os.walk(os.path.dirname(os.path.dirname(__file__)))
         for name in names
         if name.endswith(".py")
     ]
     theirs = [
         spec.origin for name in ("sqlglot", "jinja2") if (spec := find_spec(name)) and spec.origin
     ]
-    return repr(
-        [__version__, *((path, os.stat(path).st_mtime_ns) for path in sorted(ours + theirs))]
-    ).encode()
+    return repr([(path, os.stat(path).st_mtime_ns) for path in sorted(ours + theirs)]).encode()

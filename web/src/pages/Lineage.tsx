@@ -213,8 +213,8 @@ export function Lineage() {
         </button>
       </div>
       <Problem error={filtered.error ?? traced.error} />
-      {filtered.value?.length === 0 && (
-        <Empty title="The selector picks nothing that is on the graph." />
+      {!drawing.boxes.length && (filtered.value ?? fold) && (
+        <Empty title="Nothing on the graph matches." />
       )}
       <div className="stage">
         <ReactFlowProvider>

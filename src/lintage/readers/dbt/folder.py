@@ -56,7 +56,7 @@ class DbtFolder:
             target_path
             or dbt_variable("TARGET_PATH")
             or os.environ.get("DBT_TARGET_DIR")  # dbt-score's name for it.
-            or self._render(self.settings.get("target-path") or "target")
+            or self.render_path(self.settings.get("target-path") or "target")
         )
         return short_path(os.path.abspath(os.path.join(self.path, target, "manifest.json")))
 
@@ -80,7 +80,7 @@ class DbtFolder:
         pending: list[str] = []
         for key, default in _RESOURCE_PATHS.items():
             stated = self.settings.get(key) or default
-            pending += map(self._render, stated if isinstance(stated, list) else [stated])
+            pending += map(self.render_path, stated if isinstance(stated, list) else [stated])
         pending = [path for path in pending if os.path.isdir(os.path.join(self.path, path))]
         if pending:
             yield PROJECT_FILE, os.stat(os.path.join(self.path, PROJECT_FILE)).st_mtime
@@ -95,7 +95,7 @@ class DbtFolder:
                     yield f"{folder}/{entry.name}", entry.stat().st_mtime
 
     @staticmethod
-    def _render(path: object) -> str:
+    def render_path(path: object) -> str:
         text = str(path).replace("\\", "/")
         if "{{" not in text:
             return text

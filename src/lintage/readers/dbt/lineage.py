@@ -4,12 +4,12 @@ import csv
 import os
 from collections.abc import Sequence
 
-from msgspec import Struct
 from msgspec.structs import replace
 
-from lintage.model import Dataset, Model, Project, Seed, Snapshot
+from lintage.model import Dataset, Model, Project, Seed, Snapshot, Source
 from lintage.model.lineage import Lineage, TracedColumn
 from lintage.readers.dbt.origin import ManifestOrigin
+from lintage.readers.dbt.queries import Job, Queries
 from lintage.readers.dbt.templates import Templates, project_vars
 from lintage.readers.lineage import Tracing
 from lintage.sql.cache import LineageCache
@@ -19,51 +19,20 @@ from lintage.sql.workers import Workers
 _SNAPSHOT_COLUMNS = ("dbt_scd_id", "dbt_updated_at", "dbt_valid_from", "dbt_valid_to")
 
 
-class _Job(Struct, frozen=True):
-    own: Parent
-    parents: tuple[Parent, ...]
-    compiled: str | None
-
-
 def trace_levels(project: Project, levels: Sequence[Sequence[Dataset]], tracing: Tracing) -> None:
     variables = project_vars(project) if tracing.variables is None else tracing.variables
     templates, cache = Templates(project, variables), LineageCache(tracing.cache_file)
     done, total = 0, sum(_has_query(dataset) for level in levels for dataset in level)
 
-    def work(job: _Job) -> Lineage:
-        from lintage.sql.lineage import trace
-
-        if job.compiled:
-            return trace(job.compiled, project.adapter, job.parents, job.own)
-        model = project.subjects[job.own.unique_id]
-        assert isinstance(model, Model | Snapshot)
-        rendered = templates.render(model, job.parents, job.own)
-        if rendered.sql is None:
-            return Lineage(certainty="unknown", reason=rendered.doubt, open=True)
-        lineage = trace(rendered.sql, project.adapter, job.parents, job.own)
-        if not rendered.doubt or lineage.certainty == "unknown":
-            return lineage
-        # What may not be dbt's SQL proves no fault.
-        return replace(
-            lineage,
-            certainty="approximate",
-            reason=rendered.doubt,
-            doubtful=True,
-            missing=(),
-            faults=(),
-        )
-
-    with Workers(work) as workers:
+    with Workers(Queries(project, templates).trace) as workers:
         for level in levels:
-            due: list[tuple[Dataset, str, _Job]] = []
+            due: list[tuple[Dataset, str, Job]] = []
             for dataset in level:
                 if not (isinstance(dataset, Model | Snapshot) and _has_query(dataset)):
                     dataset.lineage = _unqueried(project, dataset, tracing)
                     continue
                 job = _job(dataset, tracing)
-                key = cache.key(
-                    project.adapter, job, job.compiled or templates.fingerprint(dataset)
-                )
+                key = cache.key(project.adapter, job, templates.fingerprint(dataset))
                 if cached := cache.get(key):
                     dataset.lineage, done = _finished(dataset, cached, tracing), done + 1
                 else:
@@ -86,7 +55,7 @@ def _has_query(dataset: Dataset) -> bool:
     )
 
 
-def _job(model: Model | Snapshot, tracing: Tracing) -> _Job:
+def _job(model: Model | Snapshot, tracing: Tracing) -> Job:
     origin = model.origin
     assert isinstance(origin, ManifestOrigin)
     parents = tuple(_as_parent(it, it.lineage) for it in model.parents if isinstance(it, Dataset))
@@ -95,7 +64,8 @@ def _job(model: Model | Snapshot, tracing: Tracing) -> _Job:
         if tracing.use_compiled and model.unique_id not in tracing.render_anyway
         else None
     )
-    return _Job(_as_parent(model, None), parents, compiled)
+    built = tracing.catalog_columns(model) if compiled and tracing.use_model_catalog else None
+    return Job(_as_parent(model, None), parents, compiled, tuple(it.name for it in built or ()))
 
 
 def _as_parent(dataset: Dataset, lineage: Lineage | None) -> Parent:
@@ -107,6 +77,16 @@ def _as_parent(dataset: Dataset, lineage: Lineage | None) -> Parent:
 def _finished(dataset: Dataset, lineage: Lineage, tracing: Tracing) -> Lineage:
     if lineage.certainty == "unknown":
         return _from_catalog(dataset, lineage, tracing)
+    if lineage.missing:
+        # Where a source's YAML has a column and the catalog does not, either may be out of date.
+        declared = {
+            (source.unique_id, column.name.lower())
+            for source in dataset.parents
+            if isinstance(source, Source)
+            for column in source.columns
+        }
+        missing = tuple(it for it in lineage.missing if (it[0], it[1].lower()) not in declared)
+        lineage = replace(lineage, missing=missing)
     if not isinstance(dataset, Snapshot):
         return lineage
     config = dataset.config

@@ -101,6 +101,9 @@ class ManifestOrigin(Origin):
     def catalog_columns(self, unique_id: str) -> list[CatalogColumn] | None:
         return self._catalog.columns(unique_id) if self._catalog else None
 
+    def forget_catalog(self) -> None:
+        self._catalog = None
+
     @cached_property
     def _entries(self) -> dict[str, Raw]:
         sections = self.artifact.decode(_Sections)

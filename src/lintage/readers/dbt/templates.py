@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import msgspec
+from msgspec.structs import replace
 
 from lintage.errors import LintageError
 from lintage.model import Dataset, Model, Project, Snapshot, Source
@@ -38,7 +39,8 @@ def project_vars(project: Project) -> dict[str, Any]:
     if not project.folder or not (settings := DbtFolder(project.folder).settings):
         return {}
     installed = os.path.join(
-        project.folder, DbtFolder._render(settings.get("packages-install-path") or "dbt_packages")
+        project.folder,
+        DbtFolder.render_path(settings.get("packages-install-path") or "dbt_packages"),
     )
     packages = {}
     for name in sorted(os.listdir(installed)) if os.path.isdir(installed) else ():
@@ -79,13 +81,22 @@ class Templates:
         """Changes with anything but the parents that `render` could depend on."""
         return hashlib.sha256(self._shared_digest + msgspec.json.encode(_node(model))).hexdigest()
 
-    def render(self, model: Model | Snapshot, parents: Sequence[Parent], own: Parent) -> Rendered:
+    def render(
+        self,
+        model: Model | Snapshot,
+        parents: Sequence[Parent],
+        own: Parent,
+        *,
+        incremental: bool = False,
+    ) -> Rendered:
         """This never raises."""
         from lintage.sql.templates.renderer import Renderer
 
         try:
             self._renderer = self._renderer or Renderer(self._library())
-            return self._renderer.render(_node(model), parents, own)
+            return self._renderer.render(
+                replace(_node(model), incremental=incremental), parents, own
+            )
         except (LintageError, msgspec.ValidationError) as error:
             return Rendered(None, str(error))
 

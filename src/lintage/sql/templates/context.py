@@ -40,7 +40,7 @@ class Scope(Mapping[str, Any]):
         self.parents = Parents(library, node, parents)
         self.var = Var(library, node.package, self.render)
         self._macros: dict[str, Callable[..., Any]] = {}
-        self._names: dict[str, Any] = {"is_incremental": lambda: False}
+        self._names: dict[str, Any] = {"is_incremental": lambda: node.incremental}
 
     def render(self, code: str) -> str:
         pieces, size = [], 0

@@ -48,3 +48,4 @@ class Node(Struct, frozen=True):
     code: str
     record: bytes
     links: tuple[Link, ...]
+    incremental: bool = False
