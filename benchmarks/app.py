@@ -12,12 +12,14 @@ from tests.app.running import chromium, serving
 
 # From an input event to the frame after the page shows its result.
 _STOPWATCH = """([event, selector, before]) => {
-  window.elapsed = new Promise((resolve) => addEventListener(event, ({ timeStamp }) => {
+  window.elapsed = null;
+  const resolve = (ms) => { window.elapsed = ms; };
+  addEventListener(event, ({ timeStamp }) => {
     const look = () => document.querySelectorAll(selector).length > before
       ? requestAnimationFrame(() => resolve(performance.now() - timeStamp))
       : requestAnimationFrame(look);
     look();
-  }, { once: true, capture: true }));
+  }, { once: true, capture: true });
 }"""
 
 
@@ -49,12 +51,18 @@ def _explore(page: Page, copy: int) -> dict[str, float]:
     def timed(event: str, selector: str, act: Callable[[], None]) -> float:
         page.evaluate(_STOPWATCH, [event, selector, page.locator(selector).count()])
         act()
-        return float(page.evaluate("window.elapsed"))
+        return float(page.wait_for_function("() => window.elapsed", timeout=10_000).json_value())
 
     name = f"zendesk__ticket_enriched_c{copy}"
     search = timed("input", "[role=option]", lambda: page.get_by_role("combobox").first.fill(name))
     page.keyboard.press("Enter")
     focus = page.locator(".box.focused").filter(has=page.get_by_text(name, exact=True))
-    selection = timed("click", ".react-flow__node.selected", focus.click)
-    expansion = timed("click", ".box", page.locator(".expand").first.click)
+    focus.wait_for()
+    other = ".box:not(.focused)"
+    selection = timed(
+        "click", f".selected {other}", lambda: page.locator(other).first.dispatch_event("click")
+    )
+    expansion = timed(
+        "click", ".box", lambda: page.locator(".expand").first.dispatch_event("click")
+    )
     return {"search": search, "selection": selection, "expansion": expansion}

@@ -45,6 +45,7 @@ def test_the_example(flights, tmp_path, lintage, monkeypatch):
     monkeypatch.chdir(folder)
     sql, base = (folder / CLEAN).read_text(), parsed(folder, "base.json")
     write(folder, {CLEAN: sql.replace(",\n    alerts.comment", "")})
+    lintage("diff", base).refused("older than the project's files")
     parsed(folder)
     [unread] = diff_projects(base).changes
     assert (unread.column, unread.breaking) == ("comment", False)

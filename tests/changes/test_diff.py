@@ -179,3 +179,94 @@ def test_a_column_read_only_in_an_incremental_run_is_needed(tmp_path):
     fields = {"b": {"config": {"materialized": "incremental"}}}
     report = compare(tmp_path, {"b": query}, WITHOUT_AMOUNT, fields=fields)
     assert short(report.changes[0].affects) == ["b"]
+
+
+def data_test(**fields):
+    return {"test.shop.t": node("t", "test", parents=["model.shop.a"], **fields)}
+
+
+def generic(**kwargs):
+    metadata = {"name": "custom", "kwargs": kwargs}
+    return {"attached_node": "model.shop.a", "test_metadata": metadata}
+
+
+@pytest.mark.parametrize(
+    ("fields", "affects"),
+    [
+        ({"raw_code": "select * from {{ ref('a') }} where amount < 0"}, ["t"]),
+        ({"raw_code": "select id as amount from {{ ref('a') }} -- amount"}, []),
+        (generic(column_name="id") | {"config": {"where": "amount > 0"}}, ["t"]),
+        (generic(column_name="id || '-' || amount"), ["t"]),
+        (generic(expression="amount > 0"), ["t"]),
+        (generic(column_name="spare", values=["amount"]), []),
+    ],
+)
+def test_a_test_that_names_a_column_needs_it(tmp_path, fields, affects):
+    base, head = project(tmp_path / "base", {"a": BASE}), project(tmp_path, WITHOUT_AMOUNT)
+    manifest = json.loads((tmp_path / "target/manifest.json").read_text())
+    manifest["nodes"] |= data_test(**fields)
+    write(tmp_path, {"target/manifest.json": json.dumps(manifest)})
+    assert short(diff_projects(base, head).changes[0].affects) == affects
+
+
+def test_a_unit_tests_fixture_needs_its_columns(tmp_path):
+    given = [{"input": "ref('a')", "rows": [{"amount": 1}]}]
+    unit = {"unit_test.shop.u": node("u", "unit_test", parents=["model.shop.b"], given=given)}
+    report = compare(tmp_path, {"b": "select id from {a}"}, WITHOUT_AMOUNT, unit_tests=unit)
+    assert short(report.changes[0].affects) == ["u"]
+
+
+def test_an_edit_to_the_contract_alone(tmp_path):
+    def promising(*names):
+        columns = {name: {"name": name} for name in names}
+        return {"a": {"config": {"contract": {"enforced": True}}, "columns": columns}}
+
+    base = project(tmp_path / "base", {"a": "select 1 as id"}, promising("id"))
+    project(tmp_path, {"a": "select 1 as id"}, promising("id", "more"))
+    [change] = diff_projects(base).changes
+    assert change.after == "its contract has 'more', which it does not produce"
+    assert change.breaking
+
+
+@pytest.mark.parametrize(
+    ("policy", "after", "code"),
+    [
+        ("ignore", WITHOUT_AMOUNT, 1),
+        ("ignore", {"a": f"{BASE}, 3 as more"}, 0),
+        ("fail", {"a": f"{BASE}, 3 as more"}, 1),
+        ("sync_all_columns", WITHOUT_AMOUNT, 0),
+    ],
+)
+def test_an_incremental_model_must_fit_its_table(tmp_path, policy, after, code):
+    fields = {"a": {"config": {"materialized": "incremental", "on_schema_change": policy}}}
+    assert compare(tmp_path, {}, after, fields=fields).exit_code == code
+
+
+@pytest.mark.parametrize(
+    ("reader", "after"),
+    [
+        ("select columns('amount') from {a}", WITHOUT_AMOUNT),
+        ("select * from {a} order by 3", WITHOUT_AMOUNT),
+        ("select z from {a} as t (x, y, z)", WITHOUT_AMOUNT),
+        (
+            "select * from {a} union all select 1, 2, 'y'",
+            {"a": "select 'x' as spare, 1 as id, cast(2 as int) as amount"},
+        ),
+    ],
+)
+def test_taking_columns_by_position_is_never_called_safe(tmp_path, reader, after):
+    assert not compare(tmp_path, {"b": reader}, after).passed
+
+
+def test_a_wider_type_breaks_no_reader(tmp_path):
+    report = compare(
+        tmp_path, {"b": "select amount from {a}"}, {"a": BASE.replace("int", "bigint")}
+    )
+    assert (report.changes[0].kind, report.exit_code) == ("retyped", 0)
+
+
+def test_a_snapshot_needs_the_columns_that_it_compares(tmp_path):
+    config = {"strategy": "check", "check_cols": ["amount"], "unique_key": "id"}
+    fields = {"s": {"resource_type": "snapshot", "config": config}}
+    report = compare(tmp_path, {"s": "select * from {a}"}, WITHOUT_AMOUNT, fields=fields)
+    assert short(report.changes[0].affects) == ["s"]

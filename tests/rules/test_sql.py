@@ -182,3 +182,21 @@ def test_sql_compiled_without_the_warehouses_answer_is_not_exact():
     pivot = next(it for it in traced.models if it.name == "int_zendesk__field_history_pivot")
     assert pivot.lineage.certainty == "approximate"
     assert [it.name for it in traced.models if it.lineage.missing] == []
+
+
+@pytest.mark.parametrize(
+    ("value", "carries"),
+    [
+        ("count(distinct email) + 1", False),
+        ("row_number() over (order by email)", False),
+        ("lag(email) over (order by id)", True),
+        ("max(email)", True),
+    ],
+)
+def test_counting_personal_data_does_not_carry_it(tmp_path, lintage, value, carries):
+    project(
+        tmp_path,
+        {"a": PARENT, "b": f"with c as (select {value} as n from {{a}}) select n from c"},
+        PII,
+    )
+    assert ("Column 'n' carries 'a.email'" in lintage("lint", "--sql", "-f", "json").out) == carries

@@ -42,6 +42,8 @@ def diff_projects(
         workspace = Workspace.open(path, **options)
         with loaded_rules(workspace) as rules:
             head, settings = workspace.read(), workspace.settings
+            if head.outdated:
+                raise LintageError(" ".join(head.notes))
             old = workspace.read_earlier(base)
             if old.name != head.name:
                 raise LintageError(f"{old.path} is of the project '{old.name}', not '{head.name}'.")

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from lintage.changes.columns import column_changes
 from lintage.changes.guards import Guards
+from lintage.changes.promises import contract_breaches, needs_full_refresh
 from lintage.changes.records import Change
 from lintage.changes.state import logic
 from lintage.checks.definitions import AnyCheck
@@ -12,6 +13,7 @@ from lintage.model.column_graph import key
 from lintage.model.graph import reachable
 from lintage.model.keys import dependants, primary_key, tested_keys
 from lintage.model.lineage import Lineage
+from lintage.model.mentions import mentions
 from lintage.sql.types import compare_types
 
 _LOST = ("removed", "renamed")
@@ -82,7 +84,18 @@ class Comparison:
         for change in found:
             change.inherited = unique_id not in self._edited and new.get("raw_code") is not None
             change.checks = self._guards.failed_by(change, now)
-            change.affects = self._readers_of(change, new)
+            change.affects = self._readers_of(change, old, new)
+        # An edit to the contract alone changes no column.
+        adapter, reported = (
+            self._head.adapter,
+            {fold(name or "") for it in found for name in (it.column, it.after)},
+        )
+        known = reported | contract_breaches(old, adapter).keys()
+        changes += [
+            Change(dataset=unique_id, kind="query", after=breach, affects=[unique_id])
+            for name, breach in contract_breaches(new, adapter).items()
+            if name not in known
+        ]
         if found and (was.doubtful or now.doubtful):
             if any(it.affects or it.checks for it in found):
                 self.unjudged[unique_id] = (
@@ -104,9 +117,17 @@ class Comparison:
         if unique_id not in self._edited:
             return []
         old_missing = set(map(key, was.missing))
-        absent = [
-            ref[1] for ref in now.missing if key(ref) not in old_missing and self._never_had(*ref)
-        ]
+        absent = []
+        for parent, name in (it for it in now.missing if key(it) not in old_missing):
+            if not self._never_had(parent, name):
+                continue
+            if self._head.subjects[parent].resource_type == "source":
+                # The catalog may be out of date, so it proves nothing.
+                self.unjudged[unique_id] = (
+                    f"it reads '{name}', which its source neither declares nor has in the catalog"
+                )
+            else:
+                absent.append(name)
         faults = [f"it reads '{name}', which does not exist" for name in dict.fromkeys(absent)]
         faults += [fault for fault in now.faults if fault not in was.faults]
         return [
@@ -114,10 +135,8 @@ class Comparison:
         ]
 
     def _never_had(self, unique_id: str, name: str) -> bool:
-        """A source's catalog may be out of date, so it proves nothing."""
         old = self._was.get(unique_id)
-        had = old is not None and name.lower() in (it.name.lower() for it in _lineage(old).columns)
-        return not had and self._head.subjects[unique_id].resource_type != "source"
+        return not old or name.lower() not in (it.name.lower() for it in _lineage(old).columns)
 
     def _described_changes(self, old: Dataset, new: Dataset) -> Iterator[Change]:
         for kind, read in (("materialization", _materialization), ("grain", _grain), ("key", _key)):
@@ -130,20 +149,26 @@ class Comparison:
                 ]
                 yield change
 
-    def _readers_of(self, change: Change, dataset: Dataset) -> list[str]:
+    def _readers_of(self, change: Change, old: Dataset, dataset: Dataset) -> list[str]:
         name, kind, affected = fold(change.column or ""), change.kind, list[str]()
-        declared = next((it for it in dataset.columns if fold(it.name) == name), None)
         if kind in _LOST:
             affected += dependants(dataset).get(name, ())
-        if dataset.has_contract and kind in ("added", "renamed"):
-            new_name = name if kind == "added" else fold(change.after or "")
-            affected += [dataset.unique_id] * (
-                new_name not in map(fold, (it.name for it in dataset.columns))
-            )
-        if dataset.has_contract and kind == "retyped" and declared and declared.data_type:
-            affected += [dataset.unique_id] * bool(
-                compare_types(declared.data_type, change.after or "", self._head.adapter)
-            )
+            for test, certain in mentions(self._head, dataset).get(name, ()):
+                if certain:
+                    affected.append(test.unique_id)
+                else:
+                    self.unjudged.setdefault(
+                        change.dataset, f"the test '{test.name}' may read '{change.column}'"
+                    )
+        own = {name, fold(change.after or "")} if kind == "renamed" else {name}
+        breached = own & contract_breaches(dataset, self._head.adapter).keys()
+        if breached or needs_full_refresh(change, old, dataset):
+            affected.append(dataset.unique_id)
+        if kind == "retyped" and all(
+            it.direction == "widens"
+            for it in compare_types(change.before or "", change.after or "", self._head.adapter)
+        ):
+            return affected
 
         for reader in dataset.children:
             if not isinstance(reader, Dataset):
@@ -158,6 +183,14 @@ class Comparison:
         # A `*` that widens or narrows can unbalance a union.
         if reader.unique_id not in self._edited and set(now.faults) - set(was.faults):
             return change.kind in ("added", "removed")
+        shifts = change.kind in ("removed", "reordered") or (
+            change.kind == "renamed" and now.certainty != "exact"
+        )
+        judged = bool(now.faults) or ref in map(key, now.reads)
+        if shifts and change.dataset in now.positional and not judged:
+            self.unjudged.setdefault(
+                reader.unique_id, "it takes columns by position or by pattern, and they change"
+            )
         if change.kind not in (*_LOST, "retyped"):
             return False
         # An unedited query may now seem to take the name from a parent whose columns are not known.

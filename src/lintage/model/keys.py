@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from lintage.model.subjects import Dataset, Test, fold
+from lintage.model.subjects import Dataset, Snapshot, Test, fold
 
 # The argument in which each uniqueness test can list several columns.
 _UNIQUENESS_TESTS = {
@@ -48,6 +48,11 @@ def tested_keys(dataset: Dataset) -> list[frozenset[str]]:
 def _columns_in(expression: str) -> list[str]:
     if expression.isidentifier() or not any(sign in expression for sign in "(|+,:"):
         return [fold(expression)]
+    return names_in(expression)
+
+
+def names_in(expression: str) -> list[str]:
+    """The words of some SQL that may be columns."""
     found = ("".join(groups) for groups in re.findall(_EXPRESSION_TOKEN, expression))
     return [name.lower() for name in found if name]
 
@@ -70,6 +75,13 @@ def dependants(dataset: Dataset) -> dict[str, dict[str, str]]:
     note(primary_key(dataset), dataset.unique_id, "its primary key")
     merged = dataset.load.merge_key if dataset.load.is_incremental else dataset.get("unique_key")
     note(merged or (), dataset.unique_id, "its merge key")
+    if isinstance(dataset, Snapshot):
+        compared = (
+            dataset.config.get("check_cols")
+            if dataset.config.get("strategy") == "check"
+            else [dataset.config.get("updated_at") or ""]
+        )
+        note(compared if isinstance(compared, list) else (), dataset.unique_id, "its strategy")
     for test in dataset.all_tests:
         names = [test.column_name] if test.column_name else []
         combination = test.kwargs.get(_UNIQUENESS_TESTS.get(test.type) or "")

@@ -17,6 +17,8 @@ class TracedColumn(Struct, array_like=True, gc=False):
     parents: tuple[ColumnRef, ...] = ()
     # Whether it is its one parent's value unchanged, even if under another name.
     copied: bool = False
+    # Whether its parents are only counted or ranked by, so that it holds none of their values.
+    counted: bool = False
 
 
 class Lineage(Struct, kw_only=True, omit_defaults=True, gc=False):
@@ -34,6 +36,8 @@ class Lineage(Struct, kw_only=True, omit_defaults=True, gc=False):
     missing: tuple[ColumnRef, ...] = ()
     # The parents whose every column counts: a `*` over them reaches the output or a DISTINCT.
     stars: tuple[str, ...] = ()
+    # Those of `stars` whose columns are taken by position or by pattern, as in a union.
+    positional: tuple[str, ...] = ()
     # Why the query certainly cannot run, beside `missing`: a union of unequal widths, say.
     faults: tuple[str, ...] = ()
     # Tables that are named directly and are no parent.

@@ -43,6 +43,8 @@ class Project(Struct, kw_only=True, eq=False, dict=True):
     path: str = ""
     folder: str | None = None
     notes: list[str] = []
+    # Whether the project's files have changed since the manifest was made.
+    outdated: bool = False
     # The ids that are `new` and `modified` since an earlier state, where one was given.
     states: dict[str, set[str]] | None = None
     pii_markers: frozenset[str] = frozenset()

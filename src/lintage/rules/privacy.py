@@ -99,6 +99,7 @@ def _carriers(project: Project) -> dict[str, dict[str, str | None]]:
                 key(fed) not in origins
                 and marks.get(key(fed)) is None
                 and lineage.certainty == "exact"
+                and not any(it.counted and it.name == fed[1] for it in lineage.columns)
             ):
                 origins[key(fed)] = origin
                 queue.append(fed)

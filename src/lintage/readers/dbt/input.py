@@ -56,6 +56,7 @@ class DbtInput(Struct):
         if folder and folder.settings.get("name") == project.name:
             project.folder = folder.path
             if change := folder.change_since(project):
+                project.outdated = True
                 project.notes.append(
                     f"The manifest is older than the project's files: {change} since. "
                     "Run `dbt parse`, or add --run-dbt-parse."

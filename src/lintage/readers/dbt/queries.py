@@ -59,6 +59,7 @@ class Queries:
             open=lineage.open,
             reads=lineage.reads,
             stars=lineage.stars,
+            positional=lineage.positional,
         )
 
     def _traced(self, sql: str, job: Job) -> Lineage:

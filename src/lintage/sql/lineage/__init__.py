@@ -71,12 +71,14 @@ def _summary(output: Relation, findings: Findings, tables: Tables) -> Lineage:
         certainty="approximate" if reasons else "exact",
         reason=reasons[0] if reasons else None,
         columns=tuple(
-            TracedColumn(it.name, it.type, it.parents, it.copied) for it in output.fields
+            TracedColumn(it.name, it.type, it.parents, it.copied, it.counted)
+            for it in output.fields
         ),
         open=output.open,
         reads=tuple(findings.reads),
         missing=tuple(findings.missing),
         stars=tuple(findings.stars),
+        positional=tuple(findings.positional),
         faults=tuple(findings.faults),
         hard_coded=tuple(tables.hard_coded),
         cross_joins=tuple(findings.cross_joins),

@@ -12,6 +12,7 @@ class Findings:
         self.reads: dict[ColumnRef, None] = {}
         self.missing: dict[ColumnRef, None] = {}
         self.stars: dict[str, None] = {}
+        self.positional: dict[str, None] = {}
         self.faults: dict[str, None] = {}
         self.doubts: dict[str, None] = {}
         self.cross_joins: dict[str, None] = {}
@@ -24,6 +25,10 @@ class Findings:
             if origin.parent:
                 self.stars[origin.parent] = None
 
+    def count_by_position(self, relation: Relation) -> None:
+        self.count_all(relation)
+        self.positional |= dict.fromkeys(it.parent for it in relation.origins if it.parent)
+
     def gathered(self, engine: Engine) -> "Findings":
         total, live = Findings(), set(self._reachable(unused=False))
         for part in self._reachable(unused=True):
@@ -35,6 +40,7 @@ class Findings:
                 total.faults |= part.faults
             if part in live:
                 total.stars |= part.stars
+                total.positional |= part.positional
                 total.doubts |= part.doubts
                 total.cross_joins |= part.cross_joins
         return total

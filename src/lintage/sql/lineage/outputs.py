@@ -29,7 +29,7 @@ def select_list(scope: Scope, items: Sequence[exp.Expr]) -> tuple[list[Field], l
         # An item cannot mean itself.
         scope.aliases.discard(name.lower())
         value = value_of(scope, item)
-        fields.append(Field(name, value.type, value.parents, value.copied, (), not certain))
+        fields.append(replace(value, name=name, passes=(), guessed=not certain))
         scope.outputs.setdefault(name.lower(), fields[-1])
     if scope.engine.family == "duckdb" and (len(items) > 1 or len(scope.sources) > 1):
         fields = _numbered(fields)
@@ -73,7 +73,7 @@ def _spreads(scope: Scope, item: exp.Expr) -> bool:
 def _modified(scope: Scope, star: exp.Star, relation: Relation, source: Source | None) -> Relation:
     """Applies EXCEPT, REPLACE and RENAME, each of which names its column."""
     if star.args.get("ilike"):
-        scope.findings.count_all(relation)
+        scope.findings.count_by_position(relation)
         return unknown_relation("a pattern", value_of(scope, exp.Star()).parents)
     if not any(star.args.values()):
         return relation

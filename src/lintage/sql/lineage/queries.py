@@ -130,6 +130,8 @@ def _read_orderings(scope: Scope, node: exp.Expr, output: Relation) -> None:
         for item in (clause.args.get("on") or clause).expressions:
             term = item.this if isinstance(item, exp.Ordered) else item
             name = term.name.lower() if isinstance(term, exp.Column) and not term.table else None
+            if term.is_int:
+                scope.findings.count_by_position(output)
             if name in scope.outputs:
                 continue
             if name in output.by_name:

@@ -18,6 +18,7 @@ class Field(Struct, frozen=True, gc=False):
     passes: tuple[ColumnRef, ...] = ()
     # Whether the name is only a guess at what the engine calls an expression with no alias.
     guessed: bool = False
+    counted: bool = False
 
 
 class Origin(Struct, frozen=True, gc=False):
@@ -66,6 +67,7 @@ def blended(fields: Sequence[Field]) -> Field:
         first,
         type=first.type if all(it.type == first.type for it in fields) else None,
         parents=parents,
+        counted=all(it.counted for it in fields if it.parents),
         passes=tuple(dict.fromkeys(ref for it in fields for ref in it.passes)),
         copied=len(parents) == 1 and all(it.copied for it in fields),
     )

@@ -42,7 +42,7 @@ def renamed(findings: Findings, relation: Relation, names: list[str]) -> Relatio
     """Applies a list of names, as in `t (a, b)`, by position."""
     if not names:
         return relation
-    findings.count_all(relation)
+    findings.count_by_position(relation)
     if relation.open:
         feeds = tuple(ref for it in relation.origins for ref in it.feeds)
         if any(it.parent for it in relation.origins):

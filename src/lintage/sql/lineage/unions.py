@@ -14,7 +14,7 @@ def by_position(
     """`giving` says which branches give values: the right of an EXCEPT only takes rows away."""
     first = branches[0]
     for branch in branches:
-        findings.count_all(branch)  # To lose any column would shift the rest.
+        findings.count_by_position(branch)  # To lose any column would shift the rest.
     closed = [it for it in branches if not it.open]
     widths = list(dict.fromkeys(len(it.fields) for it in closed))
     if len(widths) > 1:

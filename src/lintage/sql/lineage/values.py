@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from msgspec.structs import replace
 from sqlglot import exp
 
 from lintage.sql.lineage.engines import DATE_PARTS
@@ -25,23 +26,26 @@ def value_of(scope: Scope, node: exp.Expr) -> Field:
     # sqlglot writes SQL Server's REAL back as FLOAT, which is another type.
     if cast and scope.engine.family == "tsql" and cast.is_type("float"):
         cast = None
-    return Field("", scope.engine.text(cast) if cast else None, parents_of(inputs(scope, [node])))
+    fields = inputs(scope, [node])
+    counted = all(it.counted for it in fields if it.parents)
+    return Field("", scope.engine.text(cast) if cast else None, parents_of(fields), counted=counted)
 
 
 def inputs(scope: Scope, nodes: Iterable[exp.Expr]) -> list[Field]:
     """Walks with a stack, as a sum of a thousand terms is a tree a thousand deep."""
     found: list[Field] = []
     windows: set[str] = set()
-    stack = [(node, frozenset[str]()) for node in nodes][::-1]
+    stack = [(node, frozenset[str](), False) for node in nodes][::-1]
     while stack:
-        node, bound = stack.pop()
+        node, bound, counted = stack.pop()
         if isinstance(node, _LEAVES):
             continue
         if isinstance(node, exp.Column):
             if isinstance(node.this, exp.Star):
                 found.append(_all_columns(scope, node))
             elif not bound or node.parts[0].name.lower() not in bound:
-                found.append(_column(scope, node))
+                field = _column(scope, node)
+                found.append(replace(field, counted=True) if counted else field)
         elif isinstance(node, exp.Star | exp.Columns):
             found.append(_all_columns(scope, node))
         elif isinstance(node, exp.Query | exp.Values):
@@ -55,11 +59,12 @@ def inputs(scope: Scope, nodes: Iterable[exp.Expr]) -> list[Field]:
                 key = node.alias.lower()
                 if key in scope.windows and key not in windows:
                     windows.add(key)
-                    stack.append((scope.windows[key], bound))
+                    stack.append((scope.windows[key], bound, True))
             elif isinstance(node, exp.Dot) and scope.engine.family == "duckdb":
                 found += _receiver(scope, node, bound)
             for child in node.iter_expressions(reverse=True):
-                stack.append((child, bound))
+                orders = isinstance(node, exp.Window) and child.arg_key != "this"
+                stack.append((child, bound, counted or orders or isinstance(node, exp.Count)))
     return found
 
 
@@ -106,6 +111,7 @@ def _all_columns(scope: Scope, node: exp.Expr) -> Field:
         return Field("")
     if isinstance(node, exp.Columns):
         scope.findings.doubts["it picks columns with COLUMNS()"] = None
+        scope.findings.count_by_position(everything(scope))
     if not isinstance(node, exp.Column):
         # In `(address).*` the star is over a struct.
         return (
