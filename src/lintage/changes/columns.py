@@ -45,5 +45,12 @@ def column_changes(
         yield Change(dataset=dataset, kind="reordered")
 
 
+def moved(old: Lineage, new: Lineage) -> bool:
+    """Whether any position is gone, or holds another of the columns that remain."""
+    was, now = ([it.name.lower() for it in side.columns] for side in (old, new))
+    kept = set(was) & set(now)
+    return [it if it in kept else None for it in was] != [it if it in kept else None for it in now]
+
+
 def _origin(column: TracedColumn) -> object:
     return frozenset(map(key, column.parents)), column.copied

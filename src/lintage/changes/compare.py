@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from lintage.changes.columns import column_changes
+from lintage.changes.columns import column_changes, moved
 from lintage.changes.guards import Guards
 from lintage.changes.promises import contract_breaches, needs_full_refresh
 from lintage.changes.records import Change
@@ -183,8 +183,9 @@ class Comparison:
         # A `*` that widens or narrows can unbalance a union.
         if reader.unique_id not in self._edited and set(now.faults) - set(was.faults):
             return change.kind in ("added", "removed")
-        shifts = change.kind in ("removed", "reordered") or (
-            change.kind == "renamed" and now.certainty != "exact"
+        shifts = change.kind in (*_LOST, "reordered") and (
+            now.certainty != "exact"
+            or moved(_lineage(self._was[change.dataset]), _lineage(self._now[change.dataset]))
         )
         judged = bool(now.faults) or ref in map(key, now.reads)
         if shifts and change.dataset in now.positional and not judged:
