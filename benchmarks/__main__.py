@@ -1,7 +1,7 @@
 """Run the suites named on the command line, or all of them."""
 
+import subprocess
 import sys
-from importlib import import_module
 
 from benchmarks.harness import SHARED, describe_machine
 
@@ -9,6 +9,11 @@ SUITES = ("lint", "health", "checks", "app", "lineage", "accuracy")
 
 if not SHARED.is_dir():
     sys.exit(f"The benchmarks need the reference corpus. Set LINTAGE_SHARED (now {SHARED}).")
-print(describe_machine())
+if unknown := set(sys.argv[1:]) - set(SUITES):
+    sys.exit(f"No suite is called {min(unknown)}. Choose from {', '.join(SUITES)}.")
+print(describe_machine(), flush=True)
 for name in sys.argv[1:] or SUITES:
-    import_module(f"benchmarks.{name}").main()
+    # Each in a new process: a child's peak memory is never less than its parent's.
+    code = f"from benchmarks.{name} import main; main()"
+    if status := subprocess.run([sys.executable, "-c", code]).returncode:
+        sys.exit(status)

@@ -1,6 +1,6 @@
 """The connection under the history: SQLite or PostgreSQL, through their own drivers.
 
-Importing SQLAlchemy would take longer than a whole run of schema checks.
+Its few queries need no ORM, and every scheduled run would pay for importing one.
 """
 
 import os
