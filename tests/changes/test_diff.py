@@ -209,11 +209,12 @@ def test_a_test_that_names_a_column_needs_it(tmp_path, fields, affects):
     assert short(diff_projects(base, head).changes[0].affects) == affects
 
 
-def test_a_unit_tests_fixture_needs_its_columns(tmp_path):
+def test_a_unit_tests_fixture_needs_its_columns(tmp_path, lintage):
     given = [{"input": "ref('a')", "rows": [{"amount": 1}]}]
     unit = {"unit_test.shop.u": node("u", "unit_test", parents=["model.shop.b"], given=given)}
     report = compare(tmp_path, {"b": "select id from {a}"}, WITHOUT_AMOUNT, unit_tests=unit)
     assert short(report.changes[0].affects) == ["u"]
+    assert "that breaks a unit test." in lintage("diff", "base").out
 
 
 def test_an_edit_to_the_contract_alone(tmp_path):
@@ -237,9 +238,10 @@ def test_an_edit_to_the_contract_alone(tmp_path):
         ("sync_all_columns", WITHOUT_AMOUNT, 0),
     ],
 )
-def test_an_incremental_model_must_fit_its_table(tmp_path, policy, after, code):
+def test_an_incremental_model_must_fit_its_table(tmp_path, lintage, policy, after, code):
     fields = {"a": {"config": {"materialized": "incremental", "on_schema_change": policy}}}
     assert compare(tmp_path, {}, after, fields=fields).exit_code == code
+    assert ("full refresh" in lintage("diff", "base").out) == bool(code)
 
 
 @pytest.mark.parametrize(
@@ -270,3 +272,8 @@ def test_a_snapshot_needs_the_columns_that_it_compares(tmp_path):
     fields = {"s": {"resource_type": "snapshot", "config": config}}
     report = compare(tmp_path, {"s": "select * from {a}"}, WITHOUT_AMOUNT, fields=fields)
     assert short(report.changes[0].affects) == ["s"]
+
+
+def test_a_hook_that_names_a_lost_column_is_unjudged(tmp_path):
+    fields = {"a": {"config": {"post-hook": [{"sql": "update {{ this }} set amount = 0"}]}}}
+    assert short(compare(tmp_path, {}, WITHOUT_AMOUNT, fields=fields).unjudged) == ["a"]

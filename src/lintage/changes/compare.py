@@ -13,7 +13,7 @@ from lintage.model.column_graph import key
 from lintage.model.graph import reachable
 from lintage.model.keys import dependants, primary_key, tested_keys
 from lintage.model.lineage import Lineage
-from lintage.model.mentions import mentions
+from lintage.model.mentions import in_hooks, mentions
 from lintage.sql.types import compare_types
 
 _LOST = ("removed", "renamed")
@@ -153,6 +153,8 @@ class Comparison:
         name, kind, affected = fold(change.column or ""), change.kind, list[str]()
         if kind in _LOST:
             affected += dependants(dataset).get(name, ())
+            if name in in_hooks(dataset):
+                self.unjudged.setdefault(change.dataset, f"a hook may read '{change.column}'")
             for test, certain in mentions(self._head, dataset).get(name, ()):
                 if certain:
                     affected.append(test.unique_id)

@@ -1,4 +1,4 @@
-"""The columns that a test names in free text: its SQL, its conditions and its fixtures."""
+"""Columns that are named in free text: by a test's SQL, conditions and fixtures, or by a hook."""
 
 import re
 from collections.abc import Iterator
@@ -28,6 +28,13 @@ def mentions(project: Project, dataset: Dataset) -> dict[str, list[tuple[Subject
                 for name in _in_fixtures(test, dataset, is_tested=model is dataset):
                     found.setdefault(name, []).append((test, True))
     return found
+
+
+def in_hooks(dataset: Dataset) -> set[str]:
+    """A hook may be about any table, so these only may be the dataset's own."""
+    hooks = (it for key in ("pre-hook", "post-hook") for it in dataset.config.get(key) or ())
+    texts = (it.get("sql") if isinstance(it, dict) else it for it in hooks)
+    return {name for text in texts for name in names_in(str(text))}
 
 
 def _in_test(test: Test, dataset: Dataset) -> set[str]:

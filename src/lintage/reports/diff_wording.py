@@ -3,8 +3,9 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 
+from lintage.changes.promises import needs_full_refresh
 from lintage.changes.records import Change, DiffReport
-from lintage.model import Subject
+from lintage.model import Dataset, Subject
 
 # Wraps a name or other text of the user's, to suit the output's format.
 Quote = Callable[[str], str]
@@ -37,6 +38,13 @@ def details(report: DiffReport, change: Change, quote: Quote) -> Iterator[str]:
             f"{_noun(subject)} "
             f"{quote(subject.display_name)}{f', owned by {owners}' if owners else ''}"
         )
+    old, new = (side.subjects.get(change.dataset) for side in (report.base, report.project))
+    if (
+        isinstance(old, Dataset)
+        and isinstance(new, Dataset)
+        and needs_full_refresh(change, old, new)
+    ):
+        yield "its next incremental run fails, unless it is a full refresh"
     if change.blocks:
         yield f"{_counted(len(change.blocks), 'dataset')} further down could then not be built"
 
@@ -80,12 +88,13 @@ def _broken(report: DiffReport, change: Change, quote: Quote) -> Iterator[str]:
 
 def _noun(subject: Subject) -> str:
     kind = subject.get("type") if subject.resource_type == "exposure" else None
-    return kind if kind in ("dashboard", "notebook", "application") else subject.resource_type
+    named = kind in ("dashboard", "notebook", "application")
+    return str(kind if named else subject.resource_type).replace("_", " ")
 
 
 def _counted(count: int, noun: str) -> str:
     word = _NUMBERS[count] if count < len(_NUMBERS) else f"{count:,}"
-    return f"{word}{'n' * (noun[0] in 'aeiou')} {noun}" if count == 1 else f"{word} {noun}s"
+    return f"{word}{'n' * (noun[0] in 'aeio')} {noun}" if count == 1 else f"{word} {noun}s"
 
 
 def _listed(parts: Iterable[str]) -> str:

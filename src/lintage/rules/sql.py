@@ -4,7 +4,7 @@ from lintage.lint import NOT_APPLICABLE, Outcome, RuleViolation, Severity, rule
 from lintage.model import Dataset, Model, Project, Source, Subject, Test, fold
 from lintage.model.column_graph import ColumnGraph
 from lintage.model.keys import dependants
-from lintage.model.mentions import mentions
+from lintage.model.mentions import in_hooks, mentions
 
 
 @rule(hazard=True, sql=True)
@@ -124,7 +124,10 @@ def columns_are_read(model: Model, project: Project) -> Outcome:
         or not all(_is_known(it, model) for it in readers)
     ):
         return NOT_APPLICABLE
-    graph, needed = project.derived(ColumnGraph), {*dependants(model), *mentions(project, model)}
+    graph, needed = (
+        project.derived(ColumnGraph),
+        {*dependants(model), *mentions(project, model), *in_hooks(model)},
+    )
     return [
         RuleViolation(f"Column '{name}' is read by nothing. Drop it.", name)
         for folded, name in produced.items()
