@@ -80,22 +80,27 @@ class Comparison:
         if unique_id in self._edited and self._hides_a_change(new, was, now):
             self.unjudged[unique_id] = f"it changed, and {now.reason or was.reason}"
 
-        found = list(column_changes(unique_id, was, now, self._head.adapter))
+        adapter = self._head.adapter
+        found = list(column_changes(unique_id, was, now, adapter))
+        breaches = contract_breaches(new, adapter)
         for change in found:
             change.inherited = unique_id not in self._edited and new.get("raw_code") is not None
             change.checks = self._guards.failed_by(change, now)
-            change.affects = self._readers_of(change, old, new)
-        # An edit to the contract alone changes no column.
-        adapter, reported = (
-            self._head.adapter,
-            {fold(name or "") for it in found for name in (it.column, it.after)},
-        )
-        known = reported | contract_breaches(old, adapter).keys()
-        changes += [
-            Change(dataset=unique_id, kind="query", after=breach, affects=[unique_id])
-            for name, breach in contract_breaches(new, adapter).items()
-            if name not in known
-        ]
+        if lost := [it for it in found if it.kind in _LOST]:
+            self._judge_by_metadata(lost, new)
+        for change in found:
+            if _names(change) & breaches.keys() or needs_full_refresh(change, old, new):
+                change.affects.append(unique_id)
+            change.affects = list(dict.fromkeys(change.affects + self._readers_of(change, new)))
+        if breaches:
+            # An edit to the contract alone changes no column.
+            known = {fold(name or "") for it in found for name in (it.column, it.after)}
+            known |= contract_breaches(old, adapter).keys()
+            changes += [
+                Change(dataset=unique_id, kind="query", after=breach, affects=[unique_id])
+                for name, breach in breaches.items()
+                if name not in known
+            ]
         if found and (was.doubtful or now.doubtful):
             if any(it.affects or it.checks for it in found):
                 self.unjudged[unique_id] = (
@@ -149,35 +154,35 @@ class Comparison:
                 ]
                 yield change
 
-    def _readers_of(self, change: Change, old: Dataset, dataset: Dataset) -> list[str]:
-        name, kind, affected = fold(change.column or ""), change.kind, list[str]()
-        if kind in _LOST:
-            affected += dependants(dataset).get(name, ())
-            if name in in_hooks(dataset):
+    def _judge_by_metadata(self, lost: list[Change], dataset: Dataset) -> None:
+        """Add the keys and tests that need each lost column."""
+        needs, hooked, named = dependants(dataset), in_hooks(dataset), mentions(self._head, dataset)
+        for change in lost:
+            name = fold(change.column or "")
+            change.affects += needs.get(name, ())
+            if name in hooked:
                 self.unjudged.setdefault(change.dataset, f"a hook may read '{change.column}'")
-            for test, certain in mentions(self._head, dataset).get(name, ()):
+            for test, certain in named.get(name, ()):
                 if certain:
-                    affected.append(test.unique_id)
+                    change.affects.append(test.unique_id)
                 else:
                     self.unjudged.setdefault(
                         change.dataset, f"the test '{test.name}' may read '{change.column}'"
                     )
-        own = {name, fold(change.after or "")} if kind == "renamed" else {name}
-        breached = own & contract_breaches(dataset, self._head.adapter).keys()
-        if breached or needs_full_refresh(change, old, dataset):
-            affected.append(dataset.unique_id)
-        if kind == "retyped" and all(
+
+    def _readers_of(self, change: Change, dataset: Dataset) -> list[str]:
+        if change.kind == "retyped" and all(
             it.direction == "widens"
             for it in compare_types(change.before or "", change.after or "", self._head.adapter)
         ):
-            return affected
-
+            return []
+        affected = []
         for reader in dataset.children:
             if not isinstance(reader, Dataset):
-                affected += [reader.unique_id] * (kind in (*_LOST, "retyped"))
+                affected += [reader.unique_id] * (change.kind in (*_LOST, "retyped"))
             elif reader.active and self._breaks(reader, change):
                 affected.append(reader.unique_id)
-        return list(dict.fromkeys(affected))
+        return affected
 
     def _breaks(self, reader: Dataset, change: Change) -> bool:
         now, old = _lineage(reader), self._was.get(reader.unique_id)
@@ -263,6 +268,12 @@ class Comparison:
 def _lineage(dataset: Dataset) -> Lineage:
     assert dataset.lineage
     return dataset.lineage
+
+
+def _names(change: Change) -> set[str]:
+    """A renamed column has two."""
+    after = [change.after] if change.kind == "renamed" else []
+    return {fold(name or "") for name in (change.column, *after)}
 
 
 def _shape(dataset: Dataset) -> object:
