@@ -3,7 +3,7 @@ import { useState } from "react";
 import type { Check, CheckForm, GraphNode } from "../api";
 import { client, Refusal } from "../api";
 import { useAction, useStore } from "../store";
-import { count, Dialog, Form, Problem } from "../ui/parts";
+import { count, Dialog, Form, SaveRow } from "../ui/parts";
 import { CheckFields, settingsOf } from "./CheckFields";
 
 export function AddCheck({ nodes, onClose }: { nodes: GraphNode[]; onClose: () => void }) {
@@ -52,15 +52,11 @@ export function AddCheck({ nodes, onClose }: { nodes: GraphNode[]; onClose: () =
     >
       <Form onSubmit={save}>
         <CheckFields form={form} nodes={nodes} />
-        <div className="buttons">
-          <Problem error={error} />
+        <SaveRow error={error} busy={busy}>
           <button type="button" onClick={() => setForm(undefined)}>
             Back
           </button>
-          <button className="primary" disabled={busy}>
-            Save
-          </button>
-        </div>
+        </SaveRow>
       </Form>
     </Dialog>
   );
@@ -88,12 +84,7 @@ export function EditCheck({ check, onClose }: { check: Check; onClose: () => voi
     <Dialog title={`Edit ${check.name}`} onClose={onClose}>
       <Form onSubmit={save}>
         <CheckFields form={form} nodes={node ? [node] : []} check={opened.check} />
-        <div className="buttons">
-          <Problem error={error} />
-          <button className="primary" disabled={busy}>
-            Save
-          </button>
-        </div>
+        <SaveRow error={error} busy={busy} />
       </Form>
     </Dialog>
   );

@@ -4,7 +4,18 @@ import type { GraphNode, Schedule, SchedulePanel } from "../api";
 import { client, report } from "../api";
 import { update } from "../route";
 import { useAction, useStore } from "../store";
-import { count, Dialog, Empty, Form, linesOf, NodeLink, Problem, textOf, words } from "../ui/parts";
+import {
+  count,
+  Dialog,
+  Empty,
+  Form,
+  linesOf,
+  NodeLink,
+  Problem,
+  SaveRow,
+  textOf,
+  words,
+} from "../ui/parts";
 
 const LISTED = 30;
 
@@ -204,8 +215,7 @@ function ScheduleDialog({
             </label>
           </div>
         </div>
-        <div className="buttons">
-          <Problem error={error} />
+        <SaveRow error={error} busy={busy}>
           {schedule && (
             <button
               type="button"
@@ -216,10 +226,7 @@ function ScheduleDialog({
               {deleting ? "Delete it, with its status and duration checks" : "Delete"}
             </button>
           )}
-          <button className="primary" disabled={busy}>
-            Save
-          </button>
-        </div>
+        </SaveRow>
       </Form>
     </Dialog>
   );

@@ -97,6 +97,23 @@ export function Form(props: { onSubmit: (data: FormData) => void; children: Reac
   );
 }
 
+/** The foot of a form. Its children are the buttons that stand before Save. */
+export function SaveRow(props: {
+  error: Error | null | undefined;
+  busy: boolean;
+  children?: ReactNode;
+}) {
+  return (
+    <div className="buttons">
+      <Problem error={props.error} />
+      {props.children}
+      <button className="primary" disabled={props.busy}>
+        Save
+      </button>
+    </div>
+  );
+}
+
 export const textOf = (data: FormData, name: string) => ((data.get(name) ?? "") as string).trim();
 
 export const linesOf = (data: FormData, name: string) =>
