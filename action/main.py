@@ -11,7 +11,7 @@ from urllib.parse import quote
 
 from comments import Comments, GitHubError
 
-from lintage.reports.style import inert, one_line
+from lintage.output.style import inert, one_line
 
 # An earlier "Nothing breaks" must not stand for a commit that was never judged.
 _NO_REPORT = "### Lintage: could not run.\n\nThe job's log says why. Nothing was judged.\n"

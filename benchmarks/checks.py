@@ -40,7 +40,7 @@ _SETUP = {
 _COUNT = """
 import sys
 from lintage.cli.main import main
-from lintage.warehouses.base import Warehouse
+from lintage.checks.warehouses.base import Warehouse
 opened, connect = [], Warehouse.open
 Warehouse.open = lambda self: (opened.append(self), connect(self))[1]
 code = main(sys.argv[1:])

@@ -7,7 +7,7 @@ from contextlib import closing
 from pathlib import Path
 
 from benchmarks.harness import SCRATCH, SHARED, Command, print_goal, print_race, program, race
-from lintage.readers.elevata import tables
+from lintage.platforms.elevata import tables
 
 _FETCH = """
 import sqlite3, sys

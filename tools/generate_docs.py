@@ -4,12 +4,12 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from lintage.api.rule_set import list_rules
-from lintage.compat.peers import NOTE, PEERS, checks_of
 from lintage.lint.configure import FIELD_RULE
+from lintage.lint.formats.rule_pages import markdown_section, toml_value
 from lintage.lint.needs import NEEDS
-from lintage.reports.rule_pages import markdown_section, toml_value
-from lintage.rules import catalogue
+from lintage.lint.peers import NOTE, PEERS, checks_of
+from lintage.lint.rule_set import list_rules
+from lintage.lint.rules import catalogue
 
 DOCS = Path(__file__).resolve().parent.parent / "docs"
 _HEAD = "<!-- Written by `make docs`. Edit the rules, not this page. -->"
@@ -24,7 +24,7 @@ def pages() -> dict[Path, str]:
     }
     written, index = {}, ["| Family | Rules | About |", "|---|--:|---|"]
     for family in families:
-        about = (sys.modules[f"lintage.rules.{family}"].__doc__ or "").partition("\n")[0]
+        about = (sys.modules[f"lintage.lint.rules.{family}"].__doc__ or "").partition("\n")[0]
         sections = [
             markdown_section(rule, next((it for it in presets if name in presets[it]), None))
             for name, rule in sorted(rules.items())
@@ -46,7 +46,7 @@ def _peers() -> Iterator[str]:
     )
     yield (
         "A test runs dbt-bouncer and dbtective beside their rows on public projects. Each resource "
-        "on which\nthey differ is in [a list](../tests/compat/peer_differences.toml), with the "
+        "on which\nthey differ is in [a list](../tests/lint/peers/peer_differences.toml), with the "
         "reason."
     )
     lines = ["| Linter | Check | Rule | Settings | Note |", "|---|---|---|---|---|"]

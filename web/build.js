@@ -9,7 +9,7 @@ const worker = await build({ ...shared, entryPoints: ["src/graph/worker.ts"], wr
 await build({
   ...shared,
   entryPoints: { page: "src/main.tsx" },
-  outdir: "../src/lintage/reports/bundle",
+  outdir: "../src/lintage/app/bundle",
   jsx: "automatic",
   define: {
     LAYOUT_WORKER: JSON.stringify(worker.outputFiles[0].text),

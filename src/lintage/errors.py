@@ -8,7 +8,11 @@ class LintageError(Exception):
 
 
 class BadSetting(LintageError):
-    """A fault in a rule's settings that shows only once the project has been read."""
+    """A fault in the settings. `key` leads to the value at fault, as ("layers", 0, "name") does."""
+
+    def __init__(self, message: str, key: tuple[str | int, ...] = ()) -> None:
+        super().__init__(message)
+        self.key = key
 
 
 class NamesNothing(LintageError):

@@ -12,14 +12,12 @@ from typing import Any, Literal, TypeVar
 
 import msgspec
 
-from lintage.api.rule_set import list_rules
-from lintage.config.conventions import apply_conventions
-from lintage.config.settings import Settings
 from lintage.errors import LintageError, unknown
 from lintage.lint import RuleDefinition, RuleViolation
 from lintage.lint.configure import with_table
 from lintage.lint.results import Result
 from lintage.lint.rule import AnyRule, definition_of
+from lintage.lint.rule_set import list_rules
 from lintage.lint.runner import evaluate
 from lintage.model import (
     Column,
@@ -39,6 +37,8 @@ from lintage.model import (
     Test,
 )
 from lintage.model.graph import reachable
+from lintage.settings.conventions import apply_conventions
+from lintage.settings.definition import Settings
 
 S = TypeVar("S", bound=Subject)
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-from lintage.reports.page import BUNDLE
+from lintage.app.page import BUNDLE
 from tests.support import missing
 
 _OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]

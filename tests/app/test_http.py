@@ -3,10 +3,10 @@ from pathlib import Path
 import pytest
 from litestar.testing import TestClient
 
+from lintage.app import page
 from lintage.app.guard import Guard
 from lintage.app.server import create_app
 from lintage.app.session import Session
-from lintage.reports import page
 from tests.checks.shop import Shop
 from tests.support import ROOT, node, write_manifest
 

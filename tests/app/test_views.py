@@ -3,11 +3,11 @@
 import pytest
 
 from lintage import check_health
-from lintage.api.views.analysis import analyse
-from lintage.api.views.details import details
-from lintage.api.views.project import project_view
-from lintage.api.workspace import Workspace
 from lintage.app import watch
+from lintage.app.views.analysis import analyse
+from lintage.app.views.details import details
+from lintage.app.views.project import project_view
+from lintage.workspace.workspace import Workspace
 from tests.app.running import require_page
 from tests.support import node, shared, write, write_manifest
 

@@ -36,9 +36,7 @@ def unpacked_wheel(folder, path):
 def test_a_wheel_serves_the_app_with_no_node(tmp_path):
     require_page()
     with serving(EXAMPLE, env=unpacked_wheel(tmp_path, os.environ["PATH"])) as url:
-        assert (tmp_path / "site/lintage/reports/bundle/page.js").read_bytes() in urlopen(
-            url
-        ).read()
+        assert (tmp_path / "site/lintage/app/bundle/page.js").read_bytes() in urlopen(url).read()
 
 
 def test_built_without_node_all_else_works(tmp_path):

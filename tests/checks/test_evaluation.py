@@ -11,7 +11,7 @@ from lintage.api import checks
 from lintage.checks.bounds import Past, hold
 from lintage.checks.definitions import RowCount, SchemaCheck
 from lintage.checks.schema import Engine, judge_schema
-from lintage.warehouses.base import Warehouse
+from lintage.checks.warehouses.base import Warehouse
 from tests.checks.shop import write_run_results
 from tests.support import node, shared, write, write_manifest
 

@@ -12,7 +12,7 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 import yaml
 
-from tests.changes.test_diff import BASE, WITHOUT_AMOUNT, project
+from tests.diff.test_diff import BASE, WITHOUT_AMOUNT, project
 from tests.support import ROOT, program, write
 
 ACTION = yaml.safe_load((ROOT / "action.yml").read_text())

@@ -8,8 +8,8 @@ import tomllib
 
 import pytest
 
+from lintage.checks.warehouses import ENGINES
 from lintage.cli import extras
-from lintage.warehouses import ENGINES
 from tests.support import ROOT, well_kept, write_manifest
 
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]

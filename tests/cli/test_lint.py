@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from lintage.rules import catalogue
+from lintage.lint.rules import catalogue
 from tests.support import node, well_kept, write, write_manifest
 
 HEAD = "from lintage import *\n"

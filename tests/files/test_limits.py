@@ -18,11 +18,11 @@ from tests.support import ROOT, well_kept, write, write_manifest
 CONSTANTS = {
     "A manifest, catalog, run results or elevata dump": "files:MAX_ARTIFACT_BYTES",
     "The baseline": "lint.baseline:MAX_BYTES",
-    "A settings file or policy": "config.discovery:MAX_BYTES",
+    "A settings file or policy": "settings.discovery:MAX_BYTES",
     "Any other text file": "files:MAX_TEXT_BYTES",
     "Nesting in YAML and TOML": "files:MAX_DEPTH",
     "YAML aliases": "files.yaml:MAX_ALIAS_VALUES",
-    "Policies that extend policies": "config.extends:MAX_DEPTH",
+    "Policies that extend policies": "settings.extends:MAX_DEPTH",
     "Nesting in `selectors.yml`": "model.selection.definitions:MAX_DEPTH",
 }
 

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lintage.config.codeowners import CodeOwners
 from lintage.model.graph import count_reachable, reachable
+from lintage.settings.codeowners import CodeOwners
 from tests.support import node, well_kept, write, write_manifest
 
 GROUPS = {"group.shop.money": {"name": "money", "owner": {"name": "Bo"}}}

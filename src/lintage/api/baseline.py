@@ -7,11 +7,11 @@ from typing import Any
 from msgspec import Struct
 
 from lintage.api.lint import BASELINE_FILE, lint_project
-from lintage.api.workspace import StrPath
 from lintage.errors import LintageError
 from lintage.files.atomic import replace_file
 from lintage.lint.baseline import Baseline, Entry, new_entries, read_baseline
-from lintage.readers.inputs import stored_path
+from lintage.platforms.inputs import stored_path
+from lintage.workspace.workspace import StrPath
 
 
 class BaselineChange(Struct, kw_only=True):

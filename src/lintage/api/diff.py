@@ -5,24 +5,24 @@ from collections.abc import Iterable
 from typing import Unpack
 
 from lintage.api.lineage import tracing_for
-from lintage.api.rule_set import loaded_rules
 from lintage.api.storage import checks_path
-from lintage.api.workspace import InputOptions, StrPath, Workspace, collector_paused
-from lintage.changes.compare import Comparison
-from lintage.changes.findings import only_in
-from lintage.changes.records import DiffReport
 from lintage.checks.datasets import find_dataset
 from lintage.checks.file import read_checks
-from lintage.config.settings import texts
+from lintage.diff.compare import Comparison
+from lintage.diff.findings import only_in
+from lintage.diff.records import DiffReport
 from lintage.errors import LintageError
 from lintage.lint.gate import conclude
+from lintage.lint.rule_set import loaded_rules
 from lintage.lint.runner import evaluate
 from lintage.lint.score import display_score
 from lintage.model import Project
 from lintage.model.column_graph import coverage
-from lintage.readers.dbt.comparable import trace_alike
-from lintage.readers.dbt.origin import ManifestOrigin
-from lintage.readers.lineage import Progress, trace_project
+from lintage.platforms.dbt.comparable import trace_alike
+from lintage.platforms.dbt.origin import ManifestOrigin
+from lintage.platforms.tracing import Progress, trace_project
+from lintage.settings.definition import texts
+from lintage.workspace.workspace import InputOptions, StrPath, Workspace, collector_paused
 
 
 def diff_projects(

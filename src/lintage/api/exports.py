@@ -5,9 +5,6 @@ from typing import TYPE_CHECKING
 
 from lintage.api.formats import render
 from lintage.api.lint import lint_project
-from lintage.api.rule_set import list_rules
-from lintage.api.workspace import load_project
-from lintage.config.settings import Badge, LayerSettings, Settings, TeamSettings, WaiverSettings
 from lintage.errors import LintageError
 from lintage.lint import (
     NOT_APPLICABLE,
@@ -22,6 +19,7 @@ from lintage.lint import (
     rule_filter,
 )
 from lintage.lint.results import Evaluation, Report, Result
+from lintage.lint.rule_set import list_rules
 from lintage.model import (
     Column,
     Constraint,
@@ -42,6 +40,8 @@ from lintage.model import (
     Test,
     UnitTest,
 )
+from lintage.settings.definition import Badge, LayerSettings, Settings, TeamSettings, WaiverSettings
+from lintage.workspace.workspace import load_project
 
 if TYPE_CHECKING:
     from lintage.api.baseline import create_baseline, prune_baseline
@@ -51,7 +51,7 @@ if TYPE_CHECKING:
     from lintage.api.init import init_project
     from lintage.api.lineage import trace_columns
     from lintage.api.teams import leaderboard
-    from lintage.changes.records import Change, DiffReport
+    from lintage.diff.records import Change, DiffReport
     from lintage.lint.findings import Finding, findings_of
     from lintage.lint.health import DatasetHealth, HealthFinding, HealthReport
 
@@ -65,8 +65,8 @@ _LATER = {
     "init_project": "lintage.api.init",
     "trace_columns": "lintage.api.lineage",
     "leaderboard": "lintage.api.teams",
-    "Change": "lintage.changes.records",
-    "DiffReport": "lintage.changes.records",
+    "Change": "lintage.diff.records",
+    "DiffReport": "lintage.diff.records",
     "Finding": "lintage.lint.findings",
     "findings_of": "lintage.lint.findings",
     "DatasetHealth": "lintage.lint.health",

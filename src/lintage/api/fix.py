@@ -6,22 +6,22 @@ from importlib.util import find_spec
 from typing import Unpack
 
 from lintage.api.lint import BASELINE_FILE
-from lintage.api.selection import selection
-from lintage.api.workspace import InputOptions, StrPath, Workspace, collector_paused
-from lintage.changes.fixes.plan import Plan
-from lintage.changes.fixes.records import FixReport
-from lintage.changes.fixes.run import work_out
-from lintage.changes.fixes.schema_files import SchemaFiles
-from lintage.config.settings import Settings, texts
 from lintage.errors import LintageError
+from lintage.lineage.cache import LineageCache, cache_file
 from lintage.model import Project
 from lintage.model.descriptions import PLACEHOLDERS, lack_in
-from lintage.readers.dbt.input import DbtInput
-from lintage.readers.dbt.lineage import trace_levels
-from lintage.readers.dbt.templates import origin_of
-from lintage.readers.inputs import stored_path
-from lintage.readers.lineage import Progress, Tracing, trace_project
-from lintage.sql.cache import LineageCache, cache_file
+from lintage.platforms.dbt.fixes.plan import Plan
+from lintage.platforms.dbt.fixes.run import work_out
+from lintage.platforms.dbt.fixes.schema_files import SchemaFiles
+from lintage.platforms.dbt.input import DbtInput
+from lintage.platforms.dbt.lineage import trace_levels
+from lintage.platforms.dbt.templates import origin_of
+from lintage.platforms.fix_report import FixReport
+from lintage.platforms.inputs import stored_path
+from lintage.platforms.tracing import Progress, Tracing, trace_project
+from lintage.settings.definition import Settings, texts
+from lintage.workspace.selection import selection
+from lintage.workspace.workspace import InputOptions, StrPath, Workspace, collector_paused
 
 _NO_TRACING = (
     "Queries were not traced, so their columns came only from the catalog, and nothing was copied "

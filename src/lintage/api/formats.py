@@ -4,37 +4,37 @@ from collections.abc import Iterable
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from lintage.api.workspace import collector_paused
 from lintage.errors import LintageError, unknown
 from lintage.lint.results import Report
-from lintage.reports.style import Style, inert, inert_json
+from lintage.output.style import Style, inert, inert_json
+from lintage.workspace.workspace import collector_paused
 
 if TYPE_CHECKING:
-    from lintage.changes.records import DiffReport
     from lintage.checks.results import ChecksReport
+    from lintage.diff.records import DiffReport
     from lintage.lint.health import HealthReport
 
     AnyReport = Report | HealthReport | DiffReport | ChecksReport
 
 _CI_FORMATS = {
-    name: (f"lintage.reports.{name}", "render")
+    name: (f"lintage.lint.formats.{name}", "render")
     for name in ("sarif", "junit", "github", "gitlab", "markdown", "badge")
-} | {"svg": ("lintage.reports.badge", "render")}
+} | {"svg": ("lintage.lint.formats.badge", "render")}
 LINT_FORMATS = {
-    "text": ("lintage.reports.text", "render"),
-    "json": ("lintage.reports.json", "render"),
-    "plain": ("lintage.compat.formats", "plain"),
-    "manifest": ("lintage.compat.formats", "manifest"),
-    "ascii": ("lintage.compat.formats", "ascii_art"),
+    "text": ("lintage.lint.formats.text", "render"),
+    "json": ("lintage.lint.formats.json", "render"),
+    "plain": ("lintage.lint.dbt_score.formats", "plain"),
+    "manifest": ("lintage.lint.dbt_score.formats", "manifest"),
+    "ascii": ("lintage.lint.dbt_score.formats", "ascii_art"),
     **_CI_FORMATS,
 }
 HEALTH_FORMATS = {
-    "text": ("lintage.reports.health", "text"),
-    "json": ("lintage.reports.health", "json"),
+    "text": ("lintage.lint.formats.health", "text"),
+    "json": ("lintage.lint.formats.health", "json"),
     **_CI_FORMATS,
 }
-DIFF_FORMATS = {name: ("lintage.reports.diff", name) for name in ("text", "json", "markdown")}
-CHECKS_FORMATS = {name: ("lintage.reports.checks_run", name) for name in ("text", "json", "junit")}
+DIFF_FORMATS = {name: ("lintage.diff.formats", name) for name in ("text", "json", "markdown")}
+CHECKS_FORMATS = {name: ("lintage.checks.formats.run", name) for name in ("text", "json", "junit")}
 
 _JSON = ("json", "manifest", "sarif", "gitlab")
 

@@ -3,10 +3,6 @@
 from collections.abc import Iterable
 from typing import Literal, Unpack
 
-from lintage.api.rule_set import loaded_rules
-from lintage.api.selection import selection
-from lintage.api.workspace import InputOptions, StrPath, Workspace, collector_paused
-from lintage.config.settings import Settings, texts
 from lintage.errors import LintageError, unknown
 from lintage.lint import RuleDefinition
 from lintage.lint.findings import Locator
@@ -14,8 +10,12 @@ from lintage.lint.gate import rule_errors
 from lintage.lint.health import DatasetHealth, HealthReport, health_findings
 from lintage.lint.needs import can_run, unmet
 from lintage.lint.results import count_waived
+from lintage.lint.rule_set import loaded_rules
 from lintage.lint.runner import evaluate
 from lintage.model import Dataset, Project, Subject
+from lintage.settings.definition import Settings, texts
+from lintage.workspace.selection import selection
+from lintage.workspace.workspace import InputOptions, StrPath, Workspace, collector_paused
 
 FAIL_ON = ("warning", "error")
 
@@ -54,8 +54,8 @@ def check_health(
         cause = "no dataset was selected" if rules else "every health rule is off"
         raise LintageError(f"nothing to judge: {cause}.")
     if with_checks:
-        from lintage.api.checks import reading, suite
         from lintage.api.storage import checks_path
+        from lintage.checks import reading, suite
 
         access = suite.Access(history=history)
         reading.add_to_health(

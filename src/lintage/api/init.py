@@ -9,21 +9,26 @@ from contextlib import suppress
 
 from msgspec import Struct
 
-import lintage.compat as compat
-from lintage.api.workspace import TOOLS, StrPath, collector_paused
-from lintage.config.discovery import FILE_NAME, SettingsFile, find_settings_file, read_settings_file
-from lintage.config.settings import texts
-from lintage.config.starter import starter_text
-from lintage.config.survey import Survey, survey, wrapped_packages
+import lintage.lint.dbt_score as compat
 from lintage.errors import LintageError
 from lintage.files import read_text, short_path
 from lintage.files.atomic import replace_file
 from lintage.model import Project
-from lintage.readers.dbt import schema
-from lintage.readers.dbt.artifact import Artifact
-from lintage.readers.dbt.input import DbtInput
-from lintage.readers.dbt.parse import run_dbt_parse as parse_with_dbt
-from lintage.readers.inputs import Input, locate
+from lintage.platforms.dbt import schema
+from lintage.platforms.dbt.artifact import Artifact
+from lintage.platforms.dbt.input import DbtInput
+from lintage.platforms.dbt.parse import run_dbt_parse as parse_with_dbt
+from lintage.platforms.inputs import Input, locate
+from lintage.settings.definition import texts
+from lintage.settings.discovery import (
+    FILE_NAME,
+    SettingsFile,
+    find_settings_file,
+    read_settings_file,
+)
+from lintage.settings.starter import starter_text
+from lintage.settings.survey import Survey, survey, wrapped_packages
+from lintage.workspace.workspace import TOOLS, StrPath, collector_paused
 
 # A [tool.lintage] heading or one below it, and the lines up to the next heading's own comments.
 _OWN_TABLE = r"(?ms)^[ \t]*\[+\s*tool\.lintage[.\]].*?(?=(?:^#[^\n]*\n){0,50}^\[|\Z)"

@@ -2,11 +2,11 @@
 
 from typing import Unpack
 
-from lintage.api.workspace import InputOptions, StrPath, Workspace, collector_paused
+from lintage.lineage.cache import LineageCache, cache_file
 from lintage.model import Project
 from lintage.model.column_graph import coverage
-from lintage.readers.lineage import Progress, Tracing, trace_project
-from lintage.sql.cache import LineageCache, cache_file
+from lintage.platforms.tracing import Progress, Tracing, trace_project
+from lintage.workspace.workspace import InputOptions, StrPath, Workspace, collector_paused
 
 
 def trace_columns(

@@ -5,21 +5,21 @@ from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Literal, Unpack
 
 from lintage.api.formats import LINT_FORMATS
-from lintage.api.rule_set import loaded_rules
-from lintage.api.selection import selection
-from lintage.api.workspace import InputOptions, StrPath, Workspace, collector_paused
-from lintage.compat import BUILT_IN
-from lintage.config.settings import Settings, texts
-from lintage.config.tables import to_severity
 from lintage.errors import LintageError, unknown
 from lintage.lint import Severity
+from lintage.lint.dbt_score import BUILT_IN
 from lintage.lint.gate import conclude, require_judgement
 from lintage.lint.results import Report
 from lintage.lint.rule import AnyRule, RuleDefinition
+from lintage.lint.rule_set import loaded_rules
 from lintage.lint.runner import evaluate
 from lintage.lint.waivers import FAMILY
 from lintage.model import Project
-from lintage.readers.inputs import stored_path
+from lintage.platforms.inputs import stored_path
+from lintage.settings.definition import Settings, texts
+from lintage.settings.tables import to_severity
+from lintage.workspace.selection import selection
+from lintage.workspace.workspace import InputOptions, StrPath, Workspace, collector_paused
 
 if TYPE_CHECKING:
     from lintage.lint.baseline import Baseline

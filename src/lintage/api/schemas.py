@@ -5,9 +5,9 @@ from typing import Any
 import msgspec
 
 from lintage.checks.file import ChecksFile
-from lintage.config.settings import Settings
 from lintage.errors import LintageError, unknown
-from lintage.readers.declared.schema import DatasetsFile
+from lintage.platforms.declared.schema import DatasetsFile
+from lintage.settings.definition import Settings
 
 FILES: dict[str, type] = {"datasets": DatasetsFile, "checks": ChecksFile, "settings": Settings}
 
@@ -17,7 +17,7 @@ def json_schema(file: str) -> dict[str, Any]:
     if file not in FILES:
         raise LintageError(unknown("kind of file", file, FILES))
     if FILES[file] is Settings:
-        from lintage.api.settings_schema import settings_schema
+        from lintage.lint.settings_schema import settings_schema
 
         return dialect | settings_schema()
     schema: dict[str, Any] = _with_lone_items(msgspec.json.schema(FILES[file]))

@@ -5,14 +5,14 @@ import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
-from lintage.config.settings import Settings
 from lintage.history.records import Reading
 from lintage.history.store import History
 from lintage.lint.health import HealthReport
 from lintage.lint.results import Report
 from lintage.lint.teams import team_scores
 from lintage.model import Project
-from lintage.readers.inputs import stored_path
+from lintage.platforms.inputs import stored_path
+from lintage.settings.definition import Settings
 
 CHECKS_FILE = "lintage-checks.yml"
 

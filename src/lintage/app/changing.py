@@ -13,12 +13,13 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from lintage.api import checks
-from lintage.api.checks import Group, Schedule, Suite, editing
+from lintage.api.checks import Group, Schedule, Suite
 from lintage.app.reading import session_of
+from lintage.checks import editing
+from lintage.checks.formats.results import totals
 from lintage.errors import LintageError
 from lintage.model.selection import selector_for
-from lintage.reports.checks import totals
-from lintage.reports.style import plural
+from lintage.output.style import plural
 
 _POST: dict[str, Any] = {"sync_to_thread": True, "status_code": 200}
 

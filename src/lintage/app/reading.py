@@ -4,12 +4,12 @@ from litestar import get
 from litestar.datastructures import State
 from litestar.params import FromQuery
 
-from lintage.api.checks import editing
-from lintage.api.views.details import Details, details
-from lintage.api.views.live import LiveView, live_view
-from lintage.api.views.project import ProjectView
-from lintage.api.views.trace import TraceStep, column_trace
 from lintage.app.session import Pulse, Session
+from lintage.app.views.details import Details, details
+from lintage.app.views.live import LiveView, live_view
+from lintage.app.views.project import ProjectView
+from lintage.app.views.trace import TraceStep, column_trace
+from lintage.checks import editing
 from lintage.model.selection import select
 
 

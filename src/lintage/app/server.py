@@ -14,10 +14,10 @@ from litestar.openapi.plugins import JsonRenderPlugin
 from lintage import __version__
 from lintage.app import changing, reading
 from lintage.app.guard import LOOPBACK, Guard
+from lintage.app.page import page
 from lintage.app.session import Session
 from lintage.checks.file import Conflict
 from lintage.errors import LintageError
-from lintage.reports.page import page
 
 MAX_REQUEST_BYTES = 1024 * 1024
 _SHORTEST_TOKEN = 16

@@ -7,11 +7,11 @@ from typing import Any
 from msgspec import Struct
 
 from lintage.api.storage import history_location
-from lintage.api.views.analysis import Analysis, analyse
-from lintage.api.views.project import ProjectView, project_view
-from lintage.api.workspace import InputOptions, Workspace, collector_paused
+from lintage.app.views.analysis import Analysis, analyse
+from lintage.app.views.project import ProjectView, project_view
 from lintage.app.watch import Watch, stamp_of
 from lintage.errors import LintageError
+from lintage.workspace.workspace import InputOptions, Workspace, collector_paused
 
 
 class Pulse(Struct):

@@ -9,10 +9,10 @@ import msgspec
 from lintage.checks.datasets import find_dataset, short_name
 from lintage.checks.definitions import CHECK_TYPES, AnyCheck, RelationCheck, columns_of, dataset_of
 from lintage.checks.sources import Source
+from lintage.checks.warehouses.tables import Gone, Table, Unreadable
 from lintage.errors import LintageError, unknown
 from lintage.history.records import Columns
 from lintage.model import Dataset, Project
-from lintage.warehouses.tables import Gone, Table, Unreadable
 
 
 class Draft(msgspec.Struct):

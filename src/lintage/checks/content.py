@@ -10,9 +10,9 @@ from lintage.checks import definitions as kinds
 from lintage.checks.bounds import Past, hold
 from lintage.checks.quantities import parse, show
 from lintage.checks.verdict import Verdict, failed
-from lintage.warehouses import measures
-from lintage.warehouses.measures import Measure, Nulls, Rows
-from lintage.warehouses.tables import Table
+from lintage.checks.warehouses import measures
+from lintage.checks.warehouses.measures import Measure, Nulls, Rows
+from lintage.checks.warehouses.tables import Table
 
 # A local time that is taken for UTC can seem up to 14 hours ahead.
 _ZONE_SLACK = 86_400

@@ -5,11 +5,11 @@ import re
 
 from msgspec import Struct
 
+from lintage.checks.warehouses.tables import Relation, is_call
 from lintage.errors import LintageError, unknown
 from lintage.files.urls import is_url
 from lintage.model import Dataset, Model, Project, Resource
 from lintage.model.graph import steps_from
-from lintage.warehouses.tables import Relation, is_call
 
 _LISTED = 50
 # By dbt-duckdb's `formatter`. They are not handed to str.format, which can reach attributes.

@@ -15,9 +15,9 @@ from lintage.checks.schedules import guarded_dataset, roles
 from lintage.checks.schema import judge_column, judge_schema
 from lintage.checks.sources import Found, Source
 from lintage.checks.verdict import Verdict, error, failed
+from lintage.checks.warehouses.tables import Gone, Table, TableColumn, Unreadable
 from lintage.errors import LintageError
 from lintage.model import Dataset, Project
-from lintage.warehouses.tables import Gone, Table, TableColumn, Unreadable
 
 # Is told which table is being scanned, of how many.
 Progress = Callable[[int, int], None]

@@ -7,7 +7,7 @@ from msgspec import Struct
 from lintage.checks.definitions import ColumnCheck, SchemaCheck
 from lintage.checks.verdict import Verdict, error, failed
 from lintage.history.records import Columns
-from lintage.sql.types import compare_types
+from lintage.lineage.types import compare_types
 
 _CHANGES_NAMED = 20
 

@@ -7,11 +7,11 @@ from typing import Protocol
 from lintage.checks.datasets import is_in_warehouse, relation_of
 from lintage.checks.quantities import parse_time, show
 from lintage.checks.schema import Engine
+from lintage.checks.warehouses.base import Warehouse
+from lintage.checks.warehouses.tables import Gone, Table, TableColumn, Unreadable
 from lintage.errors import LintageError
 from lintage.model import Dataset, Project
-from lintage.readers.dbt.catalog import Catalog
-from lintage.warehouses.base import Warehouse
-from lintage.warehouses.tables import Gone, Table, TableColumn, Unreadable
+from lintage.platforms.dbt.catalog import Catalog
 
 Found = Table | Gone | Unreadable
 

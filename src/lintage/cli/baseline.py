@@ -7,7 +7,7 @@ from contextlib import redirect_stdout
 from lintage.api.baseline import create_baseline, prune_baseline
 from lintage.cli import console, options
 from lintage.cli.lint import add_judging, judging
-from lintage.reports.style import one_line, plural
+from lintage.output.style import one_line, plural
 
 
 def add_arguments(parser: options.Parser) -> None:

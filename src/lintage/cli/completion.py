@@ -16,9 +16,9 @@ def add_arguments(parser: options.Parser) -> None:
 def run(arguments: Namespace) -> int:
     import shtab
 
-    from lintage.api.rule_set import PRESETS
     from lintage.lint import Severity
-    from lintage.rules import catalogue
+    from lintage.lint.rule_set import PRESETS
+    from lintage.lint.rules import catalogue
 
     rules = sorted(catalogue())
     families = sorted({name.partition(".")[0] for name in rules})

@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, TextIO
 
 from lintage.errors import LintageError
-from lintage.reports.style import Style, inert, one_line
+from lintage.output.style import Style, inert, one_line
 
 if TYPE_CHECKING:
     from lintage.api.formats import AnyReport

@@ -4,7 +4,7 @@ from argparse import Namespace
 
 from lintage.api.fix import fix_project
 from lintage.cli import console, options
-from lintage.reports import fix as formats
+from lintage.platforms import fix_formats as formats
 
 
 def add_arguments(parser: options.Parser) -> None:

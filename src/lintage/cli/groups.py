@@ -8,7 +8,7 @@ from lintage.checks.file import named, read_checks
 from lintage.cli import console, options
 from lintage.cli.checks import shared
 from lintage.errors import LintageError, unknown
-from lintage.reports.style import one_line, plural
+from lintage.output.style import one_line, plural
 
 run = options.run_action
 

@@ -5,7 +5,7 @@ from argparse import Namespace
 
 from lintage.api.init import init_project
 from lintage.cli import console, options
-from lintage.reports.style import one_line
+from lintage.output.style import one_line
 
 
 def add_arguments(parser: options.Parser) -> None:

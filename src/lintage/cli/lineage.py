@@ -3,11 +3,11 @@
 from argparse import Namespace
 
 from lintage.api.lineage import trace_columns
-from lintage.api.selection import selection
 from lintage.cli import console, options
 from lintage.errors import LintageError, unknown
+from lintage.lineage import formats
 from lintage.model import Dataset, Project
-from lintage.reports import lineage as formats
+from lintage.workspace.selection import selection
 
 _DIRECTIONS = ("upstream", "downstream")
 

@@ -8,8 +8,8 @@ from typing import Any
 from lintage.api.formats import LINT_FORMATS
 from lintage.api.lint import BASELINE_FILE, lint_project
 from lintage.cli import console, options
-from lintage.config.settings import SHOW_MODES
 from lintage.errors import LintageError
+from lintage.settings.definition import SHOW_MODES
 
 
 def add_judging(parser: options.Parser, *, baseline: bool = True) -> None:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 from lintage.errors import LintageError
 
 if TYPE_CHECKING:
-    from lintage.api.workspace import InputOptions
+    from lintage.workspace.workspace import InputOptions
 
 
 class Once(argparse.Action):

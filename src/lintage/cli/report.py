@@ -4,11 +4,11 @@ import sys
 from argparse import Namespace
 from contextlib import redirect_stdout
 
-from lintage.api.report import html_report
-from lintage.api.views.analysis import analyse
-from lintage.api.workspace import Workspace
+from lintage.app.report import html_report
+from lintage.app.views.analysis import analyse
 from lintage.cli import console, options
 from lintage.files.atomic import replace_file
+from lintage.workspace.workspace import Workspace
 
 
 def add_arguments(parser: options.Parser) -> None:

@@ -3,10 +3,10 @@
 from argparse import Namespace
 
 from lintage.api import checks
+from lintage.checks.formats import schedules as formats
 from lintage.cli import console, options
 from lintage.cli.checks import shared
-from lintage.reports import schedules as formats
-from lintage.reports.style import one_line
+from lintage.output.style import one_line
 
 run = options.run_action
 

@@ -4,7 +4,7 @@ from argparse import Namespace
 
 from lintage.api.schemas import FILES, json_schema
 from lintage.cli import console, options
-from lintage.reports.json import to_json
+from lintage.output.json import to_json
 
 
 def add_arguments(parser: options.Parser) -> None:

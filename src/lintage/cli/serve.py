@@ -4,8 +4,8 @@ import gc
 import sys
 from argparse import Namespace
 
+from lintage.app.page import page
 from lintage.cli import console, options
-from lintage.reports.page import page
 
 
 def add_arguments(parser: options.Parser) -> None:

@@ -9,8 +9,8 @@ from lintage.api.teams import leaderboard
 from lintage.cli import console, options
 from lintage.cli.lint import add_judging, judging
 from lintage.errors import LintageError
-from lintage.reports import teams
-from lintage.reports.json import to_json
+from lintage.lint.formats import teams
+from lintage.output.json import to_json
 
 
 def add_arguments(parser: options.Parser) -> None:

@@ -6,17 +6,17 @@ from typing import Any
 
 from msgspec import Struct
 
-from lintage.config.settings import Settings
-from lintage.config.tables import (
+from lintage.errors import LintageError, unknown
+from lintage.lint.rule import Regex, RuleDefinition, check_filters
+from lintage.lint.rule_filter import RuleFilter
+from lintage.settings.definition import Settings
+from lintage.settings.tables import (
     convert,
     refuse_unknown,
     refuse_unknown_keys,
     rule_tables,
     to_severity,
 )
-from lintage.errors import LintageError, unknown
-from lintage.lint.rule import Regex, RuleDefinition, check_filters
-from lintage.lint.rule_filter import RuleFilter
 
 _COMMON_SETTINGS = ("enabled", "severity", "hazard", "kinds", "select", "exclude", "filters")
 _NAMING_KEYS = ("rule", "description")

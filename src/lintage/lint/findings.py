@@ -10,7 +10,7 @@ from lintage.lint.rule import RuleDefinition, RuleViolation
 from lintage.lint.waivers import FAMILY
 from lintage.model import Project, Subject
 from lintage.model.severity import Severity
-from lintage.readers.places import Place, Places
+from lintage.platforms.places import Place, Places
 
 
 class Finding(Struct, gc=False):

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from lintage.config.settings import DEFAULT_THRESHOLD, Settings
 from lintage.errors import LintageError
 from lintage.lint.needs import can_run, lacking, unmet
 from lintage.lint.results import BaselineOutcome, Evaluation, Report
@@ -12,6 +11,7 @@ from lintage.lint.rule import RuleDefinition
 from lintage.lint.score import badge_for, counted_in_score, display_score, mean_score
 from lintage.model import Project
 from lintage.model.severity import Severity
+from lintage.settings.definition import DEFAULT_THRESHOLD, Settings
 
 if TYPE_CHECKING:
     from lintage.lint.baseline import Baseline

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 
-from lintage.config.settings import Settings
 from lintage.lint.rule import RuleDefinition
 from lintage.model import Project
+from lintage.settings.definition import Settings
 
 # How to name each need, and how to meet it.
 NEEDS = {

@@ -5,10 +5,10 @@ from typing import Literal
 
 from msgspec import Struct, field
 
-from lintage.config.settings import Settings
 from lintage.lint.rule import RuleDefinition, RuleViolation
 from lintage.model import Project, Subject
 from lintage.model.severity import Severity
+from lintage.settings.definition import Settings
 
 
 class Result(Struct, frozen=True, omit_defaults=True, gc=False):

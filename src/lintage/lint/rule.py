@@ -199,7 +199,7 @@ def rule(function: Callable[..., Any] | None = None, /, **options: Unpack[_Optio
 
 def _define(source: Callable[..., Any], signature: Signature, options: _Options) -> RuleDefinition:
     module = source.__module__
-    family = module.split(".")[2] if module.startswith("lintage.rules.") else module
+    family = module.split(".")[3] if module.startswith("lintage.lint.rules.") else module
     name = f"{family}.{source.__name__}"
     if unexpected := options.keys() - _Options.__annotations__.keys():
         raise TypeError(f"{name}: a rule has no option '{min(unexpected)}'.")

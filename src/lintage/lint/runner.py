@@ -9,7 +9,6 @@ from functools import cache, partial
 from operator import attrgetter
 from typing import Any
 
-from lintage.config.settings import Settings
 from lintage.errors import BadSetting, LintageError, NamesNothing
 from lintage.lint.discovery import describe_exception
 from lintage.lint.needs import can_run
@@ -21,6 +20,7 @@ from lintage.lint.waivers import FAMILY, Cover, read_waivers
 from lintage.model import Project, Resource, Subject
 from lintage.model.severity import Severity
 from lintage.model.subjects import SUBJECT_KINDS
+from lintage.settings.definition import Settings
 
 
 def evaluate(

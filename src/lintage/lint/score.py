@@ -4,9 +4,9 @@ import math
 from collections.abc import Iterable, Sequence
 from functools import cache
 
-from lintage.config.settings import Badge, Settings
 from lintage.lint.results import Evaluation
 from lintage.model.severity import Severity
+from lintage.settings.definition import Badge, Settings
 
 STANDARD_POINTS = 3
 

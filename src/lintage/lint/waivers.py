@@ -2,10 +2,10 @@
 
 from collections.abc import Collection, Sequence
 
-from lintage.config.settings import Settings
 from lintage.lint.rule import RuleViolation
 from lintage.model import Dataset, Project, Subject, fold
 from lintage.model.waivers import META_KEY, Waiver
+from lintage.settings.definition import Settings
 
 # The rules that judge waivers. They run last, and cannot be waived.
 FAMILY = "waivers."
@@ -25,7 +25,7 @@ def read_waivers(
     ]
     if not (settings.waivers or on_subjects or on_columns):
         return []
-    from lintage.config.waivers import from_meta, from_settings
+    from lintage.settings.waivers import from_meta, from_settings
 
     waivers = list(from_settings(project, settings.waivers))
     for subject, holder in (*on_subjects, *on_columns):

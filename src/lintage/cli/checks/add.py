@@ -9,7 +9,7 @@ from lintage.checks.definitions import CHECK_TYPES, Allowance, SchemaCheck, Tren
 from lintage.cli import console, options
 from lintage.cli.checks import shared
 from lintage.errors import LintageError
-from lintage.reports.style import one_line, plural
+from lintage.output.style import one_line, plural
 
 
 def _written(text: str) -> int | float | str:

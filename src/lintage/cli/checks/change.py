@@ -5,7 +5,7 @@ from argparse import Namespace
 from lintage.api import checks
 from lintage.cli import console, options
 from lintage.cli.checks import shared
-from lintage.reports.style import one_line
+from lintage.output.style import one_line
 
 ACTIONS = {
     "accept": "Take the present schema, or value, as the expected one",

@@ -4,10 +4,10 @@ from argparse import Namespace
 from collections.abc import Sequence
 
 from lintage.api import checks
+from lintage.checks.formats import results as formats
 from lintage.checks.results import CheckResult
 from lintage.cli import console, options
 from lintage.cli.checks import shared
-from lintage.reports import checks as formats
 
 
 def add_list(parser: options.Parser) -> None:

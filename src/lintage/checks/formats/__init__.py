@@ -1,0 +1,1 @@
+"""Checks and schedules as text, JSON and JUnit."""

@@ -1,0 +1,94 @@
+"""Looking at checks and schedules without running anything."""
+
+import sys
+import time
+from collections.abc import Iterable
+from itertools import chain
+from typing import Unpack
+
+from lintage.checks import alerts
+from lintage.checks import run as stored
+from lintage.checks.file import ChecksFile, named
+from lintage.checks.results import CheckResult, ChecksReport
+from lintage.checks.schedules import ScheduleView, recommendations, roles
+from lintage.checks.suite import Pick, Suite
+from lintage.history.records import StoredResult
+from lintage.lint.health import HealthFinding, HealthReport
+from lintage.model import Project
+from lintage.model.severity import Severity
+
+
+def latest(suite: Suite, **pick: Unpack[Pick]) -> list[CheckResult]:
+    """Each check's latest result. One that has not run, or is paused, is not applicable."""
+    checks = suite.pick(suite.read(), **pick)
+    with suite.existing_history() as store:
+        return stored.latest(store, checks, stored.Describer(suite.project, time.time()))
+
+
+def history(suite: Suite, limit: int = 20, **pick: Unpack[Pick]) -> list[StoredResult]:
+    """Up to `limit` results of each check, newest first."""
+    names = [check.name for check in suite.pick(suite.read(), **pick)]
+    with suite.existing_history() as store:
+        found = store.recent(names, min(max(0, limit), sys.maxsize)) if store else {}
+    return sorted(chain.from_iterable(found.values()), key=lambda result: -result.at)
+
+
+def digest(suite: Suite, *, send: bool = False, **pick: Unpack[Pick]) -> ChecksReport:
+    """All that is open. With `send`, each destination gets its part, snoozed checks aside."""
+    results, file = latest(suite, **pick), suite.read()
+    report = ChecksReport(results=[result for result in results if result.is_open])
+    if idle := sum(result.status == "not_applicable" for result in results):
+        report.notes.append(
+            f"{idle:,} of {len(results):,} checks are paused or have no verdict yet."
+        )
+    if not send:
+        return report
+    from lintage.checks import delivery
+
+    groups, checks = {it.name: it for it in file.groups}, {it.name: it for it in file.checks}
+    texts: dict[str, list[str]] = {}
+    for result in (result for result in report.results if not result.snoozed):
+        for name in alerts.destinations(checks[result.check], groups, result.severity):
+            texts.setdefault(name, []).append(alerts.describe(result.status.upper(), result))
+    for url, names in delivery.by_url(texts).items():
+        own = list(dict.fromkeys(text for name in names for text in texts[name]))
+        if problem := delivery.send(
+            url, f"{alerts.title(suite.project.name, own)}, still open", own
+        ):
+            report.errors.append(f"the digest did not reach {', '.join(names)}: {problem}.")
+    return report
+
+
+def schedules(suite: Suite, name: str | None = None) -> list[ScheduleView]:
+    file, project = suite.read(), suite.project
+    return [
+        ScheduleView(it, roles(project, it), recommendations(project, it, file.checks, time.time()))
+        for it in (file.schedules if name is None else [named(file.schedules, name, "schedule")])
+    ]
+
+
+def add_to_health(suite: Suite, report: HealthReport) -> None:
+    results = latest(suite)
+    if all(result.message == stored.NOT_RUN for result in results):
+        report.errors.append("no check has a result here. Run `lintage checks run` first.")
+    for unique_id, findings in check_findings(suite.project, suite.read(), results).items():
+        if health := report.datasets.get(unique_id):
+            health.findings += findings
+
+
+def check_findings(
+    project: Project, file: ChecksFile, results: Iterable[CheckResult]
+) -> dict[str, list[HealthFinding]]:
+    """A finding for each open check, by dataset. One on a schedule counts against its targets."""
+    found: dict[str, list[HealthFinding]] = {}
+    for result in (result for result in results if result.is_open):
+        grave = result.status == "error" or result.severity == "critical"
+        severity = Severity.HIGH if grave else Severity.MEDIUM
+        finding = HealthFinding(f"checks.{result.type}", severity, result.message, key=result.check)
+        affected = [result.dataset or ""]
+        if result.schedule:
+            targets = roles(project, named(file.schedules, result.schedule, "schedule")).targets
+            affected = [target.unique_id for target in targets]
+        for unique_id in affected:
+            found.setdefault(unique_id, []).append(finding)
+    return found

@@ -1,0 +1,160 @@
+"""A project's checks, with the warehouse and history that they use."""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, closing, contextmanager
+from typing import TypedDict, Unpack
+
+from msgspec import Struct
+
+from lintage.api.storage import checks_path, existing_history, open_history
+from lintage.checks.definitions import AnyCheck, schedule_of
+from lintage.checks.file import ChecksFile, named, read_checks
+from lintage.checks.schedules import guarded_dataset, roles
+from lintage.checks.sources import CatalogSource, LiveSource, Source
+from lintage.checks.warehouses import connect
+from lintage.errors import LintageError, unknown
+from lintage.history.store import History
+from lintage.model import Project
+from lintage.model.selection import select
+from lintage.platforms.connection import Connection, from_url
+from lintage.platforms.dbt.catalog import read_catalog
+from lintage.platforms.dbt.folder import DbtFolder
+from lintage.settings.definition import Settings, texts
+from lintage.workspace.workspace import InputOptions, StrPath, Workspace, collector_paused
+
+
+class Access(Struct, kw_only=True):
+    """How to reach the data and the history. By default: the dbt profile, and .lintage/."""
+
+    warehouse: str | None = None
+    catalog: str | None = None
+    target: str | None = None
+    profiles_dir: str | None = None
+    timeout: float = 300
+    history: str | None = None
+
+    def __repr__(self) -> str:
+        return "<Access>"  # URLs may hold passwords.
+
+
+class Pick(TypedDict, total=False):
+    """Which checks a function acts on. Each key narrows them further."""
+
+    names: Iterable[str]
+    select: Iterable[str]
+    exclude: Iterable[str]
+    group: str | None
+    schedule: str | None
+    inputs_only: bool
+    type: str | None
+
+
+class Suite(Struct):
+    project: Project
+    settings: Settings
+    path: str
+    access: Access
+
+    def read(self) -> ChecksFile:
+        return read_checks(self.path)[0]
+
+    def history(self) -> AbstractContextManager[History]:
+        return open_history(self.project, self.path, self.access.history)
+
+    def existing_history(self) -> AbstractContextManager[History | None]:
+        return existing_history(self.project, self.path, self.access.history)
+
+    @contextmanager
+    def source(self) -> Iterator[Source]:
+        access, source = (
+            self.access,
+            LiveSource(self.project, lambda: connect(self._connection(), self.access.timeout)),
+        )
+        if access.catalog and access.warehouse:
+            raise LintageError("give --warehouse or --catalog, not both.")
+        with closing(
+            CatalogSource(self.project, read_catalog(access.catalog)) if access.catalog else source
+        ) as it:
+            yield it
+
+    def pick(self, file: ChecksFile, **pick: Unpack[Pick]) -> list[AnyCheck]:
+        for key in pick.keys() - Pick.__annotations__.keys():
+            raise TypeError(f"unexpected keyword argument '{key}'")
+        checks = file.checks
+        if names := set(texts(pick.get("names", ()))):
+            known = {check.name for check in checks}
+            for name in names - known:
+                raise LintageError(unknown("check", name, known))
+            checks = [check for check in checks if check.name in names]
+        if kind := pick.get("type"):
+            checks = [check for check in checks if check.type == kind]
+        if group := pick.get("group"):
+            named(file.groups, group, "group")
+            checks = [check for check in checks if group in check.groups]
+        include, exclude = texts(pick.get("select", ())), texts(pick.get("exclude", ()))
+        if include or exclude:
+            picked = select(self.project, include, exclude)
+            found = ((check, guarded_dataset(self.project, check)) for check in checks)
+            checks = [check for check, it in found if (it in picked if it else not include)]
+        if schedule := pick.get("schedule"):
+            found_roles = roles(self.project, named(file.schedules, schedule, "schedule"))
+            whole = not pick.get("inputs_only")
+            datasets = {*found_roles.inputs, *(found_roles.built if whole else ())}
+            checks = [
+                check
+                for check in checks
+                if guarded_dataset(self.project, check) in datasets
+                or (whole and schedule_of(check) == schedule)
+            ]
+        elif pick.get("inputs_only"):
+            raise LintageError("--inputs needs --schedule.")
+        return checks
+
+    def _connection(self) -> Connection:
+        access, folder = self.access, self.project.folder
+        if url := access.warehouse or os.environ.get("LINTAGE_WAREHOUSE"):
+            return from_url(url)
+        if folder and (settings := DbtFolder(folder).settings):
+            from lintage.platforms.dbt.profiles import from_profile
+
+            return from_profile(folder, settings.get("profile"), access.target, access.profiles_dir)
+        if any("external_location" in dataset.meta for dataset in self.project.datasets):
+            return Connection(engine="duckdb")
+        raise LintageError(
+            "there is no dbt profile to connect by. Give --warehouse URL or --catalog FILE."
+        )
+
+
+def open_checks(
+    path: StrPath | None = None,
+    *,
+    file: StrPath | None = None,
+    warehouse: str | None = None,
+    catalog: StrPath | None = None,
+    target: str | None = None,
+    profiles_dir: str | None = None,
+    timeout: float = 300,
+    history: str | None = None,
+    **options: Unpack[InputOptions],
+) -> Suite:
+    """Read the project.
+
+    The checks `file` is read afresh by each function that is given the suite.
+    """
+    if not 0 < timeout <= 86_400:
+        raise LintageError("the time limit must be above 0 seconds, and at most a day.")
+    with collector_paused():
+        workspace = Workspace.open(path, **options)
+        project = workspace.read()
+    access = Access(
+        warehouse=warehouse,
+        catalog=(catalog and os.fspath(catalog)) or None,
+        target=target,
+        profiles_dir=profiles_dir,
+        timeout=timeout,
+        history=history,
+    )
+    return Suite(
+        project, workspace.settings, os.fspath(file) if file else checks_path(project), access
+    )

@@ -1,0 +1,22 @@
+"""Reading warehouses: one small module an engine, each with an extra of the same name."""
+
+from importlib import import_module
+
+from lintage.checks.warehouses.base import Warehouse
+from lintage.errors import LintageError, missing_extra, unknown
+from lintage.platforms.connection import Connection
+
+ENGINES = ("duckdb", "postgres", "trino", "spark", "snowflake", "bigquery", "databricks")
+
+
+def connect(connection: Connection, timeout: float) -> Warehouse:
+    """Open a connection that only reads, and whose statements stop after `timeout` seconds."""
+    engine = connection.engine
+    if engine not in ENGINES:
+        raise LintageError(unknown("warehouse", engine, ENGINES))
+    try:
+        warehouse: Warehouse = import_module(f"{__name__}.{engine}").Engine(connection, timeout)
+        warehouse.open()
+    except ImportError:
+        raise missing_extra(f"Reading {engine}", engine) from None
+    return warehouse

@@ -1,0 +1,180 @@
+"""What all engines share. An engine's module has a subclass named `Engine`."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import datetime
+from itertools import product
+from typing import Any, ClassVar, TypeVar
+
+from lintage.checks.warehouses.measures import Measure, Value
+from lintage.checks.warehouses.tables import Gone, Relation, Table, TableColumn, Unreadable
+from lintage.errors import LintageError
+from lintage.files.urls import scrub
+from lintage.platforms.connection import Connection
+
+# A schema, a table, a column and its type. A table's columns come in their order.
+# A table that has no columns is one row whose column is None.
+ColumnRow = tuple[str, str, str | None, str | None]
+Item = TypeVar("Item")
+Answer = TypeVar("Answer")
+
+
+class WarehouseError(LintageError):
+    """The warehouse did not answer. The message holds no secret."""
+
+
+class Stopped(WarehouseError):
+    """The time ran out or the connection was lost, so asking for less is no use."""
+
+
+def literal(text: str) -> str:
+    """A string in standard SQL, for look-ups that should not wait for sqlglot to load."""
+    return "'" + text.replace("'", "''") + "'"
+
+
+def identifier(*parts: str, quote: str = '"') -> str:
+    return ".".join(quote + part.replace(quote, quote * 2) + quote for part in parts)
+
+
+class Warehouse(ABC):
+    # sqlglot's name for the engine's SQL.
+    dialect: ClassVar[str]
+    # Whether two names that differ only in letter case are different names.
+    case_sensitive: ClassVar[bool] = False
+
+    def __init__(self, connection: Connection, timeout: float) -> None:
+        self.connection = connection
+        self.timeout = timeout
+        self.queries = 0
+        # Filled by `_columns`: why a schema and table that it lists cannot be read.
+        self._faults: dict[tuple[str | None, str], str] = {}
+
+    @abstractmethod
+    def _connect(self) -> None: ...
+
+    @abstractmethod
+    def _execute(self, sql: str) -> Sequence[Sequence[Any]]:
+        """Run one statement within the time limit. A failure must leave the next one unharmed."""
+
+    @abstractmethod
+    def _columns(self, database: str | None, relations: Sequence[Relation]) -> Iterable[ColumnRow]:
+        """At least the columns of these relations, in a fixed number of queries."""
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    def _absent(self, relations: Sequence[Relation]) -> dict[Relation, Gone | Unreadable]:
+        """Why these were not listed. Override it where lacking a permission hides a table."""
+        return dict.fromkeys(relations, Gone())
+
+    def _database(self, name: str | None) -> str | None:
+        """The database to look in, for a relation that is said to be in this one."""
+        return name
+
+    def _bare(self, name: str) -> str:
+        """The name that the engine makes of one that is written without quotes."""
+        return name.lower()
+
+    def last_altered(self, tables: Sequence[Table]) -> dict[Table, datetime]:
+        """When each was last written, in UTC, for those of which the engine keeps a record."""
+        return {}
+
+    def open(self) -> None:
+        with self.reporting(f"cannot connect to {self.connection.engine}: "):
+            self._connect()
+
+    def query(self, sql: str) -> Sequence[Sequence[Any]]:
+        self.queries += 1
+        with self.reporting():
+            return self._execute(sql)
+
+    def tables(self, relations: Iterable[Relation]) -> dict[Relation, Table | Gone | Unreadable]:
+        """Look up many relations at once. One that cannot be read does not stop the others."""
+        by_database: dict[str | None, list[Relation]] = {}
+        for relation in dict.fromkeys(relations):
+            by_database.setdefault(self._database(relation.database), []).append(relation)
+        found: dict[Relation, Table | Gone | Unreadable] = {}
+        for database, wanted in by_database.items():
+            self._faults.clear()
+            try:
+                with self.reporting():
+                    for relation, table in self._look_up(database, wanted).items():
+                        fault = self._faults.get((table.relation.schema, table.relation.name))
+                        found[relation] = Unreadable(fault) if fault else table
+                    found.update(self._absent([each for each in wanted if each not in found]))
+            except WarehouseError as error:
+                found.update({it: Unreadable(str(error)) for it in wanted if it not in found})
+        return found
+
+    def measure(
+        self, table: Table, measures: Collection[Measure]
+    ) -> dict[Measure, Value | Unreadable]:
+        """Take the measures in one scan where SQL allows. One that fails spares the others."""
+        from lintage.checks.warehouses.scan import measure
+
+        return measure(self, table, measures)
+
+    def offenders(self, table: Table, measure: Measure, limit: int) -> list[str]:
+        """A few of the different values that a counting measure objects to, as text."""
+        from lintage.checks.warehouses.scan import offenders
+
+        return offenders(self, table, measure, limit)
+
+    @contextmanager
+    def reporting(self, prefix: str = "") -> Iterator[None]:
+        """Turn whatever a driver raises into one line with no secret, and no chained exception."""
+        try:
+            yield
+        except (LintageError, ImportError):
+            raise
+        except Exception as error:
+            cause = " ".join(scrub(str(error), self.connection.secrets).split())
+            kind = Stopped if isinstance(error, ConnectionError | TimeoutError) else WarehouseError
+            raise kind(prefix + (cause[:400] or type(error).__name__)) from None
+
+    def _timed_out(self) -> WarehouseError:
+        return Stopped(f"stopped at the time limit of {self.timeout:g} s")
+
+    def _require_reading(self, sql: str) -> None:
+        """For engines that have no read-only session."""
+        if not sql.startswith(("SELECT ", "SHOW ", "EXPLAIN (TYPE VALIDATE) ")):
+            raise WarehouseError("this connection only reads")
+
+    def _halving(
+        self, items: Sequence[Item], ask: Callable[[Sequence[Item]], Iterable[Answer]]
+    ) -> dict[Item, Answer | Unreadable]:
+        """Ask about all the items at once. If that fails, halve them to find those at fault."""
+        try:
+            return dict(zip(items, ask(items), strict=True)) if items else {}
+        except WarehouseError as error:
+            if len(items) == 1 or isinstance(error, Stopped):
+                return dict.fromkeys(items, Unreadable(str(error)))
+            half = len(items) // 2
+            return self._halving(items[:half], ask) | self._halving(items[half:], ask)
+
+    def _listed(
+        self, database: str | None, wanted: Sequence[Relation]
+    ) -> dict[tuple[str, str], list[TableColumn]]:
+        listed: dict[tuple[str, str], list[TableColumn]] = {}
+        for schema, table, column, kind in self._columns(database, wanted):
+            columns = listed.setdefault((schema, table), [])
+            if column is not None:
+                columns.append(TableColumn(column, kind))
+        return listed
+
+    def _look_up(self, database: str | None, wanted: Sequence[Relation]) -> dict[Relation, Table]:
+        listed = self._listed(database, wanted)
+        folded = {(schema.lower(), table.lower()): (schema, table) for schema, table in listed}
+        found = {}
+        for relation in wanted:
+            key = (relation.schema or self.connection.schema or "", relation.name)
+            if not self.case_sensitive:
+                key = folded.get((key[0].lower(), key[1].lower()), key)
+            elif key not in listed and not relation.quoted:
+                # The schema and the table are quoted, or not, each on its own.
+                forms = product(*((name, self._bare(name)) for name in key))
+                key = next(((a, b) for a, b in forms if (a, b) in listed), key)
+            if key in listed:
+                found[relation] = Table(Relation(database, *key, quoted=True), tuple(listed[key]))
+        return found

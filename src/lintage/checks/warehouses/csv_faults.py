@@ -1,0 +1,165 @@
+"""What DuckDB would misread in a CSV file with no warning. No message quotes a value."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from datetime import date
+from typing import Any
+
+from lintage.checks.warehouses.base import identifier, literal
+from lintage.checks.warehouses.datafiles import is_csv, reader, text_reader
+from lintage.checks.warehouses.measures import (
+    Mean,
+    Measure,
+    Median,
+    Newest,
+    NotAllowed,
+    NotFound,
+    OutOfRange,
+)
+from lintage.checks.warehouses.tables import Table
+
+Query = Callable[[str], Sequence[Sequence[Any]]]
+
+RAGGED = (
+    "the CSV rows do not all have as many fields as the first line:"
+    " look for a long or short row, an unclosed quote, or a title above the header"
+)
+EMPTY = "the CSV file is empty: it has no header"
+SEP_LINE = "the CSV file starts with a sep= line for Excel. Remove it: the delimiter is detected"
+
+_TOTAL = r"(?i)\s*((grand |sub)?totals?|sum|summe|gesamt|totaal|totale)\s*:?\s*"
+# Rows are numbered from the header, which is 1.
+_ROWS = f"""(
+    SELECT row_number() OVER () AS at_row, list_value(*COLUMNS(*)) AS cells,
+        coalesce(*COLUMNS(*)) AS label, regexp_full_match(label, '{_TOTAL}') AS is_total
+    FROM SOURCE
+)"""
+_LAYOUT = f"""
+SELECT first(cells ORDER BY at_row), count(*), min(at_row) FILTER (label IS NULL),
+    max(at_row) FILTER (label IS NOT NULL), max(at_row) FILTER (is_total AND at_row > 1),
+    max(list_max([n FOR n IN range(1, len(cells) + 1) IF cells[n] IS NOT NULL]))
+FROM {_ROWS}
+"""
+# The first row labelled as a total that adds up. A comma may mark decimals or thousands.
+_SUM = f"""
+SELECT at_row FROM (
+    SELECT at_row, is_total, mark, generate_subscripts(cells, 1) AS place,
+        TRY_CAST(replace(unnest(cells), ',', mark) AS DOUBLE) AS n
+    FROM {_ROWS}, (VALUES ('.'), ('')) AS marks (mark) WHERE at_row > 1
+)
+WHERE isfinite(n)
+WINDOW above AS (PARTITION BY mark, place ORDER BY at_row)
+QUALIFY is_total AND count(n) FILTER (NOT is_total) OVER above > 1
+    AND abs(n - sum(n) FILTER (NOT is_total) OVER above) < abs(n) * 1e-11
+ORDER BY at_row LIMIT 1
+"""
+_DAY_OR_MONTH = r"(0?[1-9]|1[0-2])"
+# In this order: a short year, day and month in either order, and in a known one.
+_DATES = (
+    r"\d\d?[-/. ]\d\d?[-/. ]\d\d?(\D.*)?",
+    rf"{_DAY_OR_MONTH}[-/ ]{_DAY_OR_MONTH}[-/ ]\d{{4}}.*",
+    r"\d\d?[-/ ]\d\d?[-/ ]\d{4}.*",
+)
+# In this order: with a comma, with a dot that may mark thousands, and with any dot.
+_NUMBERS = (r"[-+]?[\d. ]*\d,[\d,.]+", r"[-+]?[1-9]\d{0,2}\.\d{3}", r".*\..*")
+# The type that text is cast to for each reading, and what to say if that fails.
+_EXPECTED = {
+    "DATE": ("TIMESTAMPTZ", "a date or time. Save them all as YYYY-MM-DD or YYYY-MM-DD HH:MM:SS"),
+    "DOUBLE": ("DOUBLE", "a number. Leave the field empty where a value is missing"),
+}
+
+
+def has_sep_line(path: str) -> bool:
+    with open(path, "rb") as file:
+        return bool(re.match(rb'(?i)(\xef\xbb\xbf)?"?sep=."?[\r\n]', file.read(16)))
+
+
+def layout(query: Query, location: str) -> int | str:
+    """How many rows lie under the header, or why the file is not one plain table."""
+    source = text_reader(location, header=False)
+    [(header, rows, blank, last, labelled, widest)] = query(_LAYOUT.replace("SOURCE", source))
+    if last is None:
+        return EMPTY
+    # pandas leaves its index, the first column, unnamed. A delimiter may also end each line.
+    if None in header[1:widest] or not any(header):
+        return "row 1 of the CSV file leaves a column unnamed: look for a title above the header"
+    names = [name.strip().lower() for name in header if name]
+    if len(set(names)) < len(names):
+        return "row 1 of the CSV file gives two columns the same name"
+    if labelled and (total := query(_SUM.replace("SOURCE", source))):
+        return f"row {total[0][0]:,} of the CSV file is a total of the rows above. Remove it"
+    if blank and len(header) > 1:
+        return f"row {blank:,} of the CSV file has only delimiters. Remove it"
+    return int(rows) - 1
+
+
+def misread_values(query: Query, table: Table, measure: Measure) -> Iterator[tuple[str, str]]:
+    """Each file whose dates or numbers the measure cannot trust, and why."""
+    for source, name, kind in _readings(table, measure):
+        location = source.relation.location
+        find = {"DATE": _date_fault, "TIMESTAMP": _date_fault, "DOUBLE": _number_fault}.get(kind)
+        if not (find and location and is_csv(location)):
+            continue
+        if fault := find(query, location, name) or _cast_fault(query, source, name, kind):
+            yield location, fault
+
+
+def _readings(table: Table, measure: Measure) -> list[tuple[Table, str, str]]:
+    """The columns whose values a measure interprets, each with the type that it reads them as."""
+
+    def as_detected(source: Table, name: str) -> tuple[Table, str, str]:
+        column = source.column(name)
+        return source, name, (column and column.type) or ""
+
+    match measure:
+        case Newest(name) | OutOfRange(name, date(), _) | OutOfRange(name, _, date()):
+            return [(table, name, "DATE")]
+        case Mean(name) | Median(name) | OutOfRange(name):
+            return [(table, name, "DOUBLE")]
+        case NotAllowed(name) if as_detected(table, name)[2] == "DOUBLE":
+            return [as_detected(table, name)]
+        case NotFound(name, other, other_name):
+            return [as_detected(table, name), as_detected(other, other_name)]
+    return []
+
+
+def _cast_fault(query: Query, table: Table, name: str, kind: str) -> str | None:
+    column = table.column(name)
+    if not column or column.type != "VARCHAR":
+        return None
+    cast, expected = _EXPECTED[kind]
+    [(row,)] = query(
+        f"SELECT min(at_row) FROM (SELECT row_number() OVER () + 1 AS at_row, {identifier(name)}"
+        f" AS cell FROM {reader(table.relation.location or '', as_written=True)})"
+        f" WHERE cell IS NOT NULL AND TRY_CAST(cell AS {cast}) IS NULL"
+    )
+    return f"in row {row:,}, column '{name}' cannot be read as {expected}" if row else None
+
+
+def _date_fault(query: Query, location: str, column: str) -> str | None:
+    short_years, either_order, year_last = _counts(query, location, column, _DATES)
+    if short_years or 0 < either_order == year_last:
+        doubt = "two-digit years" if short_years else "a day and month that fit either order"
+        return f"the dates in column '{column}' have {doubt}. Save them as YYYY-MM-DD"
+    return None
+
+
+def _number_fault(query: Query, location: str, column: str) -> str | None:
+    commas, thousands, dots = _counts(query, location, column, _NUMBERS)
+    doubt = "commas" if commas else None
+    # Semicolons come from the countries where 1.234 is over a thousand.
+    if not doubt and 0 < thousands == dots:
+        [(delimiter,)] = query(f"SELECT Delimiter FROM sniff_csv({literal(location)})")
+        doubt = "dots that may mark thousands" if delimiter == ";" else None
+    return doubt and (
+        f"the numbers in column '{column}' have {doubt}. Save them with a decimal point and no"
+        " thousands separator, in a file delimited by commas"
+    )
+
+
+def _counts(query: Query, location: str, column: str, patterns: Sequence[str]) -> Sequence[int]:
+    counts = (
+        f"count(*) FILTER (regexp_full_match(trim({identifier(column)}), {literal(pattern)}))"
+        for pattern in patterns
+    )
+    return query(f"SELECT {', '.join(counts)} FROM {text_reader(location, header=True)}")[0]

@@ -1,0 +1,195 @@
+"""Databricks, through its SQL connector."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from datetime import UTC, datetime
+from itertools import takewhile
+from math import ceil
+from threading import Event, Thread
+from time import monotonic
+from typing import Any
+
+import requests
+from databricks import sql as driver
+
+from lintage.checks.warehouses.base import ColumnRow, Stopped, Warehouse, WarehouseError, identifier
+from lintage.checks.warehouses.tables import Relation, Table
+
+_COLUMNS = """\
+SELECT table_schema, table_name, column_name, full_data_type
+FROM {catalog}.information_schema.columns
+WHERE table_schema IN ({schemas}) AND table_name IN ({names}) ORDER BY ordinal_position
+"""
+_GONE = re.compile(r"\[(TABLE_OR_VIEW|SCHEMA)_NOT_FOUND\]")
+_SHORTENED = re.compile(r"\.\.\. \d+ more field")
+_VIEW = re.compile(r"EXPECT_TABLE_NOT_VIEW|DESCRIBE_DETAIL_VIEW|is a view")
+
+
+class Engine(Warehouse):
+    dialect = "databricks"
+
+    def _connect(self) -> None:
+        connection, options = self.connection, self.connection.options
+        if not (connection.host and options.get("http_path")):
+            raise ValueError("it needs a host and an http_path.")
+        host = connection.host.removeprefix("https://").rstrip("/")
+        settings = {str(key): str(it) for key, it in options.get("session_properties", {}).items()}
+        self._session = driver.connect(
+            server_hostname=host,
+            http_path=options["http_path"],
+            catalog=connection.database,
+            session_configuration=settings
+            | {"STATEMENT_TIMEOUT": str(min(ceil(self.timeout), 172_800))},
+            user_agent_entry="lintage",
+            enable_telemetry=False,
+            use_cloud_fetch=False,
+            _disable_pandas=True,  # It would turn NaN into None.
+            _port=connection.port or 443,
+            _socket_timeout=self.timeout + 30,  # By default, a silent server gets 15 minutes.
+            _retry_stop_after_attempts_duration=self.timeout,
+            **self._sign_in(host),
+        )
+        self._execute("SET TIME ZONE 'UTC'")
+        [(connection.database, schema)] = self._execute(
+            "SELECT current_catalog(), current_schema()"
+        )
+        connection.schema = connection.schema or schema
+
+    def _sign_in(self, host: str) -> dict[str, Any]:
+        options = self.connection.options
+        if token := options.get("token") or self.connection.password:
+            return {"access_token": token}
+        if options.get("azure_client_secret"):
+            names = ("azure_client_id", "azure_client_secret", "azure_tenant_id")
+            return {"auth_type": "azure-sp-m2m"} | {name: options.get(name) for name in names}
+        if options.get("client_secret"):
+            return {"credentials_provider": lambda: self._service_principal(host)}
+        if options.get("auth_type") == "oauth":
+            return {"auth_type": "databricks-oauth", "oauth_client_id": options.get("client_id")}
+        # Left to itself, the driver would open a browser and wait.
+        raise ValueError("it needs a token, a client_id and client_secret, or auth_type: oauth.")
+
+    def _service_principal(self, host: str) -> Callable[[], dict[str, str]]:
+        """What gives each request's headers, with a token that is renewed before it expires."""
+        options, token, expiry = self.connection.options, "", 0.0
+
+        def headers() -> dict[str, str]:
+            nonlocal token, expiry
+            if monotonic() >= expiry:
+                response = requests.post(
+                    f"https://{host}/oidc/v1/token",
+                    auth=(options.get("client_id", ""), options["client_secret"]),
+                    data={"grant_type": "client_credentials", "scope": "all-apis"},
+                    timeout=30,
+                )
+                response.raise_for_status()
+                grant = response.json()
+                token, expiry = grant["access_token"], monotonic() + int(grant["expires_in"]) / 2
+                self.connection.secrets.add(token)
+            return {"Authorization": f"Bearer {token}"}
+
+        return headers
+
+    def close(self) -> None:
+        self._session.close()
+
+    def _execute(self, sql: str) -> Sequence[Sequence[Any]]:
+        if not sql.startswith(("DESCRIBE ", "SET TIME ZONE ")):
+            self._require_reading(sql)
+        started, done = monotonic(), Event()
+        with self._session.cursor() as cursor:
+            # STATEMENT_TIMEOUT holds on a SQL warehouse, but not on a cluster.
+            Thread(target=self._cancel_when_late, args=(cursor, done), daemon=True).start()
+            try:
+                cursor.execute(sql)
+                # To the driver, a cancelled statement has ended without an error.
+                if monotonic() - started >= self.timeout:
+                    raise self._timed_out()
+                return cursor.fetchall()
+            except driver.Error as error:
+                if monotonic() - started >= self.timeout:
+                    raise self._timed_out() from None
+                if isinstance(error, driver.RequestError):
+                    raise ConnectionError(str(error)) from None
+                raise
+            finally:
+                done.set()
+
+    def _cancel_when_late(self, cursor: Any, done: Event) -> None:
+        """Cancelling does nothing until the server has named the statement, so keep at it."""
+        pause = self.timeout
+        while not done.wait(pause):
+            with suppress(driver.Error):
+                cursor.cancel()
+            pause = 1
+
+    def _database(self, name: str | None) -> str | None:
+        return name or self.connection.database
+
+    def _columns(self, database: str | None, relations: Sequence[Relation]) -> Iterator[ColumnRow]:
+        catalog = (database or "").lower()
+        wanted = {
+            ((it.schema or self.connection.schema or "").lower(), it.name.lower())
+            for it in relations
+        }
+        if catalog not in ("hive_metastore", "spark_catalog"):  # These have no information schema.
+            schemas, names = (_literals(each) for each in zip(*wanted, strict=True))
+            sql = _COLUMNS.format(catalog=_path(catalog), schemas=schemas, names=names)
+            for schema, table, column, kind in self.query(sql):
+                wanted.discard((schema.lower(), table.lower()))
+                yield schema, table, column, kind
+        # The listing leaves out what may not be read. Only asking for a table tells which it is.
+        for schema, table in sorted(wanted):
+            yield from self._described(catalog, schema, table)
+
+    def _described(self, catalog: str, schema: str, table: str) -> Iterator[ColumnRow]:
+        try:
+            columns = self._describe(_path(catalog, schema, table))
+        except Stopped:
+            raise
+        except WarehouseError as error:
+            if _GONE.search(str(error)):
+                return
+            self._faults[schema, table], columns = str(error), {}
+        yield schema, table, None, None
+        for column, kind in columns.items():
+            yield schema, table, column, kind
+
+    def _describe(self, path: str) -> dict[str, str]:
+        rows = self.query(f"DESCRIBE TABLE {path}")
+        # Headings, which have no type, begin the sections on partitions and clustering.
+        columns = {row[0]: row[1] for row in takewhile(lambda row: row[1], rows)}
+        # DESCRIBE cuts a wide struct short, and its JSON form needs a recent runtime.
+        if cut := [name for name, kind in columns.items() if _SHORTENED.search(kind)]:
+            types = ", ".join(f"typeof(first({_path(name)}))" for name in cut)
+            [whole] = self.query(f"SELECT {types} FROM (SELECT * FROM {path} LIMIT 0)")
+            columns.update(zip(cut, whole, strict=True))
+        return columns
+
+    def last_altered(self, tables: Sequence[Table]) -> dict[Table, datetime]:
+        """The information schema's `last_altered` follows a table's definition, not its rows."""
+        altered = {}
+        for table in tables:
+            relation = table.relation
+            path = _path(relation.database or "", relation.schema or "", relation.name)
+            try:
+                detail: Any = self.query(f"DESCRIBE DETAIL {path}")[0]
+            except WarehouseError as error:
+                if _VIEW.search(str(error)):
+                    continue
+                raise
+            if moment := detail["lastModified"]:
+                altered[table] = moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC)
+        return altered
+
+
+def _path(*parts: str) -> str:
+    if any("${" in part for part in parts):
+        raise WarehouseError("Databricks would read ${...} in a name as a variable")
+    return identifier(*parts, quote="`")
+
+
+def _literals(texts: Iterable[str]) -> str:
+    escapes = str.maketrans({"\\": "\\\\", "'": "\\'", "$": "\\u0024"})
+    return ", ".join(f"'{text.translate(escapes)}'" for text in sorted(set(texts)))

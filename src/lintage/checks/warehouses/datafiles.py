@@ -1,0 +1,89 @@
+"""Finding and reading the Parquet and CSV files that stand for tables."""
+
+import glob
+import os
+import re
+from contextlib import suppress
+from pathlib import Path
+
+from lintage.checks.warehouses.base import literal
+from lintage.checks.warehouses.tables import Relation
+
+SUFFIXES = (".parquet", ".csv", ".tsv", ".csv.gz", ".tsv.gz")
+
+# Left to guess these, DuckDB drops rows that start with # and joins rows between apostrophes.
+_DIALECT = "comment = '', quote = '\"'"
+# DuckDB's words for a fault, and ours. Its own come mixed with the values of the row.
+_CAUSES = {
+    r"Expected Number of Columns: (\d+) Found: (\d+)": r"Expected \1 fields, and found \2.",
+    r'Error when converting column "(.*?)"\. ': r"A value does not fit the type of column \1.",
+    r"Value with unterminated quote": "A quote is not closed.",
+    r"Invalid unicode": "The file is not UTF-8.",
+    r"Maximum line size of (\d+) bytes": r"The line is longer than the limit of \1 bytes.",
+    r"It was not possible to automatically detect": (
+        "Look for a row with too many or too few fields, a stray quote, or mixed CRLF and LF."
+    ),
+}
+
+
+def is_csv(location: str) -> bool:
+    return location.lower().endswith(SUFFIXES[1:])
+
+
+def reader(location: str, *, as_written: bool = False) -> str:
+    """The DuckDB call that reads a location. `as_written` keeps a CSV file's fields as text."""
+    if not is_csv(location):
+        return f"read_parquet({literal(location)})"
+    # With types from a sample, a later 1.5 would be rounded to fit a column of integers.
+    types = f"sample_size = -1, all_varchar = {as_written}"
+    return f"read_csv({literal(location)}, {_DIALECT}, header = true, {types})"
+
+
+def padded_reader(location: str) -> str:
+    """A call that fills out short rows, and so finds the true header of a ragged CSV file."""
+    padding = "null_padding = true, parallel = false"
+    return f"read_csv({literal(location)}, {_DIALECT}, header = true, {padding})"
+
+
+def text_reader(location: str, *, header: bool) -> str:
+    """A call that gives each field as it is written."""
+    return f"read_csv({literal(location)}, {_DIALECT}, header = {header}, all_varchar = true)"
+
+
+def summary(error: str) -> str:
+    """A DuckDB error without its later lines, which repeat the statement or a row of a file."""
+    first, _, rest = error.partition("\n")
+    for pattern, cause in _CAUSES.items():
+        if found := re.search(f"^{pattern}", rest, re.MULTILINE):
+            return f"{first.rstrip('.')}. {found.expand(cause)}"
+    return first
+
+
+def matching(location: str) -> list[str]:
+    if os.path.isfile(location):
+        return [location]
+    # glob hides errors, and files in a forbidden folder are not gone.
+    with suppress(FileNotFoundError, NotADirectoryError):
+        os.scandir(os.path.dirname(location.partition("*")[0]) or ".").close()
+    return glob.glob(location, recursive=True)
+
+
+class Folder:
+    """The data files of a folder and of its subfolders, which are schemas; or one such file."""
+
+    def __init__(self, path: Path) -> None:
+        self.files: dict[tuple[str, str], Path] = {}
+        if path.is_dir():
+            found = [("", file) for file in path.iterdir()]
+            found += [(file.parent.name, file) for file in path.glob("*/*")]
+        else:
+            found = [("", path)]
+        for suffix in SUFFIXES:
+            for schema, file in found:
+                if (name := file.name.lower()).endswith(suffix):
+                    self.files.setdefault((schema.lower(), name.removesuffix(suffix)), file)
+
+    def locate(self, relation: Relation) -> str | None:
+        schema, name = (relation.schema or "").lower(), relation.name.lower()
+        file = self.files.get((schema, name)) or self.files.get(("", name))
+        return glob.escape(str(file)) if file else None

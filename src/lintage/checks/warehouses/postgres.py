@@ -1,0 +1,102 @@
+"""PostgreSQL, through psycopg."""
+
+from collections.abc import Iterator, Sequence
+from math import ceil
+from typing import Any
+
+import psycopg
+
+from lintage.checks.warehouses.base import ColumnRow, Warehouse, literal
+from lintage.checks.warehouses.tables import Relation
+
+# Whatever libpq knows is passed on, so that none, such as channel_binding, is quietly dropped.
+_OPTIONS = {option.keyword.decode() for option in psycopg.pq.Conninfo.get_defaults()}
+# Unlike information_schema, pg_catalog has materialized views, and tables the user cannot read.
+_COLUMNS = """
+SELECT n.nspname, c.relname, a.attname, pg_catalog.format_type(a.atttypid, a.atttypmod), c.allowed
+FROM (
+    SELECT oid, relname, relnamespace,
+        pg_catalog.has_schema_privilege(relnamespace, 'USAGE')
+        AND pg_catalog.has_any_column_privilege(oid, 'SELECT') AS allowed
+    FROM pg_catalog.pg_class
+    WHERE relkind IN ('r', 'p', 'v', 'm', 'f') AND relname = ANY (ARRAY[{names}]::name[])
+    OFFSET 0
+) c
+JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
+LEFT JOIN pg_catalog.pg_attribute a ON a.attrelid = c.oid AND a.attnum > 0 AND NOT a.attisdropped
+WHERE n.nspname = ANY (ARRAY[{schemas}]::name[])
+ORDER BY a.attnum
+"""
+
+
+class Engine(Warehouse):
+    dialect = "postgres"
+    case_sensitive = True
+
+    def _connect(self) -> None:
+        connection, options = self.connection, self.connection.options
+        parameters: dict[str, Any] = {
+            "host": connection.host,
+            "port": connection.port,
+            "user": connection.user,
+            "password": connection.password,
+            "dbname": connection.database,
+            "application_name": "lintage",
+            "client_encoding": "UTF8",
+            "connect_timeout": 10,
+            # A server that vanishes cannot enforce the time limit, so notice its silence.
+            "keepalives_idle": 10,
+            "keepalives_interval": 5,
+            "keepalives_count": 4,
+            "tcp_user_timeout": 30_000,
+        } | {name: options[name] for name in _OPTIONS if options.get(name)}
+        self._session = psycopg.connect(prepare_threshold=None, **parameters)
+        self._session.read_only = True
+        settings = {
+            "statement_timeout": str(min(ceil(self.timeout * 1000), 2**31 - 1)),
+            "TimeZone": "UTC",
+            "DateStyle": "ISO",
+            "standard_conforming_strings": "on",
+        } | {name: options[name] for name in ("role", "search_path") if options.get(name)}
+        # Set for each transaction, since a pooler may hand the session to someone else.
+        calls = (f"set_config('{name}', {literal(it)}, true)" for name, it in settings.items())
+        self._settings = f"SELECT {', '.join(calls)}"
+        [(connection.database, schema)] = self._execute(
+            "SELECT current_database(), current_schema()"
+        )
+        connection.schema = connection.schema or schema or "public"
+
+    def close(self) -> None:
+        self._session.close()
+
+    def _execute(self, sql: str) -> Sequence[Sequence[Any]]:
+        try:
+            with self._session.transaction(force_rollback=True):
+                self._session.execute(self._settings)
+                return self._session.execute(sql).fetchall()
+        except psycopg.Error as error:
+            # The detail and context may quote a row.
+            message = error.diag.message_primary or str(error)
+            if "statement timeout" in message:
+                raise self._timed_out() from None
+            raise (ConnectionError if self._session.closed else RuntimeError)(message) from None
+
+    def _database(self, name: str | None) -> str | None:
+        return self.connection.database
+
+    def _bare(self, name: str) -> str:
+        # PostgreSQL folds ASCII letters only.
+        return name.encode().lower().decode()
+
+    def _columns(self, database: str | None, relations: Sequence[Relation]) -> Iterator[ColumnRow]:
+        def spellings(names: set[str]) -> str:
+            return ", ".join(map(literal, names | set(map(self._bare, names))))
+
+        sql = _COLUMNS.format(
+            names=spellings({each.name for each in relations}),
+            schemas=spellings({each.schema or self.connection.schema or "" for each in relations}),
+        )
+        for schema, table, column, kind, allowed in self.query(sql):
+            if not allowed:
+                self._faults[schema, table] = f"permission denied for {schema}.{table}"
+            yield schema, table, column, kind

@@ -1,0 +1,220 @@
+"""Spark, through pyspark: a Spark Connect server by its host, or `local` in this process."""
+
+import logging
+import os
+import re
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, wait
+from contextlib import suppress
+from pathlib import Path
+from threading import Thread
+from typing import Any
+from urllib.parse import quote
+from uuid import uuid4
+
+from pyspark.sql import SparkSession
+from pyspark.sql.types import ArrayType, DataType, MapType, StructField, StructType
+
+from lintage.checks.warehouses.base import (
+    Answer,
+    ColumnRow,
+    Stopped,
+    Warehouse,
+    WarehouseError,
+    identifier,
+)
+from lintage.checks.warehouses.tables import Relation, Unreadable
+
+_SETTINGS = {
+    "spark.sql.session.timeZone": "UTC",
+    # Otherwise a value that cannot be cast counts as a null.
+    "spark.sql.ansi.enabled": "true",
+    "spark.sql.variable.substitute": "false",
+}
+_LOCAL = {
+    "spark.driver.host": "127.0.0.1",
+    "spark.driver.bindAddress": "127.0.0.1",
+    "spark.ui.enabled": "false",
+    "spark.ui.showConsoleProgress": "false",
+    "spark.log.level": "OFF",
+}
+
+
+class Engine(Warehouse):
+    dialect = "spark"
+
+    def _connect(self) -> None:
+        connection = self.connection
+        method = connection.options.get("method")
+        if method not in (None, "session", "connect"):
+            raise ValueError(
+                f"method '{method}' is not supported. Give a Spark Connect URL: spark://HOST:15002."
+            )
+        # pyspark logs each failed query with its stack trace, and any value that it failed on.
+        logging.getLogger("SQLQueryContextLogger").disabled = True
+        warnings.filterwarnings("ignore", module="pyspark")
+        self._local = method == "session" or connection.host in (None, "local")
+        self._jobs = f"lintage-{uuid4()}"
+        self._session = self._start_local() if self._local else self._reach_server()
+        catalog, schema, self._catalogs = self._limited(self._configure)
+        connection.database = catalog
+        connection.schema = connection.schema or schema
+
+    def _start_local(self) -> SparkSession:
+        """Share the process's Spark if it has one. Otherwise start one, which ends with it."""
+        options = self.connection.options
+        settings = _LOCAL | (options.get("server_side_parameters") or {})
+        if folder := options.get("warehouse"):
+            warehouse = Path(folder).expanduser().absolute()
+            metastore = Path(options.get("metastore") or warehouse.with_name("metastore_db"))
+            for path in (warehouse, metastore):
+                if not path.is_dir():
+                    raise FileNotFoundError(f"{path} does not exist.")
+            settings |= {
+                "spark.master": "local[*]",
+                "spark.sql.warehouse.dir": str(warehouse),
+                "spark.hadoop.javax.jdo.option.ConnectionURL": f"jdbc:derby:{metastore.absolute()}",
+                "spark.driver.extraJavaOptions": f"-Dderby.stream.error.file={os.devnull}",
+            }
+        session = SparkSession.getActiveSession()
+        if session is None:
+            session = SparkSession.builder.config(map=settings).enableHiveSupport().getOrCreate()
+        return session.newSession()
+
+    def _reach_server(self) -> SparkSession:
+        from pyspark.sql.connect.client.retries import DefaultPolicy
+        from pyspark.sql.connect.session import SparkSession as Remote
+
+        connection = self.connection
+        given = {name: connection.options.get(name) for name in ("token", "use_ssl")}
+        given |= {"token": given["token"] or connection.password, "user_id": connection.user}
+        parameters = "".join(f";{name}={quote(str(it))}" for name, it in given.items() if it)
+        host = f"[{connection.host}]" if ":" in (connection.host or "") else connection.host
+        session: Any = Remote(f"sc://{host}:{connection.port or 15002}/{parameters}")
+        # By default, the client tries a server that is down for ten minutes.
+        session.client.set_retry_policies([DefaultPolicy(max_retries=3)])
+        return session  # type: ignore[no-any-return]
+
+    def _configure(self) -> tuple[str, str, set[str]]:
+        session = self._session
+        for name, value in _SETTINGS.items():
+            session.conf.set(name, value)
+        if self.connection.database and self.connection.database != self.connection.schema:
+            session.catalog.setCurrentCatalog(self.connection.database)
+        # SHOW CATALOGS leaves out those that have not been used yet.
+        prefix = "spark.sql.catalog."
+        known = {key.removeprefix(prefix) for key in session.conf.getAll if key.startswith(prefix)}
+        known |= {row[0] for row in session.sql("SHOW CATALOGS").collect()}
+        return session.catalog.currentCatalog(), session.catalog.currentDatabase(), known
+
+    def close(self) -> None:
+        if not self._local:
+            with suppress(Exception):  # The server may be gone.
+                self._limited(self._session.stop)
+
+    def _execute(self, sql: str) -> Sequence[Sequence[Any]]:
+        self._require_reading(sql)
+        return self._limited(lambda: self._session.sql(sql).collect())
+
+    def _limited(self, work: Callable[[], Answer]) -> Answer:
+        """Spark has no time limit of its own, so work in a thread and cancel it when time is up."""
+        outcome: Future[Answer] = Future()
+
+        def run() -> None:
+            try:
+                if self._local:
+                    self._session.sparkContext.setJobGroup(self._jobs, "Lintage", True)
+                outcome.set_result(work())
+            except Exception as error:
+                outcome.set_exception(_brief(error))
+
+        Thread(target=run, daemon=True).start()
+        if wait([outcome], self.timeout).done:
+            return outcome.result()
+        canceller = Thread(target=self._cancel, daemon=True)
+        canceller.start()
+        canceller.join(5)
+        raise self._timed_out()
+
+    def _cancel(self) -> None:
+        with suppress(Exception):  # The server may be gone.
+            if self._local:
+                self._session.sparkContext.cancelJobGroup(self._jobs)
+            else:
+                self._session.interruptAll()
+
+    def _database(self, name: str | None) -> str | None:
+        # dbt-spark repeats the schema as the database.
+        return name if name in self._catalogs else self.connection.database
+
+    def _columns(self, database: str | None, relations: Sequence[Relation]) -> Iterator[ColumnRow]:
+        wanted: dict[str, set[str]] = {}
+        for each in relations:
+            schema = (each.schema or self.connection.schema or "").lower()
+            wanted.setdefault(schema, set()).add(each.name.lower())
+        tables = {}
+        for schema, names in wanted.items():
+            namespace = identifier(database or "", schema, quote="`")
+            try:
+                listed = self.query(f"SHOW TABLES IN {namespace}")
+            except Stopped:
+                raise
+            except WarehouseError as error:
+                if "SCHEMA_NOT_FOUND" not in str(error):
+                    self._faults.update({(schema, name): str(error) for name in names})
+                    yield from ((schema, name, None, None) for name in names)
+                continue
+            for _, name, temporary in listed:
+                if name.lower() in names and not temporary:
+                    tables[f"{namespace}.{identifier(name, quote='`')}"] = (schema, name)
+        for table, row in self._halving(list(tables), self._describe).items():
+            yield (*tables[table], None, None)
+            if isinstance(row, Unreadable):
+                self._faults[tables[table]] = row.reason
+            else:
+                yield from ((*tables[table], field.name, _field_type(field)) for field in row)
+
+    def _describe(self, tables: Sequence[str]) -> list[Any]:
+        """Each table's row type, from one query that is analysed and never run."""
+        rows = ", ".join(
+            f"(SELECT struct(*) FROM {table} LIMIT 0) AS t{index}"
+            for index, table in enumerate(tables)
+        )
+        self.queries += 1
+        with self.reporting():
+            schema = self._limited(lambda: self._session.sql(f"SELECT {rows}").schema)
+        return [field.dataType for field in schema]
+
+
+def _brief(error: Exception) -> Exception:
+    text = f"{type(error).__name__} {error}"
+    signs = ("RETRIES_EXCEEDED", "RetriesExceeded", "StatusCode.UNAVAILABLE", "Py4JNetworkError")
+    if isinstance(error, OSError) or any(sign in text for sign in signs):
+        return ConnectionError("Spark cannot be reached.")
+    if status := re.search(r'status = StatusCode\.(\w+)\s+details = "(.*)', text):
+        return RuntimeError(f"{status[1]}: {status[2]}".removesuffix('"'))
+    # The later lines are a plan and a Java stack trace.
+    return RuntimeError(str(error).strip().partition("\n")[0])
+
+
+def _field_type(field: StructField) -> str:
+    # In a query, char(n) and varchar(n) become string, and the declared type moves here.
+    declared: str | None = field.metadata.get("__CHAR_VARCHAR_TYPE_STRING")
+    return declared or _spelled(field.dataType)
+
+
+def _spelled(kind: DataType) -> str:
+    """As `simpleString`, which leaves the names of fields unquoted."""
+    if isinstance(kind, StructType):
+        fields = (
+            f"{it.name if it.name.isidentifier() else identifier(it.name, quote='`')}"
+            f":{_field_type(it)}"
+            for it in kind
+        )
+        return f"struct<{','.join(fields)}>"
+    if isinstance(kind, ArrayType):
+        return f"array<{_spelled(kind.elementType)}>"
+    if isinstance(kind, MapType):
+        return f"map<{_spelled(kind.keyType)},{_spelled(kind.valueType)}>"
+    return kind.simpleString()

@@ -1,0 +1,96 @@
+"""Tracing one query's columns."""
+
+import logging
+from collections.abc import Sequence
+
+from sqlglot import exp
+from sqlglot.errors import ParseError, SqlglotError
+
+from lintage.lineage.inputs import Parent
+from lintage.lineage.tracer.engines import engine_for
+from lintage.lineage.tracer.findings import Findings
+from lintage.lineage.tracer.limits import MAX_SIZE, TOO_DEEP, Refused, parse
+from lintage.lineage.tracer.queries import trace_query
+from lintage.lineage.tracer.relations import Relation
+from lintage.lineage.tracer.scope import Context, Statement
+from lintage.lineage.tracer.tables import Tables
+from lintage.model.lineage import Lineage, TracedColumn
+
+# It warns of syntax that it passes over, which is reported here as a reason.
+logging.getLogger("sqlglot").setLevel(logging.CRITICAL)
+
+
+def trace(sql: str, adapter: str | None, parents: Sequence[Parent], own: Parent) -> Lineage:
+    """`own` is the model's own relation, which an incremental one reads. This never raises."""
+    if len(sql) > MAX_SIZE:
+        return _unknown(f"its SQL is over {MAX_SIZE:,} characters")
+    try:
+        return _trace(sql, adapter, Tables(parents, own))
+    except Refused as refusal:
+        return _unknown(str(refusal))
+    except RecursionError:
+        return _unknown(TOO_DEEP)
+    except ParseError as error:
+        line = error.errors[0].get("line") if error.errors else None
+        return _unknown("its SQL does not parse" + (f" at line {line}" if line else ""))
+    except SqlglotError:
+        return _unknown("its SQL does not parse")
+    except Exception as error:  # One odd query must not end the run for a whole project.
+        return _unknown(f"its SQL could not be traced ({type(error).__name__})")
+
+
+def _trace(sql: str, adapter: str | None, tables: Tables) -> Lineage:
+    engine = engine_for(adapter)
+    sql = tables.with_plain_names(sql)
+    tokens = engine.dialect.tokenize(sql)
+    statements = parse(engine.dialect, tokens, sql)
+    queries = [it for it in statements if isinstance(it, exp.Query | exp.Values | exp.Pivot)]
+    if len(queries) != 1:
+        return _unknown("its SQL is not one query")
+    context = Context(Statement(engine, tables, tokens, trace_query), Findings())
+    output = trace_query(queries[0], context)
+    context.findings.count_all(output)
+    return _summary(output, context.findings.gathered(engine), tables)
+
+
+def _summary(output: Relation, findings: Findings, tables: Tables) -> Lineage:
+    reasons = [
+        f"it selects * from {it.label}, whose columns are not all known"
+        for it in output.origins
+        if it.open
+    ]
+    reasons += [
+        f"the engine chooses the name of its column {it.name[:60]}"
+        for it in output.fields
+        if it.guessed
+    ]
+    reasons += findings.doubts
+    return Lineage(
+        certainty="approximate" if reasons else "exact",
+        reason=reasons[0] if reasons else None,
+        columns=tuple(
+            TracedColumn(it.name, it.type, it.parents, it.copied, it.counted, it.from_rows)
+            for it in output.fields
+        ),
+        open=output.open,
+        reads=tuple(findings.reads),
+        missing=tuple(findings.missing),
+        stars=tuple(findings.stars),
+        positional=tuple(findings.positional),
+        faults=tuple(findings.faults),
+        hard_coded=tuple(tables.hard_coded),
+        cross_joins=tuple(findings.cross_joins),
+        explicit_cross_joins=tuple(findings.explicit_cross_joins),
+        grain=None if findings.doubts else _grain(output),
+    )
+
+
+def _grain(output: Relation) -> tuple[str, ...] | None:
+    if output.grain is None:
+        return None
+    # A column that came through a `*` over a table that is not known has no field.
+    return tuple(output.by_name[it].name if it in output.by_name else it for it in output.grain)
+
+
+def _unknown(reason: str) -> Lineage:
+    return Lineage(certainty="unknown", reason=reason, open=True)

@@ -1,0 +1,113 @@
+"""The names that one SELECT can see."""
+
+from collections import ChainMap
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from sqlglot import exp
+from sqlglot.tokenizer_core import Token, TokenType
+
+from lintage.lineage.tracer.engines import Engine
+from lintage.lineage.tracer.findings import Findings
+from lintage.lineage.tracer.limits import MAX_WORK, Refused
+from lintage.lineage.tracer.relations import Field, Relation
+from lintage.lineage.tracer.tables import Tables
+
+
+@dataclass
+class Statement:
+    engine: Engine
+    tables: Tables
+    tokens: Sequence[Token]
+    # Queries hold expressions, which hold queries. This spares the modules a cycle of imports.
+    trace_query: Callable[[exp.Expr, "Context"], Relation]
+    work: int = 0
+    # How many recursive CTEs hold the query that is being traced.
+    recursions: int = 0
+
+    def spend(self, columns: int) -> None:
+        self.work += columns
+        if self.work > MAX_WORK:
+            raise Refused(f"its steps hold over {MAX_WORK:,} columns in all")
+
+    @cached_property
+    def says_true(self) -> bool:
+        return any(it.token_type == TokenType.TRUE for it in self.tokens)
+
+    @cached_property
+    def after_plain_joins(self) -> set[int]:
+        """Where each token starts that follows a comma, or a JOIN that is no CROSS JOIN."""
+        tokens = self.tokens
+        return {
+            token.start
+            for first, second, token in zip(tokens, tokens[1:], tokens[2:], strict=False)
+            if second.token_type in (TokenType.COMMA, TokenType.JOIN)
+            and first.token_type != TokenType.CROSS
+        }
+
+
+@dataclass
+class Context:
+    """What surrounds a query."""
+
+    statement: Statement
+    findings: Findings
+    ctes: ChainMap[str, tuple[Relation, Findings]] = field(default_factory=ChainMap)
+    outer: "Scope | None" = None
+
+
+@dataclass(eq=False)
+class Source:
+    """One item of a FROM clause."""
+
+    name: str
+    relation: Relation
+    # A function or a lateral subquery, which needs no join condition.
+    generated: bool = False
+
+
+class Scope:
+    def __init__(self, context: Context) -> None:
+        self.context = context
+        self.engine = context.statement.engine
+        self.findings = context.findings
+        self.sources: list[Source] = []
+        self.by_name: dict[str, Source] = {}
+        # What `*` gives, each with its source.
+        self.star: list[tuple[Source, Field]] = []
+        # The columns that USING made one.
+        self.merged: dict[str, Field] = {}
+        # The select list so far, and every alias in it.
+        self.outputs: dict[str, Field] = {}
+        self.aliases: set[str] = set()
+        self.windows: dict[str, exp.Expr] = {}
+        # The clause being read, by sqlglot's key for it.
+        self.clause = "from_"
+        # The sources that names have led to, since this was last emptied.
+        self.touched: set[Source] = set()
+
+    def add(self, source: Source) -> None:
+        self.context.statement.spend(len(source.relation.fields))
+        self.sources.append(source)
+        self.by_name[source.name.lower()] = source
+
+    def outward(self) -> Iterator["Scope"]:
+        scope: Scope | None = self
+        while scope:
+            yield scope
+            scope = scope.context.outer
+
+    def source(self, name: str) -> Source | None:
+        key = name.lower()
+        for scope in self.outward():
+            if source := scope.by_name.get(key):
+                scope.touched.add(source)
+                return source
+        return None
+
+    def subquery(self, node: exp.Expr) -> Relation:
+        statement = self.context.statement
+        return statement.trace_query(
+            node, Context(statement, self.findings, self.context.ctes, self)
+        )

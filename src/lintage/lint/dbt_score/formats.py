@@ -1,0 +1,91 @@
+"""dbt-score's output formats, apart from JSON, which is our own."""
+
+import json
+from collections.abc import Iterator
+
+from lintage.errors import LintageError
+from lintage.files import read_bytes
+from lintage.lint.formats.blocks import header_line, is_shown, remarks, result_line, shown_results
+from lintage.lint.results import Report
+from lintage.lint.score import display_score
+from lintage.output.style import Style, one_line
+
+_MEDAL = r"""
+  \\     //
+   \\   //
+    \\ //
+   .-'''-.
+  /   *   \
+ |  10/10  |
+  \       /
+   '-...-'
+"""
+_BARRIER = r"""
+  o               o
+ _|_______________|_
+|///   ///   ///   /|
+|/___///___///___///|
+  ||             ||
+ /__\           /__\
+"""
+
+
+def plain(report: Report, style: Style) -> str:
+    if report.settings.show == "summary":
+        from lintage.lint.formats import text
+
+        return text.render(report, style)
+    return "\n".join([*_blocks(report, style), *_ending(report, style)])
+
+
+def ascii_art(report: Report, style: Style) -> str:
+    return (_MEDAL if report.score == 10 else _BARRIER).strip("\n")
+
+
+def manifest(report: Report, style: Style) -> str:
+    """The input, with each scored item's score and badge added to its meta."""
+    if not report.project.origin.platform.has_files:
+        raise LintageError("the format 'manifest' is only for dbt projects. Use -f json.")
+    document = json.loads(read_bytes(report.project.path))
+    for section in ("nodes", "sources", "exposures", "macros"):
+        for unique_id, entry in (document.get(section) or {}).items():
+            if (found := report.evaluations.get(unique_id)) and found.score is not None:
+                entry["meta"] = (entry.get("meta") or {}) | {
+                    "score": found.score,
+                    "badge": found.badge,
+                }
+    return json.dumps(document, indent=2)
+
+
+def _blocks(report: Report, style: Style) -> Iterator[str]:
+    show = report.settings.show
+    for each in (*report.evaluations.values(), report.overall):
+        if is_shown(each, show):
+            yield header_line(each, report.settings, style)
+            for name, result in shown_results(each, show):
+                line = result_line(name, result, style)
+                yield line if result.findings else line.replace(f" ({result.severity})", "", 1)
+            yield ""
+
+
+def _ending(report: Report, style: Style) -> Iterator[str]:
+    settings = report.settings
+    if report.score is None:
+        yield "Project score: none"
+    else:
+        yield f"Project score: {style.bold(display_score(report.score, settings))} {report.badge}"
+    yield from remarks(report)
+
+    under = [each for each in report.counted if (each.score or 0) < settings.item_threshold]
+    if report.failures:
+        yield ""
+    if under:
+        threshold = settings.item_threshold
+        yield f"Error: evaluable score too low, fail_any_item_under = {threshold}"
+        for each in under:
+            name = f"{type(each.subject).__name__} {one_line(each.subject.display_name)}"
+            yield f"{name} scored {display_score(each.score or 0, settings)}"
+    elif report.score is not None and report.score < settings.project_threshold:
+        yield f"Error: project score too low, fail_project_under = {settings.project_threshold}"
+    else:
+        yield from (f"Error: {one_line(failure)}" for failure in report.failures)

@@ -1,0 +1,37 @@
+"""The output of dbt-score's `list` command."""
+
+import inspect
+import textwrap
+from collections.abc import Iterable
+
+from lintage.lint import RuleDefinition
+from lintage.lint.dbt_score.preset import original
+from lintage.lint.formats.rule_pages import settings_table
+from lintage.output.style import Style
+
+
+def terminal(rules: Iterable[RuleDefinition], style: Style) -> str:
+    return "\n".join(f"{style.bold(rule.name)}:\n    {rule.description}\n" for rule in _once(rules))
+
+
+def markdown(rules: Iterable[RuleDefinition], title: str | None) -> str:
+    return "\n".join([f"# {title or 'Rules'}\n", *map(_section, _once(rules))])
+
+
+def _once(rules: Iterable[RuleDefinition]) -> Iterable[RuleDefinition]:
+    return {rule.name: rule for rule in rules}.values()
+
+
+def _section(rule: RuleDefinition) -> str:
+    written = original(rule.name) or rule
+    source = inspect.getsource(written.function or written.rule_class or type(written))
+    code = textwrap.indent(f"```python\n{source}```", "    ")
+    table = settings_table(f'tool.dbt-score.rules."{rule.name}"', rule.severity.rank, rule)
+    parts = [
+        f"## `{rule.name.rpartition('.')[2]}`",
+        rule.description,
+        f'??? quote "Source code"\n{code}',
+        "### Default configuration",
+        f'```toml title="pyproject.toml"\n{table}\n```\n',
+    ]
+    return "\n\n".join(parts)

@@ -1,0 +1,106 @@
+"""Stand-ins for the `dbt_score` package, for rule files that import it."""
+
+from enum import IntEnum
+from functools import cache, wraps
+from types import ModuleType
+from typing import Any, Self
+
+from msgspec import Struct
+
+import lintage.lint as lint
+import lintage.model as model
+from lintage.lint.dbt_score import BUILT_IN, attributes
+from lintage.lint.dbt_score.preset import is_table, standards
+from lintage.lint.outcomes import to_findings
+from lintage.lint.results import summarize
+
+Severity = IntEnum("Severity", {each.name: each.rank for each in lint.Severity})  # type: ignore[misc]
+
+
+class RuleConfig(Struct):
+    severity: Any = None
+    config: dict[str, Any] = {}
+    rule_filter_names: list[str] = []
+
+
+class Rule(lint.Rule):
+    """dbt-score builds a class rule with a `rule_config` keyword."""
+
+    resource_type: type
+
+    def __init__(self, rule_config: RuleConfig | None = None) -> None:
+        self.config = {**self.default_config, **(rule_config.config if rule_config else {})}
+
+    @classmethod
+    def create(cls, settings: dict[str, Any]) -> Self:
+        instance = cls(rule_config=RuleConfig(config=settings))
+        instance.config = settings
+        return instance
+
+    @classmethod
+    def define(cls) -> lint.RuleDefinition:
+        definition = super().define()
+        cls.resource_type = definition.signature.kinds[0]
+
+        def applies(subject: model.Subject) -> bool:
+            return cls.should_evaluate(subject)
+
+        return definition.replace(
+            rule_filters=(*definition.rule_filters, lint.rule_filter(applies))
+        )
+
+    @classmethod
+    def should_evaluate(cls, evaluable: model.Subject) -> bool:
+        return True
+
+    @classmethod
+    def source(cls) -> str:
+        return f"{cls.__module__}.{cls.__name__}"
+
+
+@cache
+def stand_ins() -> dict[str, ModuleType]:
+    attributes.install()
+    resources = {kind.__name__: kind for kind in model.subjects.RESOURCE_KINDS}
+    rule_api = {"Rule": Rule, "RuleViolation": lint.RuleViolation, "Severity": Severity}
+    filter_api = {"RuleFilter": lint.RuleFilter, "rule_filter": lint.rule_filter}
+    contents: dict[str, dict[str, Any]] = {
+        "dbt_score": resources | rule_api | filter_api | {"rule": lint.rule},
+        "dbt_score.rule": rule_api | {"rule": lint.rule, "RuleConfig": RuleConfig},
+        "dbt_score.rule_filter": filter_api,
+        "dbt_score.models": {
+            **resources,
+            **{name: getattr(model, name) for name in ("Column", "Test", "Constraint", "Duration")},
+            "SourceFreshness": model.Freshness,
+            "HasColumnsMixin": model.Dataset,
+            "Evaluable": model.Resource,
+            "ParentType": model.Dataset,
+            "ChildType": model.Model | model.Snapshot | model.Exposure,
+        },
+        BUILT_IN: {},
+        f"{BUILT_IN}.filters": {"is_table": is_table},
+    }
+    for rule in standards():
+        module, _, name = rule.name.rpartition(".")
+        contents.setdefault(module, {})[name] = _with_one_violation(rule)
+
+    modules = {name: ModuleType(name) for name in contents}
+    for name, module_object in modules.items():
+        vars(module_object).update(contents[name], __path__=[])
+        parent, _, leaf = name.rpartition(".")
+        # `dbt_score.rule` is a module and a decorator. As an attribute, it is the decorator.
+        if parent:
+            vars(modules[parent]).setdefault(leaf, module_object)
+    return modules
+
+
+def _with_one_violation(rule: lint.RuleDefinition) -> lint.RuleDefinition:
+    """A custom rule that calls a built-in one expects a single violation, or None."""
+    function = rule.bind()
+
+    @wraps(function)
+    def judge(*arguments: Any, **settings: Any) -> lint.RuleViolation | None:
+        findings = to_findings(function(*arguments, **settings))
+        return lint.RuleViolation(summarize(findings)) if findings else None
+
+    return rule.replace(function=judge)

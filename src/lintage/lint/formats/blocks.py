@@ -1,0 +1,60 @@
+"""The lines that show one subject and its results."""
+
+import os
+from collections.abc import Iterable, Iterator
+
+from lintage.files import short_path
+from lintage.lint.needs import skipped_summary
+from lintage.lint.results import Evaluation, Report, Result
+from lintage.lint.score import display_score
+from lintage.model import Project
+from lintage.output.style import Style, one_line, plural
+from lintage.settings.definition import Settings
+
+
+def is_shown(evaluation: Evaluation, show: str | None) -> bool:
+    if show == "all" or not evaluation.passed:
+        return bool(evaluation.results) or evaluation.subject.resource_type != "project"
+    failed = any(result.status != "OK" for result in evaluation.results.values())
+    return failed and show != "failing-items"
+
+
+def shown_results(evaluation: Evaluation, show: str | None) -> Iterable[tuple[str, Result]]:
+    return [item for item in evaluation.results.items() if show == "all" or item[1].status != "OK"]
+
+
+def header_line(evaluation: Evaluation, settings: Settings, style: Style) -> str:
+    subject = evaluation.subject
+    kind = subject.resource_type.replace("_", " ").capitalize()
+    title = style.bold(f"{kind}: {one_line(subject.display_name)}")
+    if evaluation.score is None:
+        return f"-- {title} (no score)"
+    return f"{evaluation.badge} {title} (score: {display_score(evaluation.score, settings)})"
+
+
+def result_line(name: str, result: Result, style: Style, message: str | None = None) -> str:
+    line = f"    {style.status(result.status)} ({result.severity}) {name}"
+    message = (
+        message or result.message or (f"{len(result.waived):,} waived." if result.waived else None)
+    )
+    return f"{line}: {one_line(message)}" if message else line
+
+
+def place_text(project: Project, file: str | None, line: int | None) -> str:
+    """As a terminal or an editor can follow it from the working directory."""
+    if file and project.folder:
+        file = short_path(os.path.abspath(os.path.join(project.folder, file)))
+    return one_line(f"{file}:{line}" if line else file or project.path)
+
+
+def remarks(report: Report) -> Iterator[str]:
+    """What was set aside, and whatever else the reader should know."""
+    if waived := report.waived:
+        yield f"{plural(waived, 'finding')} waived."
+    if held := report.baseline:
+        fixed = (
+            f" {held.fixed:,} {'fixed or waived' if waived else 'fixed'}: `lintage "
+            "baseline prune` drops them." * bool(held.fixed)
+        )
+        yield f"Baseline: {held.accepted:,} accepted, {held.new:,} new.{fixed}"
+    yield from map(one_line, (*skipped_summary(report.skipped), *report.project.notes))

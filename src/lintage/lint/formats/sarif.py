@@ -1,0 +1,112 @@
+"""SARIF 2.1.0, within what GitHub's code scanning reads and accepts."""
+
+import re
+from functools import cache, lru_cache
+from inspect import cleandoc
+from typing import Any
+from urllib.parse import quote
+
+from msgspec import Raw
+from msgspec.json import encode
+
+from lintage.lint.findings import Finding
+from lintage.lint.formats.outcome import FAILED, INCOMPLETE, Outcome, fingerprints, sentence
+from lintage.lint.health import HealthReport
+from lintage.lint.results import Report
+from lintage.model.severity import Severity
+from lintage.output.style import Style, one_line
+
+# GitHub rejects a whole run that has more.
+MOST_RESULTS = 25_000
+_LONGEST_DESCRIPTION = 1024
+_SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
+_LEVELS = {"low": "note", "medium": "warning", "high": "error", "critical": "error"}
+_OWN_RULES = {
+    FAILED: "The run failed, though it has no new finding to show.",
+    INCOMPLETE: "The run was incomplete, so findings may be missing.",
+}
+
+
+def render(report: Report | HealthReport, style: Style) -> list[bytes]:
+    outcome = Outcome(report)
+    findings = _within_limit(outcome)
+    rules = {rule.name: _rule(rule.name, rule.doc, rule.severity) for rule in report.rules}
+    for it in findings:
+        if it.rule not in rules:
+            rules[it.rule] = _rule(it.rule, _OWN_RULES.get(it.rule, ""), it.severity)
+    indexes = {name: index for index, name in enumerate(rules)}
+    uri = cache(lambda path: quote(path, errors="surrogateescape"))
+
+    # Each is encoded as it is made: thousands of nested dicts would cost more than their text.
+    @lru_cache(1)
+    def locations(file: str, line: int | None, subject: str) -> Raw:
+        place: dict[str, Any] = {"artifactLocation": {"uri": uri(file)}}
+        if line:
+            place["region"] = {"startLine": line}
+        named = [{"fullyQualifiedName": subject}]
+        return Raw(encode([{"physicalLocation": place, "logicalLocations": named}]))
+
+    def result(it: Finding, fingerprint: str) -> Raw:
+        fields = {
+            "ruleId": it.rule,
+            "ruleIndex": indexes[it.rule],
+            "level": _LEVELS[it.severity],
+            "message": _message(sentence(it)),
+            "locations": locations(it.file, it.line, it.subject.unique_id),
+            # The only key that GitHub reads, whatever its name suggests.
+            "partialFingerprints": {"primaryLocationLineHash": fingerprint},
+        }
+        return Raw(encode(fields))
+
+    run = {
+        "tool": {"driver": {"name": "Lintage", "rules": [*rules.values()]}},
+        # Uploads of one category replace each other.
+        "automationDetails": {"id": f"lintage-{outcome.command}/{quote(report.project.name)}/"},
+        "invocations": [_invocation(outcome)],
+        "results": list(map(result, findings, fingerprints(findings))),
+    }
+    return [encode({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]})]
+
+
+def _within_limit(outcome: Outcome) -> list[Finding]:
+    """Accepted findings are left out: GitHub ignores `suppressions`, and would open alerts."""
+    findings = outcome.findings()
+    alarms = outcome.alarms(findings)
+    if len(alarms) + len(findings) > MOST_RESULTS:
+        kept = max(MOST_RESULTS - len(alarms) - 1, 0)
+        reason = f"only the gravest {kept:,} of {len(findings):,} findings are listed; see -f json"
+        return [*alarms, outcome.alarm(INCOMPLETE, reason), *findings[:kept]]
+    return [*alarms, *findings]
+
+
+def _rule(name: str, doc: str, severity: Severity) -> dict[str, Any]:
+    doc = cleandoc(doc) or name
+    paragraphs = [" ".join(it.split()) for it in doc.split("\n\n")]
+    return {
+        "id": name,
+        "shortDescription": {"text": paragraphs[0][:_LONGEST_DESCRIPTION]},
+        "fullDescription": {"text": " ".join(paragraphs[:2])[:_LONGEST_DESCRIPTION]},
+        "help": {"text": doc},
+        "defaultConfiguration": {"level": _LEVELS[severity]},
+        "properties": {"tags": [name.partition(".")[0]]},
+    }
+
+
+def _invocation(outcome: Outcome) -> dict[str, Any]:
+    said = {"error": outcome.errors, "warning": outcome.failures, "note": outcome.notes}
+    return {
+        "executionSuccessful": not outcome.errors,
+        "exitCode": outcome.report.exit_code,
+        "toolExecutionNotifications": [
+            {"level": level, "message": _message(one_line(text))}
+            for level, texts in said.items()
+            for text in texts
+        ],
+    }
+
+
+def _message(text: str) -> dict[str, str]:
+    """Even in plain text, SARIF reads `[words](target)` as a link and `{0}` as a placeholder."""
+    if "](" in text:
+        text = re.sub(r"[][\\]", r"\\\g<0>", text)
+    return {"text": text.replace("{", "{{").replace("}", "}}")}

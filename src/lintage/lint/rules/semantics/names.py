@@ -1,0 +1,58 @@
+"""The names that BI tools see."""
+
+from lintage.lint import NOT_APPLICABLE, Outcome, RuleViolation
+from lintage.lint.rules.health import broken, untidy
+from lintage.model import Model
+
+
+@broken
+def serving_names_are_safe(model: Model) -> Outcome:
+    """Names in a serving layer are ones that BI tools can quote and tell apart.
+
+    Spaces inside a name are fine. A blank or padded name is not, nor one with a tab, line break,
+    double quote or backtick, nor two columns that differ only in case or spacing.
+    """
+    if not (model.layer and model.layer.serving):
+        return NOT_APPLICABLE
+    findings = []
+    if flaw := _flaw(model.name):
+        findings.append(RuleViolation(f"The dataset's name {flaw}. Rename it."))
+    seen: dict[str, str] = {}
+    for name in (column.name for column in model.columns if column.active):
+        earlier = seen.setdefault(" ".join(name.lower().split()), name)
+        repeats = f"repeats '{earlier}', but for case and spacing" if earlier is not name else None
+        if flaw := _flaw(name) or repeats:
+            findings.append(RuleViolation(f"The column name '{name}' {flaw}. Rename it.", name))
+    return findings
+
+
+@untidy
+def serving_names_are_short(model: Model, max_dataset: int = 127, max_column: int = 63) -> Outcome:
+    """Names in a serving layer are short enough that no tool cuts them off."""
+    if not (model.layer and model.layer.serving):
+        return NOT_APPLICABLE
+    findings = [
+        RuleViolation(
+            f"The column name '{it.name}' is over {max_column} characters long. Shorten it.",
+            it.name,
+        )
+        for it in model.columns
+        if len(it.name) > max_column and it.active
+    ]
+    if len(model.name) > max_dataset:
+        findings.append(
+            RuleViolation(f"The dataset's name is over {max_dataset} characters long. Shorten it.")
+        )
+    return findings
+
+
+def _flaw(name: str) -> str | None:
+    if not name.strip():
+        return "is blank"
+    if name != name.strip():
+        return "starts or ends with a space"
+    if '"' in name or "`" in name:
+        return "holds a double quote or a backtick"
+    if "\t" in name or "\n" in name or "\r" in name:
+        return "holds a tab or a line break"
+    return None

@@ -1,0 +1,148 @@
+"""Roles, grain and business keys."""
+
+from lintage.lint import NOT_APPLICABLE, Outcome, RuleViolation, rule
+from lintage.lint.rules.health import doubtful_entry, untidy_entry
+from lintage.model import Column, Model, Project, fold
+from lintage.model.design import ROLES
+
+_CHOICES = ", ".join(ROLES)
+# Many unrelated entities have a key with one of these names.
+_GENERIC_KEYS = {"id", "key", "pk", "sk", "code", "name", "number", "uuid", "guid"}
+
+
+@doubtful_entry
+def has_known_role(model: Model) -> Outcome:
+    """A business dataset says what it is: a core entity, dimension, fact or reference."""
+    if model.role is not None:
+        if model.role not in ROLES:
+            return RuleViolation(f"The role '{model.role}' is unknown. Use one of: {_CHOICES}.")
+    elif model.layer and model.layer.role_required:
+        return RuleViolation(
+            f"It has no role, which {model.layer.name} requires. Set one of: {_CHOICES}."
+        )
+    else:
+        return NOT_APPLICABLE
+
+
+@untidy_entry
+def role_is_in_business_layer(model: Model, project: Project) -> Outcome:
+    """Where there is a business layer, only its datasets state a role."""
+    if not (model.stated_role and model.layer):
+        return NOT_APPLICABLE
+    homes = [layer.name for layer in project.layers if layer.role_required]
+    if homes and not model.layer.role_required:
+        return RuleViolation(
+            f"It has the role {model.stated_role} in {model.layer.name}, but roles belong in "
+            f"{' or '.join(homes)}. Remove the role."
+        )
+
+
+@doubtful_entry
+def role_matches_name(model: Model) -> Outcome:
+    """A dataset that is named as a fact is one, and one that is named as a dimension is not."""
+    role, named = model.stated_role, model.named_role
+    if role not in ROLES or not named:
+        return NOT_APPLICABLE
+    if role != named and "fact" in (role, named):
+        return RuleViolation(f"The name says {named}, but the role is {role}. Change one of them.")
+
+
+@doubtful_entry
+def core_entity_has_grain(model: Model) -> Outcome:
+    """A core entity states what one row is, and has a key that holds it to that."""
+    if model.role != "core_entity":
+        return NOT_APPLICABLE
+    findings = []
+    if not model.grain:
+        message = "This core entity states no grain. Say what one row is."
+        findings.append(RuleViolation(message, key="grain"))
+    if not _has_key(model):
+        message = "This core entity has no business key to hold its grain. Mark the key columns."
+        findings.append(RuleViolation(message, key="key"))
+    return findings
+
+
+@rule(hazard=True, health=True, defers_to="keys.key_is_tested")
+def dimension_has_key(model: Model) -> Outcome:
+    """A dimension has a business key, which is what facts join it on.
+
+    The key may be stated, a constraint, a uniqueness test, or a column fed by the main input's key.
+    """
+    if model.role != "dimension":
+        return NOT_APPLICABLE
+    if not _has_key(model):
+        return RuleViolation("This dimension has no business key. Declare or test its key columns.")
+
+
+@doubtful_entry
+def dimension_is_not_built_from_fact(model: Model) -> Outcome:
+    """A dimension's rows do not come from a fact, or members with no activity would be missing.
+
+    Enriching a dimension from a fact is fine.
+    """
+    if model.role != "dimension" or not model.parents:
+        return NOT_APPLICABLE
+    primary = [it.dataset for it in model.inputs or () if it.active and it.role == "primary"]
+    main = primary or model.parents
+    facts = [parent for parent in main if isinstance(parent, Model) and parent.role == "fact"]
+    return [
+        RuleViolation(
+            f"This dimension is built from the fact '{fact.name}'. Build it from the entity.",
+            key=fact.unique_id,
+        )
+        for fact in (facts if primary or len(facts) == len(main) else ())
+    ]
+
+
+@doubtful_entry
+def core_entity_key_is_its_own(model: Model, project: Project) -> Outcome:
+    """No two core entities claim the same business key, or there are two truths about one thing.
+
+    Keys are compared by the columns that they trace back to, or else by name.
+    """
+    if model.role != "core_entity" or not model.business_key:
+        return NOT_APPLICABLE
+    if other := project.derived(_rival_entities).get(model):
+        return RuleViolation(
+            f"The core entity '{other.name}' claims the same business key "
+            f"({', '.join(model.business_key)}). Merge the two, or give one another role."
+        )
+
+
+def _has_key(model: Model) -> bool:
+    active = {fold(column.name): column.active for column in model.columns}
+    return any(active.get(fold(it), not model.all_columns_declared) for it in model.business_key)
+
+
+def _rival_entities(project: Project) -> dict[Model, Model]:
+    roots: dict[Column, Column] = {}
+    claims: dict[frozenset[tuple[object, str]], list[Model]] = {}
+    for model in project.models:
+        if model.role != "core_entity" or not model.active:
+            continue
+        columns = {fold(column.name): column for column in model.columns}
+        identity: set[tuple[object, str]] = set()
+        for name in map(fold, model.business_key):
+            if name in columns and columns[name].parents:
+                root = _root(columns[name], roots)
+                identity.add((root.dataset, fold(root.name)))
+            else:
+                identity.add((model if name in _GENERIC_KEYS else None, name))
+        claims.setdefault(frozenset(identity), []).append(model)
+
+    rivals: dict[Model, Model] = {}
+    for models in claims.values():
+        # Versions of one model share a name, and are not rivals.
+        if other := next((each for each in models if each.name != models[0].name), None):
+            rivals |= {each: other if each.name == models[0].name else models[0] for each in models}
+    return rivals
+
+
+def _root(column: Column, roots: dict[Column, Column]) -> Column:
+    """Where the column's first parents lead. `roots` remembers the ways already walked."""
+    walked: dict[Column, None] = {}
+    while column.parents and column not in roots and column not in walked:
+        walked[column], column = None, column.parents[0]
+    root = roots.get(column, column)
+    roots |= dict.fromkeys(walked, root)
+    return root

@@ -1,0 +1,288 @@
+"""What a model's query really does. These rules need --sql, and judge only what is certain."""
+
+import re
+
+from lintage.lint import NOT_APPLICABLE, Outcome, Regex, RuleViolation, Severity, rule
+from lintage.model import Dataset, Model, Project, Source, Subject, Test, fold
+from lintage.model.column_graph import ColumnGraph
+from lintage.model.jinja import names_in
+from lintage.model.keys import dependants
+from lintage.model.mentions import in_hooks, mentions
+
+# From a template's first `if` to its last `endif`. Asking for the kind of run changes no column.
+_BRANCHES = r"(?s)\{%[-+]?\s*if\b(?!\s*(?:not\s+)?is_incremental\(\)\s*-?%\}).*endif"
+# A `*` that is no argument or product, or a name that the template puts together.
+_ANY_NAME = r"(?im)(?:select|,|\.)\s*\*|\w\{\{|\}\}\w"
+
+
+@rule(hazard=True, needs="sql")
+def documented_columns_exist(model: Model) -> Outcome:
+    """The query produces each documented column.
+
+    One that an `if` in the model may produce, on another target or with other vars, is left alone.
+    """
+    if (produced := _produced(model)) is None:
+        return NOT_APPLICABLE
+    # A column that something depends on is the next rule's to report.
+    needed = dependants(model)
+    return [
+        RuleViolation(
+            f"Column '{it.name}' is documented, but the query does not produce it. Remove it.",
+            it.name,
+        )
+        for it in model.columns
+        if it.active
+        and _is_absent(it.name, produced)
+        and fold(it.name) not in needed
+        and not _may_be_in_a_branch(it.name, model)
+    ]
+
+
+@rule(severity=Severity.HIGH, hazard=True, needs="sql")
+def needed_columns_exist(model: Model) -> Outcome:
+    """The query produces each column that a key, a test or the contract is on."""
+    if (produced := _produced(model)) is None:
+        return NOT_APPLICABLE
+    return [
+        RuleViolation(
+            f"The query does not produce '{name}', which is needed by {', '.join(needs.values())}. "
+            "Restore the column, or remove what needs it.",
+            name,
+        )
+        for name, needs in dependants(model).items()
+        if _is_absent(name, produced)
+    ]
+
+
+@rule(severity=Severity.LOW, hazard=True, opt_in=True, needs="sql")
+def produced_columns_are_documented(model: Model) -> Outcome:
+    """Each column that the query produces is declared.
+
+    It overlaps `docs.columns_are_described`, unless that is set to `declared_only`.
+    """
+    if (produced := _produced(model)) is None:
+        return NOT_APPLICABLE
+    declared = {
+        name for it in model.columns for name in (fold(it.name), fold(it.name).partition(".")[0])
+    }
+    return [
+        RuleViolation(f"Column '{name}' is produced, but not declared. Add it to the YAML.", name)
+        for folded, name in produced.items()
+        if folded not in declared
+    ]
+
+
+@rule(hazard=True, needs="sql")
+def declared_types_hold(model: Model, project: Project) -> Outcome:
+    """A column's declared type is the one that the query gives it.
+
+    A type is known from a cast, or from the column that is copied. One that is declared with no
+    length or precision stands for any.
+    """
+    if not (model.lineage and model.lineage.certainty == "exact"):
+        return NOT_APPLICABLE
+    types = {fold(column.name): column.type for column in model.lineage.columns}
+    return [
+        RuleViolation(
+            f"Column '{it.name}' is declared {it.data_type}, but is {actual}. Cast "
+            "it, or fix the YAML.",
+            it.name,
+        )
+        for it in model.columns
+        if it.data_type
+        and (actual := types.get(fold(it.name)))
+        and _differ(it.data_type, actual, project.adapter)
+    ]
+
+
+@rule(severity=Severity.HIGH, hazard=True, needs="sql", in_code=True)
+def parents_have_the_columns(model: Model, project: Project) -> Outcome:
+    """The query reads only columns that exist. Otherwise it cannot run."""
+    if not model.lineage or model.lineage.certainty == "unknown":
+        return NOT_APPLICABLE
+    lacking: dict[str, list[str]] = {}
+    # Where the lineage is declared, a column that does not exist cannot be named at all.
+    lack, remedy = (
+        ("not in", "Fix the query")
+        if model.raw_code
+        else ("inactive in", "Reactivate it, or stop reading it")
+    )
+    for parent_id, name in model.lineage.missing:
+        lacking.setdefault(name, []).append(f"'{project.subjects[parent_id].display_name}'")
+    return [
+        *(
+            RuleViolation(
+                f"It reads '{name}', which is {lack} {' or '.join(where)}. {remedy}.", name
+            )
+            for name, where in lacking.items()
+        ),
+        *(
+            RuleViolation(f"The query cannot run: {fault}.", key=fault)
+            for fault in model.lineage.faults
+        ),
+    ]
+
+
+@rule(severity=Severity.LOW, hazard=True, opt_in=True, needs="sql", in_code=True)
+def columns_are_read(model: Model, project: Project) -> Outcome:
+    """Something reads each column of a model that exists to feed others.
+
+    End products are left out: models that are public, in a serving layer, behind an exposure or a
+    semantic model, or read by no dataset. So is a model with any reader that is not known exactly.
+    """
+    produced, readers = _produced(model), project.readers[model]
+    presented = model.access == "public" or (
+        model.layer and (model.layer.serving or model.layer.name in ("marts", "gold"))
+    )
+    if (
+        produced is None
+        or presented
+        or not model.children
+        or not all(_is_known(it, model) for it in readers)
+    ):
+        return NOT_APPLICABLE
+    graph, needed = (
+        project.derived(ColumnGraph),
+        {*dependants(model), *mentions(project, model), *in_hooks(model)},
+    )
+    return [
+        RuleViolation(f"Column '{name}' is read by nothing. Drop it.", name)
+        for folded, name in produced.items()
+        if folded not in needed
+        and not graph.readers(ref := (model.unique_id, name))
+        and not graph.down(ref)
+    ]
+
+
+@rule(hazard=True, needs="sql", in_code=True)
+def tables_are_referenced(model: Model) -> Outcome:
+    """A query reaches tables through `ref` and `source`, so that dbt builds them in order."""
+    if not (model.lineage and model.raw_code):
+        return NOT_APPLICABLE
+    code = model.raw_code.lower()
+    return [
+        RuleViolation(f"The table {name} is hard-coded. Use ref() or source().", key=name)
+        for name in model.lineage.hard_coded
+        if fold(name.rpartition(".")[2]) in code
+    ]
+
+
+@rule(hazard=True, needs="sql", in_code=True)
+def cross_joins_are_meant(model: Model, allow_explicit: bool = True) -> Outcome:
+    """A join has a condition, or says CROSS JOIN. Otherwise it multiplies rows by accident.
+
+    With `allow_explicit` off, CROSS JOIN needs a condition too. A join to a single row, or to a
+    function such as `unnest`, never does.
+    """
+    if not (model.lineage and model.lineage.certainty == "exact"):
+        return NOT_APPLICABLE
+    names = model.lineage.cross_joins + (
+        () if allow_explicit else model.lineage.explicit_cross_joins
+    )
+    remedy = "Add a condition, or say CROSS JOIN" if allow_explicit else "Add a condition"
+    return [
+        RuleViolation(f"Nothing ties '{name}' to the other tables. {remedy}.", key=name)
+        for name in dict.fromkeys(names)
+    ]
+
+
+@rule(severity=Severity.LOW, hazard=True, needs="sql", in_code=True)
+def source_columns_are_named(model: Model, project: Project) -> Outcome:
+    """A model names the columns that it takes from a source, whose owner may change them.
+
+    A view may leave that to its readers, if they all do it.
+    """
+    if not model.lineage or model.lineage.certainty == "unknown" or _readers_name_columns(model):
+        return NOT_APPLICABLE
+    return [
+        RuleViolation(
+            f"It selects * from the source '{parent.display_name}'. Name the columns.",
+            key=parent.unique_id,
+        )
+        for parent in map(project.subjects.get, model.lineage.stars)
+        if isinstance(parent, Source)
+    ]
+
+
+@rule(severity=Severity.LOW, hazard=True, opt_in=True, needs="sql")
+def source_columns_are_read(source: Source, project: Project) -> Outcome:
+    """Some model reads each column that is declared on a source.
+
+    A source that nothing reads is left to `graph.is_read`.
+    """
+    readers = [it for it in project.readers[source] if not isinstance(it, Test)]
+    if not (readers and all(_is_known(it, source) for it in readers)):
+        return NOT_APPLICABLE
+    graph = project.derived(ColumnGraph)
+    needed = set(map(fold, names_in(source.raw.get("loaded_at_field"))))
+    return [
+        RuleViolation(f"Column '{it.name}' is read by nothing. Use it, or drop its entry.", it.name)
+        for it in source.columns
+        if it.active
+        and (name := fold(it.name).partition(".")[0]) not in needed
+        and not (graph.readers(ref := (source.unique_id, name)) or graph.down(ref))
+    ]
+
+
+@rule(severity=Severity.LOW, hazard=True, opt_in=True, needs="sql", in_code=True)
+def columns_have_lineage(model: Model, exempt: Regex = "") -> Outcome:
+    """Each column comes from some column upstream, and is not a constant.
+
+    What comes from the rows themselves, such as `count(*)`, is no constant. `exempt` matches names.
+    """
+    if not (model.lineage and model.lineage.certainty == "exact" and model.parents):
+        return NOT_APPLICABLE
+    return [
+        RuleViolation(
+            f"Column '{it.name}' comes from no upstream column. Derive it, or exempt it.", it.name
+        )
+        for it in model.lineage.columns
+        if not (it.parents or it.from_rows) and not (exempt and re.search(exempt, it.name))
+    ]
+
+
+def _produced(model: Model) -> dict[str, str] | None:
+    """The columns by folded name, where all are known."""
+    if model.lineage and model.lineage.is_complete:
+        return {fold(column.name): column.name for column in model.lineage.columns}
+    return None
+
+
+def _is_absent(name: str, produced: dict[str, str]) -> bool:
+    """A dotted name is a field of a struct."""
+    return fold(name) not in produced and fold(name).partition(".")[0] not in produced
+
+
+def _may_be_in_a_branch(name: str, model: Model) -> bool:
+    branches = re.search(_BRANCHES, model.raw_code or "")
+    return bool(branches and re.search(rf"{_ANY_NAME}|\b{re.escape(fold(name))}\b", branches[0]))
+
+
+def _readers_name_columns(model: Model) -> bool:
+    lineages = [it.get("lineage") for it in model.children]
+    return (
+        model.materialization in ("view", "ephemeral")
+        and bool(lineages)
+        and all(
+            it and it.certainty != "unknown" and model.unique_id not in it.stars for it in lineages
+        )
+    )
+
+
+def _differ(declared: str, actual: str, adapter: str | None) -> bool:
+    from lintage.lineage.types import compare_types
+
+    if "(" not in declared or "(" not in actual:
+        declared, actual = declared.partition("(")[0], actual.partition("(")[0]
+    nested = declared.lower().startswith(("struct", "record", "array", "map"))
+    return not nested and bool(compare_types(declared, actual, adapter))
+
+
+def _is_known(reader: Subject, model: Dataset) -> bool:
+    """Whether it is known which of the model's columns the reader needs."""
+    if isinstance(reader, Test):
+        return reader.type != "singular" and (reader in model.all_tests or "field" in reader.kwargs)
+    lineage = reader.lineage if isinstance(reader, Dataset) else None
+    return reader.resource_type == "unit_test" or bool(
+        lineage and lineage.certainty == "exact" and model.unique_id not in lineage.stars
+    )

@@ -1,0 +1,1 @@
+"""Text that is safe to send to a terminal, a CI log or a comment."""

@@ -1,0 +1,174 @@
+"""From the changed files of a dbt project to the subjects that they define or describe."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping
+
+from lintage.errors import LintageError
+from lintage.files import read_text, short_path
+from lintage.files.git import WorkingTree
+from lintage.model import Dataset, Project, Seed, Snapshot, Subject, Test, UnitTest
+from lintage.platforms.dbt.changed_files import (
+    DEPENDENCY_FILES,
+    changed_files,
+    package_folders,
+)
+from lintage.platforms.dbt.freshness import stale_files
+from lintage.platforms.dbt.parsed_files import ChangedFile, file_key
+from lintage.platforms.yaml_changes import (
+    config_along,
+    dbt_document,
+    differing,
+    earlier_dbt_document,
+    entries_of,
+)
+from lintage.platforms.yaml_entries import EntryKey, entry_key
+
+_DOC_BLOCK = r"(?s)\{%-?\s*docs\s+(\w+)\s*-?%\}(.*?)(?:\{%-?\s*enddocs\s*-?%\}|\Z)"
+_CALL = r"""\b(ref|source)\(\s*['"]([^'"]+)['"](?:\s*,\s*['"]([^'"]+)['"])?"""
+# Where a kind's section of dbt_project.yml is not its name with an s.
+_SECTIONS = {"test": ("tests", "data_tests"), "semantic_model": ("semantic-models",), "macro": ()}
+
+
+def changed_in_dbt(project: Project, tree: WorkingTree) -> set[Subject]:
+    folders = package_folders(project)
+    files = [file for name, it in folders.items() for file in changed_files(tree, name, it)]
+    change = _Change(project, tree, files)
+    changed = {
+        *change.by_code(),
+        *change.by_entry(),
+        *change.by_config(),
+        *change.by_doc_block(),
+        *_replaced_whole(project, tree, folders),
+    }
+    if stale := list(stale_files(project, [file for file in files if file in change.telling])):
+        more = f" (and {len(stale) - 1} more)" if len(stale) > 1 else ""
+        raise LintageError(
+            f"{short_path(stale[0].file.path)} {stale[0].cause}{more}, so the change "
+            "cannot be judged. "
+            "Run `dbt parse`, or add --run-dbt-parse."
+        )
+
+    found = changed | set(change.once_tested())
+    for subject in changed:
+        if isinstance(subject, Dataset):
+            found.update(subject.all_tests)
+            found.update(it for it in project.readers[subject] if isinstance(it, UnitTest))
+        elif isinstance(subject, Test) and subject.type == "singular":
+            found.update(subject.parents)
+    return found
+
+
+class _Change:
+    def __init__(self, project: Project, tree: WorkingTree, files: list[ChangedFile]) -> None:
+        self._project = project
+        self._subjects = project.subjects.values()
+        self._files = files
+        self._before = tree.texts_before({it.path for it in files if not it.path.endswith(".csv")})
+        # The files that say something new. Each `by_` method adds its own, as it compares them.
+        self.telling: set[ChangedFile] = set()
+
+    def by_code(self) -> list[Subject]:
+        files = self._of_kind("node", "blocks")
+        self.telling.update(files)
+        keys = {file.key for file in files}
+        return [it for it in self._subjects if keys and _own_file(it) in keys]
+
+    def by_entry(self) -> list[Subject]:
+        before, after = [], []
+        for file in self._of_kind("yaml"):
+            before.append(entries_of(earlier_dbt_document(self._before[file.path])))
+            after.append(entries_of(dbt_document(file.path, self._project.notes)))
+            if before[-1] != after[-1]:
+                self.telling.add(file)
+        keys = differing(before, after)
+        return [it for it in self._subjects if keys and not keys.isdisjoint(_entry_keys(it))]
+
+    def by_config(self) -> Iterator[Subject]:
+        for file in self._of_kind("project"):
+            before = earlier_dbt_document(self._before[file.path])
+            after = dbt_document(file.path, [])  # Reading the project has noted its repeats.
+            if before == after:
+                continue
+            self.telling.add(file)
+            for subject in self._subjects:
+                kind = subject.resource_type
+                # The root project configures its packages too.
+                if file.package in (self._project.name, subject.package_name) and any(
+                    config_along(before.get(key), subject.fqn)
+                    != config_along(after.get(key), subject.fqn)
+                    for key in _SECTIONS.get(kind, (f"{kind}s",))
+                ):
+                    yield subject
+
+    def by_doc_block(self) -> list[Subject]:
+        before: dict[str, str] = {}
+        after: dict[str, str] = {}
+        for file in self._of_kind("docs"):
+            old = _doc_blocks(file, self._before[file.path])
+            new = _doc_blocks(file, read_text(file.path) if os.path.isfile(file.path) else "")
+            if old != new:
+                self.telling.add(file)
+            before |= old
+            after |= new
+        blocks = {name: text for name, text in after.items() if before.get(name) != text}
+        return [it for it in self._subjects if blocks and _uses_block(it, blocks)]
+
+    def once_tested(self) -> list[Subject]:
+        """What a singular test read before it was edited or removed. Only its old text says."""
+        names = {
+            f"{first}.{second}" if function == "source" else second or first
+            for file in self._of_kind("node")
+            if file.is_test
+            for function, first, second in re.findall(_CALL, self._before[file.path])
+        }
+        return [it for it in self._project.datasets if entry_key(it)[1] in names]
+
+    def _of_kind(self, *kinds: str) -> list[ChangedFile]:
+        return [file for file in self._files if file.kind in kinds]
+
+
+def _replaced_whole(
+    project: Project, tree: WorkingTree, folders: Mapping[str, str]
+) -> Iterator[Subject]:
+    """Git sees no files in a submodule or an installed package, so all that one holds counts."""
+    root = folders[project.name]
+    upgraded = any(os.path.join(root, name) in tree.changed for name in DEPENDENCY_FILES)
+    starts = tuple(folder + os.sep for folder in tree.changed_folders)
+    for subject in project.subjects.values() if upgraded or starts else ():
+        if folder := folders.get(subject.package_name):
+            names = filter(None, (subject.original_file_path, subject.yaml_path))
+            inside = any(os.path.join(folder, name).startswith(starts) for name in names)
+            if inside or (upgraded and folder != root):
+                yield subject
+
+
+def _own_file(subject: Subject) -> tuple[str, str]:
+    return file_key(subject.package_name, subject.original_file_path)
+
+
+def _entry_keys(subject: Subject) -> Iterator[EntryKey]:
+    yield entry_key(subject)
+    if isinstance(subject, Test):
+        yield "data_tests", subject.name
+    elif isinstance(subject, Seed | Snapshot):
+        yield "models", subject.name  # Older versions of dbt accept them there.
+    if subject.group:
+        yield "groups", subject.group  # That entry names its owner.
+
+
+def _doc_blocks(file: ChangedFile, text: str) -> dict[str, str]:
+    blocks = re.findall(_DOC_BLOCK, text.replace("\r\n", "\n"))
+    return {f"doc.{file.package}.{name}": words.strip() for name, words in blocks}
+
+
+def _uses_block(subject: Subject, blocks: Mapping[str, str]) -> bool:
+    """Where the manifest does not list the blocks that were used, their words give them away."""
+    record = subject.raw
+    parts = [record, *(record.get("columns") or {}).values(), *(record.get("arguments") or ())]
+    return any(
+        not blocks.keys().isdisjoint(part.get("doc_blocks") or ())
+        if "doc_blocks" in part
+        else any(words and words in (part.get("description") or "") for words in blocks.values())
+        for part in parts
+    )

@@ -1,0 +1,105 @@
+"""What a dataset's YAML entry says now, whatever it said when dbt last parsed it."""
+
+from typing import Any
+
+from msgspec import Struct
+from yaml import Node, ScalarNode
+
+from lintage.model import Column, Constraint, Dataset, Test, fold
+from lintage.platforms.dbt.fixes.document import Document
+from lintage.platforms.dbt.fixes.nodes import at, is_blank, items_of, pairs_of, text_of, texts_of
+from lintage.platforms.yaml_entries import named_items
+
+TEST_KEYS = ("data_tests", "tests")
+
+
+class Entry(Struct, eq=False):
+    """`version` is the part of a versioned model's entry that is this dataset's own."""
+
+    dataset: Dataset
+    document: Document
+    node: Node
+    version: Node | None = None
+
+    @property
+    def own(self) -> Node:
+        return self.version or self.node
+
+    def columns(self) -> dict[str, Node]:
+        """By folded name. A version has those of the model that it includes, and its own."""
+        shared, (include, exclude) = listed_columns(self.node), self.choice()
+        if include is not None or exclude:
+            names = (shared.keys() if include is None else include) - exclude
+            shared = {name: it for name, it in shared.items() if name in names}
+        return shared | listed_columns(self.version)
+
+    def choice(self) -> tuple[set[str] | None, set[str]]:
+        """The model's columns that a version includes (None for all), and those it excludes."""
+        for item in items_of(at(self.version, "columns")):
+            include, exclude = at(item, "include"), at(item, "exclude")
+            if include or exclude:
+                whole = not include or text_of(include) in ("all", "*")
+                included = None if whole else set(map(fold, texts_of(include)))
+                return included, set(map(fold, texts_of(exclude)))
+        return None, set()
+
+    @property
+    def has_contract(self) -> bool:
+        for node in (self.version, self.node):
+            if stated := text_of(at(node, "config", "contract", "enforced")):
+                return stated.lower() not in ("false", "no", "off") or self.dataset.has_contract
+        return self.dataset.has_contract
+
+    @property
+    def tests_holder(self) -> Node:
+        """A version's own tests take the place of the model's."""
+        return self.own if any(at(self.own, key) for key in TEST_KEYS) else self.node
+
+    def as_written(self) -> Dataset:
+        """Its columns, constraints and tests, for what `model.keys` can tell from them."""
+        columns = list(self.columns().values())
+        tests = _tests(self.tests_holder, None)
+        tests += [it for node in columns for it in _tests(node, text_of(at(node, "name")))]
+        return Dataset(
+            self.dataset.unique_id,
+            self.dataset.name,
+            columns=[
+                Column(text_of(at(it, "name")), constraints=_constraints(it)) for it in columns
+            ],
+            constraints=_constraints(self.version) or _constraints(self.node),
+            all_tests=tests,
+        )
+
+
+def listed_columns(node: Node | None) -> dict[str, Node]:
+    return {fold(name): item for name, item in named_items(at(node, "columns"))}
+
+
+def has_tests(node: Node | None) -> bool:
+    return not all(is_blank(at(node, key)) for key in TEST_KEYS)
+
+
+def _constraints(node: Node | None) -> list[Constraint]:
+    return [
+        Constraint(
+            text_of(at(it, "type")),
+            expression=text_of(at(it, "expression")),
+            columns=texts_of(at(it, "columns")),
+        )
+        for it in items_of(at(node, "constraints"))
+    ]
+
+
+def _tests(node: Node, column: str | None) -> list[Test]:
+    tests = []
+    for item in (it for key in TEST_KEYS for it in items_of(at(node, key))):
+        name, body = text_of(at(item, "test_name") or item), item
+        if not name:
+            name, body = next(iter(pairs_of(item).items()), ("", item))
+        arguments: dict[str, Any] = {
+            key: text_of(it) if isinstance(it, ScalarNode) else texts_of(it)
+            for key, it in (pairs_of(body) | pairs_of(at(body, "arguments"))).items()
+        }
+        on = column or str(arguments.get("column_name") or "") or None
+        tests.append(Test("", name, type=name.rpartition(".")[2], kwargs=arguments, column_name=on))
+    return tests

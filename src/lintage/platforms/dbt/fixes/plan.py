@@ -1,0 +1,71 @@
+"""What the fixes of one run share."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+
+from yaml import Node
+
+from lintage.model import Dataset, Project
+from lintage.model.lineage import Lineage
+from lintage.platforms.dbt.fixes.document import Document
+from lintage.platforms.dbt.fixes.entry import Entry
+from lintage.platforms.dbt.fixes.freshness import outdated
+from lintage.platforms.dbt.fixes.habits import Habits
+from lintage.platforms.dbt.fixes.nodes import at, items_of
+from lintage.platforms.dbt.fixes.schema_files import SchemaFiles
+from lintage.platforms.dbt.origin import ManifestOrigin
+from lintage.platforms.fix_report import Edit, Kind, LeftAlone, Unsafe
+
+OUTDATED = "its code, or code upstream, has changed since the manifest. Run `dbt parse`"
+
+
+class Plan:
+    def __init__(self, project: Project, files: SchemaFiles, origin: ManifestOrigin) -> None:
+        self.project, self.files, self.origin = project, files, origin
+        self.habits = Habits(files, origin)
+        self.outdated = outdated(project, files)
+        self.edits: list[Edit] = []
+        self.left_alone: list[LeftAlone] = []
+        self.entries: dict[Dataset, Entry] = {}
+        self._sharing: dict[Node, list[Entry]] = {}
+        # No edit changes which versions a shared column describes, so this is read once.
+        self._columns = cache(Entry.columns)
+
+    def keep(self, entry: Entry) -> None:
+        self.entries[entry.dataset] = entry
+        self._sharing.setdefault(entry.node, []).append(entry)
+
+    def versions(self, entry: Entry) -> list[Entry]:
+        """Every version of its model. Raises `Unsafe` if nothing is known of one."""
+        versions = self._sharing[entry.node]
+        if len(versions) < len(items_of(at(entry.node, "versions"))):
+            raise Unsafe("it is shared with a version that is disabled, or not in the manifest")
+        return versions
+
+    def sharing(self, entry: Entry, name: str, column: Node) -> list[Entry]:
+        """The versions for which this YAML describes the column."""
+        if entry.version is None or column in items_of(at(entry.version, "columns")):
+            return [entry]
+        return [it for it in self.versions(entry) if self._columns(it).get(name) is column]
+
+    def lineage(self, dataset: Dataset) -> Lineage | None:
+        """Only where it is exact, and of the code as it is now."""
+        exact = dataset.lineage and dataset.lineage.certainty == "exact"
+        return dataset.lineage if exact and dataset not in self.outdated else None
+
+    def leave(self, dataset: str, column: str | None, reason: str) -> None:
+        self.left_alone.append(LeftAlone(f"{dataset}.{column}" if column else dataset, reason))
+
+    @contextmanager
+    def trying(
+        self, kind: Kind, document: Document, dataset: str, column: str | None = None
+    ) -> Iterator[None]:
+        """Record the one edit that the block makes, or why it could not."""
+        try:
+            yield
+        except Unsafe as refusal:
+            verb = "removed" if kind.startswith("stale") else "added"
+            self.leave(dataset, column, f"{kind} not {verb}: {refusal}")
+        else:
+            self.edits.append(Edit(kind, document.path, dataset, column))

@@ -1,0 +1,57 @@
+"""Working out every fix, in order, without writing anything."""
+
+from collections.abc import Callable
+
+from lintage.model import Source, Subject
+from lintage.platforms.dbt.fixes.columns import add_columns
+from lintage.platforms.dbt.fixes.copies import Copies
+from lintage.platforms.dbt.fixes.entries import add_entries, find_entries
+from lintage.platforms.dbt.fixes.key_tests import add_key_test
+from lintage.platforms.dbt.fixes.plan import Plan
+from lintage.platforms.dbt.fixes.splicing import spliced
+from lintage.platforms.dbt.fixes.stale import remove_columns, remove_entries
+from lintage.platforms.fix_report import FixReport, Unsafe
+
+
+def work_out(
+    plan: Plan,
+    selected: set[Subject] | None,
+    *,
+    sources: bool,
+    remove_stale: bool,
+    is_placeholder: Callable[[str], bool],
+) -> FixReport:
+    datasets = []
+    for dataset in plan.project.datasets:
+        if (selected is None or dataset in selected) and (sources or type(dataset) is not Source):
+            if dataset.package_name == plan.project.name:
+                datasets.append(dataset)
+            else:
+                plan.leave(dataset.display_name, None, "it is in a package, which is never edited")
+
+    find_entries(plan)
+    add_entries(plan, datasets)
+    entries = [plan.entries[it] for it in datasets if it in plan.entries]
+    copies = Copies(plan, is_placeholder)
+    for entry in entries:
+        add_columns(plan, entry)
+        copies.add_to(entry)
+        add_key_test(plan, entry)
+        remove_columns(plan, entry, remove_stale)
+    if selected is None:  # No selector can name what does not exist.
+        remove_entries(plan, remove_stale)
+
+    files = {}
+    for path in sorted({edit.path for edit in plan.edits}):
+        document = plan.files.documents[path]
+        try:
+            files[path] = spliced(document, plan.habits.layout(document), plan.habits.line_end)
+        except Unsafe as refusal:
+            plan.leave(path, None, str(refusal))
+    return FixReport(
+        project=plan.project,
+        edits=[edit for edit in plan.edits if edit.path in files],
+        files=list(files.values()),
+        left_alone=list(dict.fromkeys(plan.left_alone)),
+        errors=list(plan.files.errors.values()),
+    )

@@ -1,0 +1,80 @@
+"""A dbt project's YAML files as they are now, and which paths may be written."""
+
+import os
+import posixpath
+
+from yaml import Node
+
+from lintage.errors import LintageError
+from lintage.files import MAX_TEXT_BYTES, read_bytes
+from lintage.files.atomic import replace_file
+from lintage.platforms.dbt.fixes.document import Document
+from lintage.platforms.dbt.folder import PROJECT_FILE, DbtFolder
+from lintage.platforms.fix_report import FileChange, Unsafe
+from lintage.platforms.yaml_entries import EntryKey, entries_in
+
+
+class SchemaFiles:
+    def __init__(self, folder: str) -> None:
+        dbt_folder = DbtFolder(folder)
+        self.settings = dbt_folder.settings
+        self._root = os.path.realpath(folder)
+        self._packages = os.path.realpath(self.full(dbt_folder.installed))
+        self._is_ignored = dbt_folder.ignores
+
+        # Every file that dbt might parse, with the time of its last change.
+        self.modified = {posixpath.normpath(path): time for path, time in dbt_folder.files()}
+        self.documents: dict[str, Document] = {}
+        self.entries: dict[EntryKey, tuple[Document, Node]] = {}
+        self.errors: dict[str, str] = {}
+        for path in sorted(self.modified):
+            if path.endswith((".yml", ".yaml")) and path != PROJECT_FILE:
+                self._read(path)
+
+    def full(self, path: str) -> str:
+        return os.path.join(self._root, path)
+
+    def is_inside(self, path: str) -> bool:
+        return _is_under(os.path.realpath(self.full(path)), self._root)
+
+    def document_at(self, path: str) -> Document:
+        """An empty one, where there is no file."""
+        if path not in self.documents:
+            if os.path.lexists(self.full(path)) or self._is_ignored(path):
+                raise Unsafe(f"its entry belongs in {path}, which dbt would not read")
+            self.documents[path] = Document(path, None, self._refusal(path))
+        return self.documents[path]
+
+    def write(self, changes: list[FileChange]) -> None:
+        for change in changes:
+            path = self.full(change.path)
+            now = read_bytes(path) if os.path.lexists(path) else None
+            if now != change.before or not self.is_inside(change.path):
+                raise LintageError(f"{change.path}: changed during the run. Nothing was written.")
+        for change in changes:
+            replace_file(self.full(change.path), change.after)
+
+    def _read(self, path: str) -> None:
+        if self._is_ignored(path) or _is_under(self.full(path), self._packages):
+            return
+        try:
+            data = read_bytes(self.full(path), MAX_TEXT_BYTES)
+            document = self.documents[path] = Document(path, data, self._refusal(path))
+        except LintageError as error:
+            self.errors[path] = str(error)
+            return
+        for key, entry in entries_in(document.root).items():
+            self.entries.setdefault(key, (document, entry))
+
+    def _refusal(self, path: str) -> str | None:
+        real = os.path.realpath(self.full(path))
+        if not _is_under(real, self._root):
+            return f"{path} is outside the project"
+        if _is_under(real, self._packages):
+            return f"{path} is in a package"
+        needed = [it for it in (real, os.path.dirname(real)) if os.path.exists(it)]
+        return None if all(os.access(it, os.W_OK) for it in needed) else f"{path} is read-only"
+
+
+def _is_under(path: str, folder: str) -> bool:
+    return path.startswith(os.path.join(folder, ""))

@@ -1,0 +1,209 @@
+"""The names that a model and its macros can use. Each model gets its own."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cached_property
+from types import SimpleNamespace
+from typing import Any
+
+import msgspec
+from jinja2 import Template
+
+from lintage.lineage.inputs import Parent
+from lintage.platforms.dbt.jinja.adapter import Adapter
+from lintage.platforms.dbt.jinja.compiler import MACRO_NAME, Compiler
+from lintage.platforms.dbt.jinja.functions import FUNCTIONS, Guessed
+from lintage.platforms.dbt.jinja.inputs import Library, Node
+from lintage.platforms.dbt.jinja.limits import RenderError, allow, deeper, doubt, spend
+from lintage.platforms.dbt.jinja.macros import BoundMacro, MacroIndex, Package
+from lintage.platforms.dbt.jinja.parents import Parents
+from lintage.platforms.dbt.jinja.plain import Call, split
+from lintage.platforms.dbt.jinja.relations import relation_of
+from lintage.platforms.dbt.jinja.variables import Var
+
+_GRAPH = ("nodes", "sources", "exposures", "metrics", "groups", "semantic_models")
+
+
+class Scope(Mapping[str, Any]):
+    """Looks a name up in dbt's order: macros, then packages, then what dbt provides."""
+
+    def __init__(
+        self,
+        library: Library,
+        index: MacroIndex,
+        compiler: Compiler,
+        node: Node,
+        parents: Sequence[Parent],
+        own: Parent,
+    ) -> None:
+        self._library, self._index, self._compiler = library, index, compiler
+        self._node, self._own = node, own
+        self.parents = Parents(library, node, parents)
+        self.var = Var(library, node.package, self.render)
+        self._macros: dict[str, Callable[..., Any]] = {}
+        self._names: dict[str, Any] = {"is_incremental": lambda: node.incremental}
+
+    def render(self, code: str) -> str:
+        pieces, size = [], 0
+        for part in split(code):
+            for piece in self._pieces(part):
+                pieces.append(piece)
+                size += len(piece)
+                allow(size)
+        return "".join(pieces)
+
+    def __getitem__(self, name: str) -> Any:
+        if name not in self._names:
+            self._names[name] = self._look_up(name)
+        return self._names[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._names)
+
+    def __len__(self) -> int:
+        return len(self._names)
+
+    def _pieces(self, part: "str | Call") -> Iterator[str]:
+        if isinstance(part, str):
+            yield part
+        elif part.function and not self._macro_id(part.function):
+            yield str(getattr(self.parents, part.function)(*part.arguments))
+        else:
+            template = self._compiler.template(part.code)
+            yield from template.root_render_func(self._context(template))
+
+    def _context(self, template: Template) -> Any:
+        # Shared, since Jinja would otherwise copy it, and so look up every name.
+        return template.new_context(self, shared=True)  # type: ignore[arg-type]
+
+    def _macro_id(self, name: str) -> str | None:
+        return self._index.find(name, self._node.package, self._library.project, "dbt")
+
+    def _look_up(self, name: str) -> Any:
+        if unique_id := self._macro_id(name):
+            return BoundMacro(unique_id, self._load)
+        if name in self._index.packages:
+            return Package(self._index.packages[name], self._load)
+        return FUNCTIONS[name] if name in FUNCTIONS else self._provided[name]
+
+    def _load(self, unique_id: str) -> Callable[..., Any]:
+        if unique_id not in self._macros:
+            spend(50)
+            template = self._compiler.macro(unique_id)
+            context = self._context(template)
+            list(template.root_render_func(context))
+            self._macros[unique_id] = context.vars[MACRO_NAME]
+        return self._macros[unique_id]
+
+    def _dispatch(self, name: str, namespace: str | None) -> BoundMacro:
+        return BoundMacro(self._index.dispatch(name, namespace, self._node.package), self._load)
+
+    @cached_property
+    def _record(self) -> dict[str, Any]:
+        return msgspec.json.decode(self._node.record, type=dict[str, Any])
+
+    @cached_property
+    def _provided(self) -> dict[str, Any]:
+        library, own = self._library, self._own
+        adapter = Adapter(library.adapter, self.parents, own, self._dispatch)
+        results: dict[str, Any] = {}
+
+        def store_result(name: str, response: Any = None, agate_table: Any = None) -> str:
+            results[name] = {"response": response, "table": agate_table, "data": agate_table}
+            return ""
+
+        provided = {
+            "ref": self.parents.ref,
+            "source": self.parents.source,
+            "var": self.var,
+            "render": self._render_made,
+            "this": relation_of(library.adapter, own),
+            "model": _Record(self._record),
+            "config": _Config(self._record.get("config") or {}),
+            "target": self._target(),
+            "adapter": adapter,
+            "api": SimpleNamespace(Relation=adapter.Relation, Column=adapter.Column),
+            "store_result": store_result,
+            "load_result": lambda name: results.get(name),
+            "project_name": library.project,
+            "database": own.database,
+            "schema": own.schema,
+            "graph": Guessed("graph", {}, {name: {} for name in _GRAPH}),
+        }
+        return provided | {"builtins": FUNCTIONS | provided, "context": _Names(self)}
+
+    def _render_made(self, code: str) -> str:
+        spend(len(code) * 50 if "{" in code else 0)  # Compiling is far dearer than running.
+        with deeper():
+            return self.render(code)
+
+    def _target(self) -> Guessed:
+        """No profile is read. The model's own place tells the rest, unless it was moved."""
+        config = self._record.get("config") or {}
+        known: dict[str, Any] = {"type": self._library.adapter}
+        guesses: dict[str, Any] = {"name": "default", "target_name": "default", "threads": 1}
+        for part, value, aliases in (
+            ("database", self._own.database, ("dbname", "project", "catalog")),
+            ("schema", self._own.schema, ("dataset",)),
+        ):
+            custom = config.get(part)
+            moved = config.get(f"target_{part}") or self._index.find(
+                f"generate_{part}_name", self._node.package, self._library.project
+            )
+            if part == "schema" and custom and value and value.endswith(f"_{custom}"):
+                value, custom = value.removesuffix(f"_{custom}"), None
+            (guesses if moved or custom else known)[part] = value
+            guesses |= dict.fromkeys(aliases, value)
+        return Guessed("target", known, guesses)
+
+
+class _Names:
+    """`context`, through which macros are called by a name that is worked out."""
+
+    def __init__(self, scope: Scope) -> None:
+        self._scope = scope
+
+    def __getitem__(self, name: str) -> Any:
+        return self._scope[name]
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._scope
+
+    def get(self, name: str, default: Any = None) -> Any:
+        return self._scope.get(name, default)
+
+
+class _Record(dict[str, Any]):
+    def __missing__(self, key: str) -> Any:
+        if key in ("created_at", "root_path", "compiled_code", "compiled_sql", "primary_key"):
+            doubt(f"it reads model.{key}, which only dbt knows")
+        raise KeyError(key)
+
+
+class _Config:
+    def __init__(self, values: dict[str, Any]) -> None:
+        self._values = values
+
+    def __call__(self, *args: Any, **kwargs: Any) -> str:
+        return ""  # The manifest already holds what it sets.
+
+    def set(self, name: str, value: Any) -> str:
+        return ""
+
+    def get(self, name: str, default: Any = None, validator: Any = None) -> Any:
+        value = self._values.get(name)
+        return default if value is None else value
+
+    def meta_get(self, name: str, default: Any = None, validator: Any = None) -> Any:
+        return self.get("meta", {}).get(name, default)
+
+    def require(self, name: str, validator: Any = None) -> Any:
+        return _required(self._values, name)
+
+    def meta_require(self, name: str, validator: Any = None) -> Any:
+        return _required(self.get("meta", {}), name)
+
+
+def _required(values: dict[str, Any], name: str) -> Any:
+    if name not in values:
+        raise RenderError(f"it requires the config '{name}', which is not set")
+    return values[name]

@@ -1,0 +1,175 @@
+"""What a manifest and its catalog hold beyond the fast path, decoded on first use."""
+
+import os
+from collections.abc import Collection
+from functools import cache, cached_property
+from typing import TYPE_CHECKING, Any
+
+from msgspec import Raw, Struct
+
+from lintage.model import CatalogColumn, Origin, Platform
+from lintage.model.graph import reachable
+from lintage.model.origin import CatalogTable, DocBlock, LastRun
+from lintage.platforms.dbt.artifact import Artifact
+from lintage.platforms.dbt.catalog import Catalog, read_catalog
+from lintage.platforms.dbt.schema import Macro, MacroDependsOn, Manifest, Query
+
+if TYPE_CHECKING:
+    from lintage.platforms.dbt.unmodelled import Unmodelled
+
+_PLATFORM = Platform(
+    how_to_own="Name one in meta.owner, or assign a group that has one",
+    has_files=True,
+    keyless_merge_appends=True,
+)
+_Section = dict[str, Raw] | None
+
+
+class _Sections(Struct):
+    nodes: _Section = None
+    sources: _Section = None
+    macros: _Section = None
+    exposures: _Section = None
+    metrics: _Section = None
+    semantic_models: _Section = None
+    saved_queries: _Section = None
+    unit_tests: _Section = None
+
+
+class _Configured(Struct):
+    config: dict[str, Any] | None = None
+
+
+class _Compiled(Struct):
+    compiled_code: str | None = None
+    compiled_sql: str | None = None  # Its name before v7.
+
+
+class _Logic(Struct):
+    raw_code: str | None = None
+    raw_sql: str | None = None
+    macro_sql: str | None = None
+    checksum: Any = None
+    depends_on: MacroDependsOn | None = None
+
+
+class ManifestOrigin(Origin):
+    def __init__(self, artifact: Artifact, manifest: Manifest) -> None:
+        super().__init__(_PLATFORM)
+        self.artifact = artifact
+        self.manifest = manifest
+        self.cached_macro = cache(self.macro)
+        self._configs: dict[str, dict[str, Any]] = {}
+
+    def record(self, unique_id: str) -> dict[str, Any]:
+        if unique_id not in self._records:
+            self._records[unique_id] = self.artifact.decode(dict, self._entries[unique_id])
+        return self._records[unique_id]
+
+    def config(self, unique_id: str) -> dict[str, Any]:
+        if unique_id not in self._configs:
+            if isinstance(node := self.manifest.nodes.get(unique_id), Query):
+                config = self._part(node.whole_config)
+            else:
+                config = self.artifact.decode(_Configured, self._entries[unique_id]).config
+            self._configs[unique_id] = config or {}
+        return self._configs[unique_id]
+
+    def compiled_code(self, unique_id: str) -> str | None:
+        entry = self.artifact.decode(_Compiled, self._entries[unique_id])
+        return entry.compiled_code or entry.compiled_sql
+
+    def stated_config(self, unique_id: str) -> dict[str, Any]:
+        if isinstance(node := self.manifest.nodes.get(unique_id), Query):
+            return self._part(node.unrendered_config) or {}
+        return self.record(unique_id).get("unrendered_config") or {}
+
+    def macros_of(self, unique_id: str) -> list[str]:
+        """Those that a model or snapshot is recorded as calling."""
+        node = self.manifest.nodes[unique_id]
+        return (
+            isinstance(node, Query) and node.depends_on and self._part(node.depends_on.macros)
+        ) or []
+
+    def logic(self, unique_id: str) -> object:
+        entry = self.artifact.decode(_Logic, self._entries[unique_id])
+        code = entry.raw_code or entry.raw_sql or entry.macro_sql or entry.checksum
+        # Compiling adds to the list of macros, so only those that the code names are started from.
+        listed = entry.depends_on.macros if entry.depends_on else None
+        named = [it for it in listed or () if it.rpartition(".")[2] in str(code)]
+        macros = {it: self.cached_macro(it) for it in reachable(named, self.macros_called)}
+        # dbt's own macros change with its version, which is no change to the project.
+        return code, {
+            key: it.macro_sql
+            for key, it in macros.items()
+            if it and not key.startswith("macro.dbt.")
+        }
+
+    def macros_called(self, unique_id: str) -> tuple[str, ...]:
+        macro = self.cached_macro(unique_id)
+        return (macro.depends_on.macros or ()) if macro and macro.depends_on else ()
+
+    def macro(self, unique_id: str) -> Macro | None:
+        raw = (self.manifest.macros or {}).get(unique_id)
+        return None if raw is None else self.artifact.decode(Macro, raw)
+
+    def catalog_names(self, unique_id: str) -> list[str] | None:
+        return self._catalog.names(unique_id) if self._catalog else None
+
+    def catalog_columns(self, unique_id: str) -> list[CatalogColumn] | None:
+        return self._catalog.columns(unique_id) if self._catalog else None
+
+    def catalog_table(self, unique_id: str) -> CatalogTable | None:
+        return self._catalog.table(unique_id) if self._catalog else None
+
+    def last_run(self, unique_id: str) -> LastRun | None:
+        return self._runs.get(unique_id)
+
+    def has(self, artifact: str) -> bool:
+        return bool(self._catalog and self._catalog.tables if artifact == "catalog" else self._runs)
+
+    def doc_blocks(self, packages: Collection[str]) -> list[DocBlock]:
+        return self._rest.doc_blocks(packages)
+
+    def macros_in_use(self) -> set[str]:
+        return self._rest.macros_in_use()
+
+    def disabled_names(self) -> set[str]:
+        return self._rest.disabled_names()
+
+    def disabled_descriptions(self) -> set[str]:
+        return self._rest.disabled_descriptions()
+
+    def forget_catalog(self) -> None:
+        self._catalog = None
+
+    @cached_property
+    def _entries(self) -> dict[str, Raw]:
+        sections = self.artifact.decode(_Sections)
+        entries: dict[str, Raw] = {}
+        for name in sections.__struct_fields__:
+            entries |= getattr(sections, name) or {}
+        return entries
+
+    @cached_property
+    def _catalog(self) -> Catalog | None:
+        return read_catalog(path) if (path := self._beside("catalog.json")) else None
+
+    @cached_property
+    def _runs(self) -> dict[str, LastRun]:
+        from lintage.platforms.dbt.run_results import read_last_runs
+
+        return read_last_runs(path) if (path := self._beside("run_results.json")) else {}
+
+    @cached_property
+    def _rest(self) -> "Unmodelled":
+        from lintage.platforms.dbt.unmodelled import Unmodelled
+
+        return self.artifact.decode(Unmodelled)
+
+    def _part(self, raw: Raw) -> Any:
+        return self.artifact.decode(object, raw)
+
+    def _beside(self, name: str) -> str | None:
+        path = os.path.join(os.path.dirname(self.artifact.path), name)
+        return path if os.path.exists(path) else None

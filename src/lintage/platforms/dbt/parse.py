@@ -1,0 +1,34 @@
+"""Having the user's own dbt write a fresh manifest."""
+
+import os
+import shutil
+import subprocess
+
+from lintage.errors import LintageError
+from lintage.platforms.dbt.folder import DbtFolder, dbt_variable
+
+
+def run_dbt_parse(folder: DbtFolder, manifest_path: str) -> None:
+    if not (dbt := shutil.which("dbt")):
+        raise LintageError("--run-dbt-parse needs `dbt` on PATH, and there is none.")
+    root = os.path.abspath(folder.path)
+    target = os.path.dirname(os.path.abspath(manifest_path))
+    command = [dbt, "parse", "--write-json", "--project-dir", root, "--target-path", target]
+    # dbt looks for profiles.yml in the working directory, which need not be the project's.
+    unstated = not dbt_variable("PROFILES_DIR") and not os.path.exists("profiles.yml")
+    if unstated and os.path.exists(os.path.join(root, "profiles.yml")):
+        command += ["--profiles-dir", root]
+    try:
+        finished = subprocess.run(
+            [*command, "--no-use-colors"],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            errors="replace",
+        )
+    except OSError as error:
+        raise LintageError(f"{dbt} cannot be run: {error.strerror}.") from error
+    if finished.returncode:
+        ending = "\n".join(finished.stdout.strip().splitlines()[-15:])
+        raise LintageError(f"`dbt parse` failed with exit code {finished.returncode}:\n{ending}")

@@ -1,0 +1,151 @@
+"""What a manifest and its project give to the rendering of models."""
+
+import hashlib
+import os
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+from msgspec.structs import replace
+
+from lintage.errors import LintageError
+from lintage.lineage.inputs import Parent, Rendered
+from lintage.model import Dataset, Model, Project, Snapshot, Source
+from lintage.platforms.dbt.folder import PROJECT_FILE, DbtFolder
+from lintage.platforms.dbt.jinja.inputs import Library, Link, Node, Variables
+from lintage.platforms.dbt.jinja.limits import RenderError, running, weighed
+from lintage.platforms.dbt.origin import ManifestOrigin
+
+if TYPE_CHECKING:
+    from lintage.platforms.dbt.jinja.renderer import Renderer
+
+# What a model can read of itself. The rest changes from one run of dbt to the next.
+_READABLE = (
+    *("unique_id", "name", "resource_type", "package_name", "fqn", "path", "original_file_path"),
+    *("database", "schema", "alias", "relation_name", "language", "raw_code", "raw_sql"),
+    *("config", "unrendered_config", "tags", "meta", "description", "columns", "constraints"),
+    *("group", "access", "version", "latest_version", "deprecation_date", "patch_path", "docs"),
+    *("refs", "sources", "metrics", "contract", "checksum"),
+)
+
+
+class _MacroCode(msgspec.Struct):
+    macro_sql: msgspec.Raw = msgspec.Raw()
+
+
+def origin_of(project: Project) -> ManifestOrigin:
+    assert isinstance(project.origin, ManifestOrigin)
+    return project.origin
+
+
+def project_vars(project: Project) -> dict[str, Any]:
+    """The vars that the project's files set, as plain data. Empty where there are no files."""
+    if not project.folder or not (settings := (root := DbtFolder(project.folder)).settings):
+        return {}
+    installed = os.path.join(project.folder, root.installed)
+    packages = {}
+    for name in sorted(os.listdir(installed)) if os.path.isdir(installed) else ():
+        folder = DbtFolder(os.path.join(installed, name))
+        if folder.settings:
+            packages[str(folder.settings.get("name") or name)] = _vars(folder)
+    rules = settings.get("dispatch")
+    dispatch = {
+        str(rule.get("macro_namespace")): [str(it) for it in rule["search_order"]]
+        for rule in (rules if isinstance(rules, list) else ())
+        if isinstance(rule, dict) and isinstance(rule.get("search_order"), list)
+    }
+    return {"project": _vars(DbtFolder(project.folder)), "packages": packages, "dispatch": dispatch}
+
+
+def _vars(folder: DbtFolder) -> dict[str, Any]:
+    stated = folder.settings.get("vars")
+    if not isinstance(stated, dict):
+        return {}
+    try:
+        with running():  # YAML's aliases can repeat a long text until it is vast.
+            plain: dict[str, Any] = msgspec.to_builtins(weighed(stated))
+    except (RenderError, TypeError) as error:
+        path = os.path.join(folder.path, PROJECT_FILE)
+        raise LintageError(f"{path}: the vars cannot be read: {error}.") from error
+    return {str(name): value for name, value in plain.items()}
+
+
+class Templates:
+    """Making one is cheap, and imports no Jinja."""
+
+    def __init__(self, project: Project, variables: dict[str, Any]) -> None:
+        self._project = project
+        self._origin = origin_of(project)
+        self._variables = variables
+        self._renderer: Renderer | None = None
+
+    def fingerprint(self, model: Model | Snapshot) -> str:
+        """Changes with anything but the parents that `render` could depend on."""
+        return hashlib.sha256(self._shared_digest + msgspec.json.encode(_node(model))).hexdigest()
+
+    def render(
+        self,
+        model: Model | Snapshot,
+        parents: Sequence[Parent],
+        own: Parent,
+        *,
+        incremental: bool = False,
+    ) -> Rendered:
+        """This never raises."""
+        from lintage.platforms.dbt.jinja.renderer import Renderer
+
+        try:
+            self._renderer = self._renderer or Renderer(self._library())
+            return self._renderer.render(
+                replace(_node(model), incremental=incremental), parents, own
+            )
+        except (LintageError, msgspec.ValidationError) as error:
+            return Rendered(None, str(error))
+
+    @cached_property
+    def _shared_digest(self) -> bytes:
+        project, origin = self._project, self._origin
+        shared = project.name, project.adapter, self._variables
+        digest = hashlib.sha256(repr(shared).encode())
+        # Only the code: a macro's entry also holds the time at which it was parsed.
+        for unique_id, entry in sorted((origin.manifest.macros or {}).items()):
+            digest.update(unique_id.encode())
+            digest.update(origin.artifact.decode(_MacroCode, entry).macro_sql)
+        return digest.digest()
+
+    def _library(self) -> Library:
+        def code(unique_id: str) -> str:
+            macro = self._origin.macro(unique_id)
+            return (macro and macro.macro_sql) or ""
+
+        return Library(
+            self._project.name,
+            self._project.adapter or "",
+            list(self._origin.manifest.macros or ()),
+            code,
+            msgspec.convert(self._variables, Variables),
+        )
+
+
+def _node(model: Model | Snapshot) -> Node:
+    raw = model.raw
+    record = {key: raw[key] for key in _READABLE if key in raw}
+    # Which macros it lists depends on whether dbt compiled it or only parsed it.
+    record["depends_on"] = {"nodes": model.depends_on["nodes"]}
+    links = tuple(_link(it) for it in model.parents if isinstance(it, Dataset))
+    return Node(model.package_name, model.raw_code or "", msgspec.json.encode(record), links)
+
+
+def _link(parent: Dataset) -> Link:
+    names = parent.unique_id, parent.package_name, parent.name
+    if isinstance(parent, Source):
+        return Link(*names, source=parent.source_name)
+    if not isinstance(parent, Model):
+        return Link(*names)
+    return Link(
+        *names,
+        version=None if parent.version is None else str(parent.version),
+        latest=str(parent.version) == str(parent.latest_version),
+        ephemeral=parent.materialization == "ephemeral",
+    )

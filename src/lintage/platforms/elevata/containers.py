@@ -1,0 +1,159 @@
+"""Fetching rows from a SQLite file, a PostgreSQL database or a dump."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from itertools import pairwise
+from typing import Any
+
+import msgspec
+
+from lintage.errors import LintageError
+from lintage.files import MAX_ARTIFACT_BYTES, json_fault, read_text
+from lintage.platforms.elevata.tables import OLD_COLUMNS, Fetch, R, Row, Schema
+
+
+class Repository:
+    """One consistent view of the tables. `label` is safe to print."""
+
+    def __init__(self, label: str, fetch: Fetch) -> None:
+        self.label = label
+        self._fetch = fetch
+
+    def rows(self, kind: type[R]) -> list[R]:
+        """In order of id."""
+        try:
+            found = self._fetch(kind)
+        except (msgspec.ValidationError, RecursionError) as error:
+            raise self._fault(kind, str(error)) from error
+        try:
+            rows: list[R] = msgspec.convert(found, list[kind], strict=False)  # type: ignore[valid-type]
+        except msgspec.ValidationError as error:
+            problem, _, place = str(error).rpartition(" - at ")
+            row, column = map(int, re.findall(r"\d+", place))
+            name = kind.__struct_fields__[column]
+            raise self._fault(
+                kind, f"{name} in the row with id {found[row][0]}: {problem}"
+            ) from error
+        for row_id in (it.id for it, after in pairwise(rows) if it.id == after.id):
+            raise self._fault(kind, f"two rows have the id {row_id}")
+        return rows
+
+    def _fault(self, kind: type[Row], problem: str) -> LintageError:
+        return LintageError(f"{self.label}: table {kind.table}: {problem}.")
+
+
+@contextmanager
+def open_sqlite(path: str) -> Iterator[Repository]:
+    import sqlite3
+    from urllib.parse import quote
+
+    address = f"file:{quote(os.path.abspath(path).replace(os.sep, '/'))}?mode=ro"
+    try:
+        with closing(sqlite3.connect(address, uri=True)) as connection:
+            connection.execute("begin")
+            yield _database(path, connection, "select name from sqlite_master")
+    except sqlite3.Error as error:
+        raise LintageError(f"{path}: cannot be read as an elevata database: {error}.") from error
+
+
+@contextmanager
+def open_postgres(url: str) -> Iterator[Repository]:
+    from lintage.files.urls import postgres_connection, scrub, secrets_in, without_secrets
+
+    label = without_secrets(url)
+    try:
+        with postgres_connection(url) as connection:
+            connection.execute("set transaction isolation level repeatable read, read only")
+            listing = "select relname from pg_class where pg_table_is_visible(oid)"
+            yield _database(label, connection, listing)
+    except LintageError:
+        raise
+    except Exception as error:
+        cause = scrub(" ".join(str(error).split()), secrets_in(url))
+        raise LintageError(f"{label}: {cause}") from None
+
+
+@contextmanager
+def open_dump(path: str) -> Iterator[Repository]:
+    text = read_text(path, MAX_ARTIFACT_BYTES)
+    try:
+        objects = msgspec.json.decode(text, type=list[_Object])
+    except (msgspec.DecodeError, RecursionError) as error:
+        cause = json_fault(error, text)
+        raise LintageError(f"{path}: not a whole elevata dump: {cause}.") from error
+    by_model: dict[str, list[_Object]] = {}
+    for each in objects:
+        by_model.setdefault(each.model, []).append(each)
+
+    def fetch(kind: type[Row]) -> list[list[Any]]:
+        found = by_model.get(
+            f"metadata.{_DUMP_NAMES.get(kind.table, kind.table).replace('_', '')}", []
+        )
+        found.sort(key=lambda each: each.pk if isinstance(each.pk, int) else 0)
+        # A dump has no `_id` on foreign keys. Decoding into a struct skips the other fields unread.
+        names = [name.removesuffix("_id") for name in kind.__struct_fields__[1:]]
+        spare = [OLD_COLUMNS[name] for name in names if name in OLD_COLUMNS]
+        shape = msgspec.defstruct("Fields", [(name, Any, msgspec.UNSET) for name in names + spare])
+        decode, rows = msgspec.json.Decoder(shape).decode, []
+        for each in found:
+            values = list(msgspec.structs.astuple(decode(each.fields)))
+            if msgspec.UNSET in values[: len(names)]:
+                stated = {
+                    n: v
+                    for n, v in zip(names + spare, values, strict=True)
+                    if v is not msgspec.UNSET
+                }
+                values = [stated[name] for name in _present(path, kind, names, stated)]
+            rows.append([each.pk, *values[: len(names)]])
+        return rows
+
+    repository = Repository(path, fetch)
+    if not repository.rows(Schema):
+        raise LintageError(f"{path}: not an elevata dump: it has no metadata.targetschema rows.")
+    yield repository
+
+
+class _Object(msgspec.Struct, gc=False):
+    model: str
+    fields: msgspec.Raw
+    pk: Any = None
+
+
+# The one table that is read whose model is not simply its name without underscores.
+_DUMP_NAMES = {"query_aggregate_node_group_key": "queryaggregategroupkey"}
+
+
+def _database(label: str, connection: Any, listing: str) -> Repository:
+    tables = {name for (name,) in connection.execute(listing)}
+    if Schema.table not in tables:
+        raise LintageError(f"{label}: not an elevata repository: it has no target_schema table.")
+
+    def fetch(kind: type[Row]) -> Sequence[Sequence[Any]]:
+        table = kind.old_table if kind.old_table in tables else kind.table
+        if table not in tables:
+            raise _too_old(label, f"it has no table {table}")
+        found = {it[0] for it in connection.execute(f'select * from "{table}" limit 0').description}
+        columns = ", ".join(
+            f'"{it}"' for it in _present(label, kind, kind.__struct_fields__, found)
+        )
+        rows: list[Any] = connection.execute(
+            f'select {columns} from "{table}" order by id'
+        ).fetchall()
+        return rows
+
+    return Repository(label, fetch)
+
+
+def _present(label: str, kind: type[Row], wanted: Sequence[str], found: Any) -> list[str]:
+    """The name under which this release keeps each wanted column."""
+    names = [name if name in found else OLD_COLUMNS.get(name, name) for name in wanted]
+    for name in names:
+        if name not in found:
+            raise _too_old(label, f"{kind.table} has no {name}")
+    return names
+
+
+def _too_old(label: str, cause: str) -> LintageError:
+    return LintageError(f"{label}: not a repository of elevata 1.0 or later: {cause}.")

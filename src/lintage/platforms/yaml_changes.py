@@ -1,0 +1,93 @@
+"""Comparing YAML by what its entries say, so that comments, layout and anchors do not count."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from hashlib import sha256
+from typing import Any
+
+from lintage.errors import LintageError
+from lintage.files import read_text, short_path
+from lintage.files.yaml import load, stripped
+from lintage.platforms.yaml_entries import EntryKey
+
+Document = dict[Any, Any]
+# Each entry's key, with a digest of what it says.
+Entries = set[tuple[EntryKey, bytes]]
+
+
+def dbt_document(path: str, notes: list[str]) -> Document:
+    """A file that is gone says nothing."""
+    text = read_text(path) if os.path.isfile(path) else ""
+    return _mapping(load(short_path(path), stripped(text), notes=notes))
+
+
+def earlier_dbt_document(text: str) -> Document:
+    return _if_valid(stripped(text), typed=True)
+
+
+def datasets_document(text: str) -> Document:
+    """Scalars stay text, as they do for the file's reader: `007` is not `7`."""
+    return _if_valid(text, typed=False)
+
+
+def _if_valid(text: str, typed: bool) -> Document:
+    """An earlier text that was not valid said nothing, so all that it says now is new."""
+    try:
+        return _mapping(load("", text, notes=[], typed=typed))
+    except LintageError:
+        return {}
+
+
+def entries_of(document: Document) -> Entries:
+    found = set()
+    for section, items in document.items():
+        for name, entry in _named(items):
+            if section == "sources" and "tables" in entry:
+                shared = {key: value for key, value in entry.items() if key != "tables"}
+                for table, own in _named(entry["tables"]):
+                    found.add(((section, f"{name}.{table}"), _digest([shared, own])))
+            else:
+                found.add(((section, name), _digest(entry)))
+    return found
+
+
+def differing(before: Iterable[Entries], after: Iterable[Entries]) -> set[EntryKey]:
+    """Each side is several files, so an entry that only moved between them is the same."""
+    empty: Entries = set()
+    return {key for key, _ in empty.union(*before) ^ empty.union(*after)}
+
+
+def config_along(section: Any, fqn: Sequence[str]) -> list[Document]:
+    """What a section of dbt_project.yml sets at each level on the way to a resource."""
+    levels = [_mapping(section)]
+    for name in fqn:
+        levels.append(_mapping({str(key): it for key, it in levels[-1].items()}.get(name)))
+    # As in dbt, a mapping is a folder unless its key starts with a plus.
+    return [
+        {
+            str(key).removeprefix("+"): value
+            for key, value in level.items()
+            if str(key).startswith("+") or not isinstance(value, dict | None)
+        }
+        for level in levels
+    ]
+
+
+def _mapping(value: Any) -> Document:
+    return value if isinstance(value, dict) else {}
+
+
+def _named(items: Any) -> Iterator[tuple[str, Document]]:
+    for item in items if isinstance(items, list) else [items]:
+        if isinstance(item, dict) and "name" in item:
+            yield str(item["name"]), item
+
+
+def _digest(value: Any) -> bytes:
+    if isinstance(value, dict):
+        parts = sorted(_digest(key) + b":" + _digest(it) for key, it in value.items())
+    elif isinstance(value, list):
+        parts = [b"list", *map(_digest, value)]
+    else:
+        return ascii(value).encode()
+    return sha256(b"\n".join(parts)).digest()

@@ -1,0 +1,36 @@
+"""Filling in what the metadata leaves to convention."""
+
+import msgspec
+
+from lintage.model import Model, Project
+from lintage.model.layers import STORED
+from lintage.model.pii import spelling
+from lintage.settings.definition import Settings
+from lintage.settings.helpers import mark_helpers
+from lintage.settings.layers import assign_layers
+from lintage.settings.owners import assign_code_owners, assign_owners, assign_teams
+from lintage.settings.roles import assign_roles
+
+
+def apply_conventions(project: Project, settings: Settings) -> None:
+    assign_owners(project, settings.owner_keys)
+    if settings.codeowners is not False and project.folder:
+        assign_code_owners(project)
+    assign_teams(project, settings.teams)
+    project.pii_markers = frozenset(map(spelling, settings.pii_markers))
+    assign_layers(project, settings.layers)
+    for model in project.models:
+        _settle_materialization(model)
+    if settings.skip_helpers is not False:
+        mark_helpers(project)
+    assign_roles(project, settings)
+
+
+def _settle_materialization(model: Model) -> None:
+    """A model that states none has its layer's. Only a table can apply a strategy."""
+    if model.materialization is None and model.layer:
+        model.materialization = model.layer.default
+    load = model.load
+    if load.is_incremental and model.materialization not in (None, *STORED):
+        reason = f"it needs a table, and this is a {model.materialization}"
+        model.load = msgspec.structs.replace(load, ignored=reason)

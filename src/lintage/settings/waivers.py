@@ -1,0 +1,101 @@
+"""Reading waivers from the settings and from `meta`."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date
+from typing import Any
+
+from lintage.errors import LintageError, NamesNothing
+from lintage.model import Column, Project, Subject, fold
+from lintage.model.waivers import META_KEY, Waiver
+from lintage.settings.definition import WaiverSettings, texts
+from lintage.settings.tables import convert, refuse_unknown
+
+_IN_META = ("rule", "reason", "column", "key", "expires", "optional")
+
+
+def from_settings(project: Project, stated: Sequence[WaiverSettings]) -> Iterator[Waiver]:
+    for entry in stated:
+        try:
+            subjects, misses = _picked(project, entry)
+            for waiver in _waivers(entry, subjects, None):
+                waiver.names_nothing = misses[0] if misses and not subjects else None
+                yield waiver
+        except LintageError as error:
+            problem = f"the waiver of {entry.rule!r}: {error}"
+            if not project.settings_file:
+                raise LintageError(problem) from error
+            from lintage.settings.extends import fault_in
+
+            raise fault_in(project.settings_file, problem) from error
+
+
+def from_meta(subject: Subject, holder: Subject | Column) -> Iterator[Waiver]:
+    """Those that are written on the subject itself, or on one of its columns."""
+    column = holder.name if isinstance(holder, Column) else None
+    try:
+        table = convert(META_KEY, holder.meta[META_KEY] or {}, dict[str, Any])
+        refuse_unknown("key", table, ["waivers"])
+        listed = table.get("waivers") or []
+        for item in listed if isinstance(listed, list) else [listed]:
+            fields = convert("waivers", item, dict[str, Any])
+            refuse_unknown("key", fields, _IN_META)
+            stated = {name: it for name, it in fields.items() if it is not None}
+            entry = convert("waivers", stated, WaiverSettings)
+            yield from _waivers(entry, {subject}, subject, column)
+    except LintageError as error:
+        name = ".".join(filter(None, [subject.display_name, column]))
+        inherited = " (or dbt_project.yml)" * (subject.platform.has_files and not column)
+        file = subject.yaml_path or subject.original_file_path
+        raise LintageError(f"{file}{inherited}: meta.{META_KEY} of '{name}': {error}") from error
+
+
+def _waivers(
+    entry: WaiverSettings,
+    subjects: set[Subject] | None,
+    holder: Subject | None,
+    column: str | None = None,
+) -> Iterator[Waiver]:
+    if not entry.reason.strip():
+        raise LintageError("its reason is blank. Say why the finding should not count.")
+    if not entry.rule:
+        raise LintageError("it names no rule.")
+    expires = None if entry.expires is None else _day(entry.expires)
+    for rule in texts(entry.rule):
+        yield Waiver(
+            rule=rule.strip(),
+            reason=entry.reason.strip(),
+            subjects=subjects,
+            holder=holder,
+            columns=tuple(map(fold, texts(column or entry.column))),
+            keys=texts(entry.key),
+            optional=entry.optional,
+            expires=expires,
+            expired=expires is not None and expires < date.today(),
+        )
+
+
+def _picked(project: Project, entry: WaiverSettings) -> tuple[set[Subject] | None, list[str]]:
+    """A waiver outlives the models that it was for. That is a finding, not a fault in the run."""
+    from lintage.model.selection import select
+
+    def named(selectors: tuple[str, ...] | str) -> Iterator[Subject]:
+        for word in " ".join(texts(selectors)).split():
+            try:
+                yield from select(project, [word])
+            except NamesNothing as error:
+                misses.append(str(error))
+
+    misses: list[str] = []
+    if entry.select is not None and not "".join(entry.select).strip():
+        raise LintageError("its `select` is empty. Leave it out to cover everything.")
+    if not (entry.select or entry.exclude):
+        return None, misses
+    included = named(entry.select) if entry.select else project.subjects.values()
+    return set(included).difference(named(entry.exclude)), misses
+
+
+def _day(value: object) -> date:
+    try:
+        return date.fromisoformat(str(value).strip()[:10])
+    except ValueError:
+        raise LintageError(f"'expires' cannot be '{value}'. Write it as YYYY-MM-DD.") from None

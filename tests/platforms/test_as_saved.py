@@ -1,0 +1,142 @@
+"""dbt's files and artifacts, as people and other systems leave them."""
+
+import json
+import os
+from pathlib import Path
+
+import pytest
+
+from lintage import LintageError, load_project
+from lintage.model.origin import CatalogTable
+from lintage.platforms.dbt.catalog import read_catalog
+from lintage.platforms.dbt.run_results import read_builds
+from lintage.platforms.dbt.stray_entries import stray_entries
+from lintage.platforms.places import Places
+from tests.support import node, shared, write, write_manifest
+
+FOLDER = "my [dbt] *"
+
+
+def shop(files, nodes=None, settings="name: shop\n"):
+    """The manifest is older than every file but the settings and its own YAML."""
+    write(FOLDER, {"dbt_project.yml": settings, "models/a.sql": "select 1"})
+    write(FOLDER, {"models/a.yml": "", **files})
+    os.utime(f"{FOLDER}/models/a.yml", (1, 1))
+    described = node("a", patch_path="shop://models\\a.yml", checksum={"checksum": "0"})
+    os.utime(write_manifest(FOLDER, nodes or [described]), (2, 2))
+    os.utime(f"{FOLDER}/dbt_project.yml", (1, 1))
+    return load_project(FOLDER)
+
+
+def artifact(kind, version, **content):
+    address = f"https://schemas.getdbt.com/dbt/{kind}/v{version}.json"
+    return json.dumps(content | {"metadata": {"dbt_schema_version": address, "generated_at": "?"}})
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        "\ufeffname: shop\r\nmodel-paths:\r\n",
+        "\n name: shop\nmodel-paths: ['.\\models\\']\n\t",
+        "name: \"{{ env_var('UNSET', 'shop') }}\"",
+        'name: shop\nmodel-paths: ["a\\0b", 2024, null, models]',
+    ],
+)
+def test_the_project_file_is_read_as_dbt_reads_it(settings):
+    project = shop({"models/new.sql": "select 2"}, settings=settings)
+    assert "models/new.sql is not in the manifest" in project.outdated
+
+
+def test_older_names_of_paths_and_capital_endings_count():
+    project = shop({"sql/new.SQL": "select 2"}, settings="name: shop\nsource-paths: [sql]")
+    assert "sql/new.SQL is not in the manifest" in project.outdated
+
+
+def test_a_repeated_key_is_noted_and_the_last_one_counts():
+    project = shop({}, settings="name: old\nname: shop")
+    assert project.folder == FOLDER
+    assert project.notes == [
+        f"{FOLDER}/dbt_project.yml: line 2: 'name' is already set, on line 1. "
+        "Only the last one counts."
+    ]
+
+
+def test_a_manifest_of_another_project_is_noted():
+    [note] = shop({}, settings="name: Shop").notes
+    assert "not the `name` in dbt_project.yml" in note
+
+
+@pytest.mark.parametrize(
+    ("text", "line"),
+    [
+        ("\ufeffmodels:\r\n- name: a\r\n  columns:\r\n  - name: no\r\n", 4),
+        ("\n\n models:\n- name: a\n  columns: [{name: 'NO'}]\n\t", 5),
+        ("models:\n- name: a\nmodels:\n- name: a\n  columns: []\n  columns: [{name: no}]", 6),
+    ],
+)
+def test_a_line_is_that_of_the_entry_that_dbt_uses(text, line):
+    project = shop({"models/a.yml": text})
+    assert Places(project).of_entry(project.models[0], "no") == ("models/a.yml", line)
+
+
+def test_what_dbtignore_hides_is_neither_stale_nor_read():
+    hidden = {"models/old/b.sql": "select 2", "models/old/b.yml": "{% not yaml"}
+    project = shop({**hidden, ".dbtignore": "# Drafts\r\nold/\r\n"})
+    assert (project.notes, list(stray_entries(project))) == ([], [])
+    assert "b.sql is not in" in shop({".dbtignore": "models/old/*\n!b.sql"}).outdated
+
+
+def test_a_file_whose_accent_is_spelled_otherwise_is_not_gone():
+    write(FOLDER, {"models/cafe\u0301.sql": "select 1"})
+    assert shop({}, [node("a"), node("caf\u00e9")]).notes == []
+
+
+def test_a_package_is_found_where_it_is_installed():
+    nodes = [node("a"), node("b", package="kit")]
+    project = shop({}, nodes, "name: shop\npackages-install-path: ./vendor")
+    assert Places(project).paths(project.subjects["model.kit.b"])[1] == "vendor/kit/models/b.sql"
+
+
+def test_a_subject_in_yaml_with_an_odd_patch_has_no_line():
+    project = shop({}, [node("a", original_file_path="models/a.yml", patch_path="shop://x")])
+    assert Places(project).of_entry(project.models[0]) == ("x", None)
+
+
+def test_odd_values_in_a_catalog():
+    stats = {"bytes": {"value": 1.5e16}, "rows": {"value": 12.0}}
+    table = {"metadata": {"database": 7, "schema": [[]]}, "stats": stats}
+    shop({"target/catalog.json": artifact("catalog", 1, nodes={"model.shop.a": table})})
+
+    found = read_catalog(f"{FOLDER}/target/catalog.json").table("model.shop.a")
+    assert found == CatalogTable(None, None, 12, 15 * 10**15)
+
+
+def test_run_results_with_no_valid_time_are_refused():
+    results = [{"unique_id": "model.shop.a", "status": "success"}]
+    write(".", {"r.json": artifact("run-results", 6, results=results, args={"which": "run"})})
+    with pytest.raises(LintageError, match=r"r\.json: metadata\.generated_at is not a time"):
+        read_builds("r.json", shop({}))
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        ({"fields": []}, "table target_schema: Expected `object`"),
+        ({"pk": "n/a"}, "id in the row with id n/a"),
+        ({}, "two rows have the id"),
+    ],
+)
+def test_a_broken_row_of_a_dump_is_named(lintage, change, words):
+    rows = json.loads(shared("elevata", "healthy.json").read_text())
+    schema = next(it for it in rows if it["model"] == "metadata.targetschema")
+    write(".", {"dump.json": json.dumps([*rows, schema | change])})
+    lintage("health", "dump.json").refused("dump.json", words)
+
+
+@pytest.mark.parametrize(
+    ("data", "words"),
+    [(b"[\n{,", "line 2: JSON is malformed"), ("[]".encode("utf-16"), "Save the file as UTF-8")],
+)
+def test_a_dump_that_cannot_be_decoded_is_named(lintage, data, words):
+    Path("dump.json").write_bytes(data)
+    lintage("health", "dump.json").refused("dump.json", words)
