@@ -85,7 +85,7 @@ class Workspace(Struct):
             return workspace
         with workspace.blaming_settings():
             if file and file.tool == compat.TOOL:
-                from lintage.lint.dbt_score.settings import translate
+                from lintage.settings.dbt_score import translate
 
                 workspace.settings = translate(file.table)
             elif file:

@@ -1,6 +1,7 @@
 """dbt-score's names, settings, output and preset, translated to Lintage's own."""
 
-TOOL = "dbt-score"
+from lintage.settings.dbt_score import TOOL as TOOL
+
 RULES_MODULE = "dbt_score_rules"
 BUILT_IN = "dbt_score.rules"
 

@@ -1,28 +1,9 @@
-"""A [tool.dbt-score] table, as Lintage's settings."""
+"""Settings that were written for dbt-score's rules, under another preset."""
 
-from collections.abc import Mapping
-from typing import Any
-
-from lintage.lint.dbt_score import BUILT_IN, TOOL
+from lintage.lint.dbt_score import BUILT_IN
 from lintage.lint.dbt_score.preset import standards
+from lintage.settings.dbt_score import TOOL
 from lintage.settings.definition import Settings
-from lintage.settings.tables import convert, refuse_unknown, settings_from_table
-
-_SHARED = ("disabled_rules", "fail_project_under", "fail_any_item_under", "show", "debug", "badges")
-_TRANSLATED = ("rule_namespaces", "rules", "inject_cwd_in_python_path")
-
-
-def translate(table: Mapping[str, Any]) -> Settings:
-    refuse_unknown("setting", table, (*_SHARED, *_TRANSLATED))
-    convert("inject_cwd_in_python_path", table.get("inject_cwd_in_python_path", True), bool)
-    settings = settings_from_table({name: table[name] for name in _SHARED if name in table})
-    rules = convert("rules", table.get("rules", {}), dict[str, dict[str, Any]])
-    settings = settings.replace(preset=TOOL, rules={name: _rule(it) for name, it in rules.items()})
-    if "rule_namespaces" not in table:
-        return settings
-
-    namespaces = convert("rule_namespaces", table["rule_namespaces"], tuple[str, ...])
-    return settings.replace(rule_namespaces=namespaces, default_namespaces=False)
 
 
 def fit_to_preset(settings: Settings, preset: str, *, from_table: bool) -> Settings:
@@ -40,10 +21,3 @@ def fit_to_preset(settings: Settings, preset: str, *, from_table: bool) -> Setti
     prefixes = tuple(f"{namespace}." for namespace in settings.rule_namespaces)
     unlisted = [rule.name for rule in standards() if not rule.name.startswith(prefixes)]
     return settings.replace(disabled_rules=(*settings.disabled_rules, *unlisted))
-
-
-def _rule(table: dict[str, Any]) -> dict[str, Any]:
-    renamed = {name: value for name, value in table.items() if name != "rule_filter_names"}
-    if names := table.get("rule_filter_names"):
-        renamed["filters"] = names
-    return renamed

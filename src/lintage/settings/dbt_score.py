@@ -1,0 +1,32 @@
+"""A [tool.dbt-score] table, as Lintage's settings."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from lintage.settings.definition import Settings
+from lintage.settings.tables import convert, refuse_unknown, settings_from_table
+
+TOOL = "dbt-score"
+
+_SHARED = ("disabled_rules", "fail_project_under", "fail_any_item_under", "show", "debug", "badges")
+_TRANSLATED = ("rule_namespaces", "rules", "inject_cwd_in_python_path")
+
+
+def translate(table: Mapping[str, Any]) -> Settings:
+    refuse_unknown("setting", table, (*_SHARED, *_TRANSLATED))
+    convert("inject_cwd_in_python_path", table.get("inject_cwd_in_python_path", True), bool)
+    settings = settings_from_table({name: table[name] for name in _SHARED if name in table})
+    rules = convert("rules", table.get("rules", {}), dict[str, dict[str, Any]])
+    settings = settings.replace(preset=TOOL, rules={name: _rule(it) for name, it in rules.items()})
+    if "rule_namespaces" not in table:
+        return settings
+
+    namespaces = convert("rule_namespaces", table["rule_namespaces"], tuple[str, ...])
+    return settings.replace(rule_namespaces=namespaces, default_namespaces=False)
+
+
+def _rule(table: dict[str, Any]) -> dict[str, Any]:
+    renamed = {name: value for name, value in table.items() if name != "rule_filter_names"}
+    if names := table.get("rule_filter_names"):
+        renamed["filters"] = names
+    return renamed
