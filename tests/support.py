@@ -10,6 +10,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
 SHARED = (ROOT / os.environ.get("LINTAGE_SHARED", "../shared")).resolve()
+# Never empty, so that a test over the corpus still runs, and finds the data missing.
 CORPUS = sorted(path.parent.name for path in SHARED.glob("corpus/*/manifest.json")) or ["absent"]
 # Sets whose models are all in packages.
 PACKAGES = {
@@ -21,12 +22,15 @@ PACKAGES = {
 def shared(*parts):
     path = SHARED.joinpath(*parts)
     if not path.exists():
-        pytest.skip(f"{path} is absent. Point LINTAGE_SHARED at the reference data.")
+        missing(f"{path} is absent. Point LINTAGE_SHARED at the reference data.")
     return path
 
 
 def missing(message):
-    (pytest.fail if os.environ.get("LINTAGE_REQUIRE_PROGRAMS") else pytest.skip)(message)
+    """Skip a test that lacks a program or reference data. In CI, fail it."""
+    if os.environ.get("LINTAGE_REQUIRE_PROGRAMS"):
+        pytest.fail(message)
+    pytest.skip(message)
 
 
 def program(environment, name=None):
@@ -92,7 +96,7 @@ def write_manifest(folder, nodes, version=12, metadata=(), **sections):
             "project_name": "shop",
             **dict(metadata),
         },
-        "nodes": {each["unique_id"]: each for each in nodes},
+        "nodes": {entry["unique_id"]: entry for entry in nodes},
         **sections,
     }
     write(folder, {"target/manifest.json": json.dumps(document)})
