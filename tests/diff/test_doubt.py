@@ -1,0 +1,108 @@
+"""SQL that may not be what dbt would compile proves nothing, so its changes are unjudged."""
+
+import re
+
+import pytest
+
+from tests.support import node, write, write_manifest
+
+# Only dbt knows this variable's value, so a model that reads it is in doubt.
+DOUBT = " limit {{ env_var('ROWS', '10') }}"
+WIDE, NARROW = "select 1 as id, 2 as amount", "select 1 as id"
+READS_ID, READS_AMOUNT = "select id from {{ ref('a') }}", "select amount from {{ ref('a') }}"
+
+
+@pytest.fixture
+def diff(lintage):
+    """Gives the exit code, the changes as (model, column, breaking), and the unjudged models."""
+
+    def write_models(folder, models, fields):
+        nodes = [
+            node(
+                name,
+                parents=[f"model.shop.{read}" for read in re.findall(r"ref\('(\w+)'", sql)],
+                raw_code=sql,
+                schema="main",
+                relation_name=f'"main"."{name}"',
+                **fields.get(name, {}),
+            )
+            for name, sql in models.items()
+        ]
+        write_manifest(folder, nodes, metadata={"adapter_type": "duckdb"})
+
+    def run(before, edits, **fields):
+        write_models("base", before, fields)
+        write_models(".", before | edits, fields)
+        done = lintage("diff", "base", "-f", "json")
+        changes = [
+            (change["dataset"].removeprefix("model.shop."), change["column"], change["breaking"])
+            for change in done.json["changes"]
+        ]
+        unjudged = [name.removeprefix("model.shop.") for name in done.json["unjudged"]]
+        return done.code, changes, unjudged
+
+    return run
+
+
+either_side = pytest.mark.parametrize(
+    ("before", "after"), [(DOUBT, ""), ("", DOUBT), (DOUBT, DOUBT)], ids=["base", "head", "both"]
+)
+
+
+def test_without_doubt_a_dropped_column_breaks_its_reader(diff):
+    assert diff({"a": WIDE, "b": READS_AMOUNT}, {"a": NARROW}) == (1, [("a", "amount", True)], [])
+
+
+def test_without_doubt_an_edit_that_keeps_the_columns_is_safe(diff):
+    assert diff({"a": WIDE, "b": READS_ID}, {"a": f"{WIDE} where true"}) == (0, [], [])
+
+
+@either_side
+def test_a_column_that_only_seems_to_go_is_unjudged(diff, before, after):
+    assert diff({"a": WIDE + before, "b": READS_AMOUNT}, {"a": NARROW + after}) == (2, [], ["a"])
+
+
+@either_side
+def test_an_edit_in_doubt_may_hide_a_change(diff, before, after):
+    edit = {"a": f"{WIDE} where true{after}"}
+    assert diff({"a": WIDE + before, "b": READS_ID}, edit) == (2, [], ["a"])
+
+
+@either_side
+def test_doubt_does_not_matter_where_nothing_depends_on_the_model(diff, before, after):
+    assert diff({"a": WIDE + before}, {"a": NARROW + after}) == (0, [], [])
+
+
+def test_doubt_does_not_matter_where_nothing_changed(diff):
+    assert diff({"a": WIDE + DOUBT, "b": READS_AMOUNT}, {}) == (0, [], [])
+
+
+def test_a_check_depends_on_a_model_as_a_reader_does(diff):
+    check = "checks: [{name: filled, type: null_share, dataset: a, column: amount}]"
+    write(".", {"lintage-checks.yml": check})
+    assert diff({"a": WIDE + DOUBT}, {"a": f"{WIDE} where true{DOUBT}"}) == (2, [], ["a"])
+
+
+@pytest.mark.parametrize("reader", [READS_ID, READS_AMOUNT])
+def test_a_reader_in_doubt_may_or_may_not_read_a_dropped_column(diff, reader):
+    found = diff({"a": WIDE, "b": reader + DOUBT}, {"a": NARROW})
+    assert found == (2, [("a", "amount", False)], ["b"])
+
+
+def test_a_reader_in_doubt_is_safe_from_an_added_column(diff):
+    found = diff({"a": NARROW, "b": READS_ID + DOUBT}, {"a": WIDE})
+    assert found == (0, [("a", "amount", False)], [])
+
+
+def test_a_column_that_seems_to_arrive_through_a_model_in_doubt_matters_to_a_check(diff):
+    models = {"a": NARROW, "b": "select * from {{ ref('a') }}" + DOUBT}
+    assert diff(models, {"a": WIDE}) == (0, [("a", "amount", False)], [])
+    check = "checks: [{name: pinned, type: schema, dataset: b, columns: {id: }}]"
+    write(".", {"lintage-checks.yml": check})
+    assert diff(models, {"a": WIDE}) == (2, [("a", "amount", False)], ["b"])
+
+
+def test_a_column_that_seems_to_arrive_through_a_model_in_doubt_matters_to_its_contract(diff):
+    models = {"a": NARROW, "b": "select * from {{ ref('a') }}" + DOUBT}
+    contract = {"config": {"contract": {"enforced": True}}, "columns": {"id": {"name": "id"}}}
+    assert diff(models, {"a": WIDE}, b=contract) == (2, [("a", "amount", False)], ["b"])
