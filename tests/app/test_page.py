@@ -12,7 +12,8 @@ from lintage import lint_project
 from lintage.api import checks
 from tests.app.running import chromium, require_page, serving
 from tests.checks.shop import execute
-from tests.support import ROOT, node, shared, write, write_manifest
+from tests.elevata import faulty_library
+from tests.support import ROOT, node, write, write_manifest
 
 pytestmark = pytest.mark.slow
 
@@ -205,11 +206,14 @@ def test_finding_ones_way_and_following_the_files(page, example):
 
 
 def test_an_elevata_repository(page):
-    with serving(shared("elevata/broken.sqlite3")) as url:
+    repository = faulty_library()
+    for number in range(60):  # Enough for the graph to open folded.
+        repository.add_dataset("raw", f"raw_copy_{number}", reads="Member")
+    with serving(repository.write_sqlite()) as url:
         page.goto(f"{url}#/lineage")
         expect(page.locator(".box.folded")).to_have_count(6)
         audit(page, "folded")
-        page.goto(f"{url}#/lineage?id=model.elevata.rawcore.rc_aw_salesorderheader")
+        page.goto(f"{url}#/lineage?id=model.elevata.rawcore.rc_loan")
         expect(page.locator(".title .badge")).to_have_text("ERROR")
         findings = page.get_by_role("region", name="Health findings")
         expect(findings.locator("dt")).to_have_text(["incremental", "materialization"])

@@ -9,13 +9,14 @@ from lintage.app.views.details import details
 from lintage.app.views.project import project_view
 from lintage.workspace.workspace import Workspace
 from tests.app.running import require_page
-from tests.support import node, shared, write, write_manifest
+from tests.elevata import faulty_library
+from tests.support import node, write, write_manifest
 
 
 @pytest.mark.parametrize("preset", ["recommended", "minimal", "dbt-score"])
 def test_health_is_that_of_the_command_whatever_the_preset(preset):
     write(".", {"lintage.toml": f'preset = "{preset}"'})
-    path = shared("elevata", "broken.json")
+    path = faulty_library().write_dump()
 
     def findings(report):
         return {key: it.findings for key, it in report.datasets.items() if it.findings}

@@ -7,7 +7,7 @@ import pytest
 from lintage import diff_projects, load_project, trace_columns
 from lintage.api import checks
 from lintage.model.selection import select
-from tests.platforms.test_elevata import edited
+from tests.elevata import library
 from tests.support import node, shared, write, write_manifest
 
 BASE = "select 1 as id, cast(2 as int) as amount, 'x' as spare"
@@ -147,18 +147,15 @@ def test_findings_score_and_markdown_that_stays_text(tmp_path, lintage):
 
 
 def test_elevata_repositories_compare_by_their_declared_lineage():
-    change = (
-        "update target_column set active = 0 where target_dataset_id = 32 and target_column_name = "
-    )
-    base = shared("elevata/healthy.json")
-    [read] = diff_projects(base, edited("healthy", change + "'first_name'")).changes
-    [joined] = [
-        it
-        for it in diff_projects(base, edited("healthy", change + "'person_id'")).changes
-        if it.column
-    ]
-    [unread] = diff_projects(base, edited("healthy", change + "'email_address'")).changes
-    assert short(read.affects) == short(joined.affects) == ["bc_dim_customer"]
+    def retiring(column):
+        repository = library()
+        repository.column("bc_member", column)["active"] = False
+        return diff_projects(library().write_dump(), repository.write_sqlite()).changes
+
+    [read] = retiring("surname")
+    [joined] = [change for change in retiring("card_no") if change.column]
+    [unread] = retiring("phone")
+    assert short(read.affects) == short(joined.affects) == ["bc_loan"]
     assert not unread.breaking
 
 

@@ -12,7 +12,8 @@ from lintage.platforms.dbt.catalog import read_catalog
 from lintage.platforms.dbt.run_results import read_builds
 from lintage.platforms.dbt.stray_entries import stray_entries
 from lintage.platforms.places import Places
-from tests.support import node, shared, write, write_manifest
+from tests.elevata import library
+from tests.support import node, write, write_manifest
 
 FOLDER = "my [dbt] *"
 
@@ -127,7 +128,7 @@ def test_run_results_with_no_valid_time_are_refused():
     ],
 )
 def test_a_broken_row_of_a_dump_is_named(lintage, change, words):
-    rows = json.loads(shared("elevata", "healthy.json").read_text())
+    rows = library().dump()
     schema = next(it for it in rows if it["model"] == "metadata.targetschema")
     write(".", {"dump.json": json.dumps([*rows, schema | change])})
     lintage("health", "dump.json").refused("dump.json", words)

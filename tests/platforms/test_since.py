@@ -7,7 +7,8 @@ import pytest
 
 from lintage import LintageError, load_project
 from lintage.platforms.since import changed_since
-from tests.support import dbt, node, shared, write, write_manifest
+from tests.elevata import library
+from tests.support import dbt, node, write, write_manifest
 
 MODELS = """\
 models:
@@ -271,7 +272,7 @@ def test_what_git_cannot_see_is_refused(shop, tmp_path, monkeypatch):
 def test_an_input_with_no_files_is_refused(kind):
     lone = write_manifest(".", [node("a")])
     with pytest.raises(LintageError, match="needs the files"):
-        changed(path=lone if kind == "manifest" else shared("elevata", "healthy.json"))
+        changed(path=lone if kind == "manifest" else library().write_dump())
 
 
 @pytest.mark.slow

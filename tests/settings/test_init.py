@@ -1,11 +1,11 @@
 import re
-import shutil
 import tomllib
 from pathlib import Path
 
 import pytest
 
 from lintage import Settings, check_health, load_project
+from tests.elevata import faulty_library
 from tests.support import CORPUS, copy_example, node, shared, write, write_manifest
 
 
@@ -116,12 +116,14 @@ def test_with_no_manifest_it_says_what_to_run(lintage):
     assert not Path("lintage.toml").exists()
 
 
-@pytest.mark.parametrize("kind", ["datasets", "broken.sqlite3", "broken.json"])
+@pytest.mark.parametrize("kind", ["datasets", "sqlite", "dump"])
 def test_an_input_keeps_its_own_layers(lintage, tmp_path, kind):
     if kind == "datasets":
         path = copy_example("adventure_works", tmp_path)
+    elif kind == "sqlite":
+        path = faulty_library().write_sqlite()
     else:
-        path = shutil.copy(shared("elevata", kind), tmp_path)
+        path = faulty_library().write_dump()
     before = findings(path)
     assert "raw -> stage" in lintage("init", path).out
     assert "layers" not in tomllib.loads(Path(load_project(path).settings_file).read_text())
