@@ -330,3 +330,12 @@ LARGE = {
 @pytest.mark.parametrize("sql", LARGE.values(), ids=LARGE)
 def test_large_queries_are_within_the_limits(sql):
     assert traced(sql, [parent("wide", " ".join(NAMES))]).certainty == "exact"
+
+
+@pytest.mark.parametrize(
+    ("adapter", "name"),
+    [("PostgreSQL", "?column?"), ("vertica", "?column?"), ("starburst", "_col0"), ("spark2", "1")],
+)
+def test_another_name_for_an_engine_gets_its_rules(adapter, name):
+    lineage = trace("select 1", adapter, [], OWN)
+    assert (lineage.certainty, columns(lineage)) == ("exact", name)

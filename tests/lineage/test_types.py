@@ -27,6 +27,10 @@ postgres   | timestamptz(3)             | timestamp(3) with time zone
 postgres   | _int4                      | integer[3][]
 postgres   | char                       | bpchar(1)
 redshift   | text                       | character varying(256)
+vertica    | float                      | double precision
+starburst  | decimal                    | decimal(38, 0)
+impala     | decimal                    | decimal(10, 0)
+tidb       | boolean                    | tinyint
 duckdb     | float                      | real
 duckdb     | varchar(5)                 | text
 duckdb     | decimal                    | DECIMAL(18,3)

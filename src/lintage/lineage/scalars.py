@@ -4,7 +4,7 @@ from math import inf
 
 from msgspec import Struct
 
-from lintage.lineage.type_names import names_in
+from lintage.lineage.type_names import standard_names
 from lintage.lineage.type_syntax import Syntax
 
 _INTEGER_BITS = {"tinyint": 8, "smallint": 16, "integer": 32, "bigint": 64, "hugeint": 128}
@@ -49,7 +49,7 @@ class Scalar(Struct, frozen=True):
 
 
 def scalar(syntax: Syntax, engine: str) -> Scalar:
-    name, default = names_in(engine).get(syntax.name, (syntax.name, ()))
+    name, default = standard_names(engine).get(syntax.name, (syntax.name, ()))
     arguments = syntax.arguments or default
     try:
         sizes = [_size(argument) for argument in arguments if argument != "max"]

@@ -138,37 +138,10 @@ _ENGINES = {
     "oracle": {"decimal(38,0)": "int, integer, smallint, decimal, numeric"},
     "clickhouse": {"tinyint": "int8", "real": "float", "datetime": "datetime, timestamp"},
 }
-# sqlglot dialects and dbt adapters whose types are another engine's.
-_SAME_AS = {
-    "postgresql": "postgres",
-    "alloydb": "postgres",
-    "greenplum": "postgres",
-    "materialize": "postgres",
-    "risingwave": "postgres",
-    "timescaledb": "postgres",
-    "motherduck": "duckdb",
-    "athena": "trino",
-    "presto": "trino",
-    "starburst": "trino",
-    "databricks": "spark",
-    "fabricspark": "spark",
-    "glue": "spark",
-    "spark2": "spark",
-    "fabric": "tsql",
-    "sqlserver": "tsql",
-    "synapse": "tsql",
-    "mariadb": "mysql",
-    "singlestore": "mysql",
-}
-
-
-def engine_of(dialect: str | None) -> str:
-    name = (dialect or "").lower()
-    return _SAME_AS.get(name, name)
 
 
 @cache
-def names_in(engine: str) -> dict[str, tuple[str, tuple[str, ...]]]:
+def standard_names(engine: str) -> dict[str, tuple[str, tuple[str, ...]]]:
     """For each name, the standard one and the size that it has by default."""
     names = {}
     for meaning, spellings in [*_COMMON.items(), *_ENGINES.get(engine, {}).items()]:

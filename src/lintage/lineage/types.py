@@ -7,7 +7,7 @@ from typing import Literal
 from msgspec import Struct
 
 from lintage.lineage.scalars import scalar
-from lintage.lineage.type_names import engine_of
+from lintage.lineage.dialects import family_of
 from lintage.lineage.type_syntax import Syntax, parse
 
 Direction = Literal["widens", "narrows"]
@@ -34,7 +34,7 @@ def compare_types(old: str, new: str, dialect: str | None) -> list[TypeChange]:
     """
     if old == new:
         return []
-    return list(_changes(parse(old), parse(new), "", engine_of(dialect)))
+    return list(_changes(parse(old), parse(new), "", family_of(dialect)))
 
 
 def _changes(old: Syntax, new: Syntax, path: str, engine: str) -> Iterator[TypeChange]:

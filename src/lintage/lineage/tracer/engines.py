@@ -6,30 +6,7 @@ from sqlglot import exp
 from sqlglot.dialects.dialect import Dialect
 from sqlglot.errors import ErrorLevel
 
-_DIALECTS = {
-    "sqlserver": "tsql",
-    "synapse": "tsql",
-    "fabric": "tsql",
-    "glue": "spark",
-    "fabricspark": "spark",
-    "impala": "hive",
-    "motherduck": "duckdb",
-    "mariadb": "mysql",
-    "singlestore": "mysql",
-    "tidb": "mysql",
-    "greenplum": "postgres",
-    "alloydb": "postgres",
-    "timescaledb": "postgres",
-    "vertica": "postgres",
-}
-_FAMILIES = {
-    "databricks": "spark",
-    "hive": "spark",
-    "athena": "trino",
-    "presto": "trino",
-    "materialize": "postgres",
-    "risingwave": "postgres",
-}
+from lintage.lineage.dialects import dialect_of, family_of
 
 
 def _words(text: str) -> frozenset[str]:
@@ -62,9 +39,11 @@ DATE_PARTS = _words("""
 
 
 class Engine:
-    def __init__(self, name: str) -> None:
-        self.dialect = Dialect.get_or_raise(name)
-        self.family = family = _FAMILIES.get(name, name)
+    def __init__(self, adapter: str | None) -> None:
+        name, family = dialect_of(adapter), family_of(adapter)
+        self.dialect = Dialect.get_or_raise(name if Dialect.get(name) else "")
+        # Hive differs from Spark only in its types.
+        self.family = family = "spark" if family == "hive" else family
         # Whether the select list and WHERE can use an alias from the select list.
         self.lateral_aliases = family not in {"postgres", "bigquery", "tsql", "trino", "mysql"}
         self.structs = family in {"duckdb", "bigquery", "spark", "trino", "redshift", "clickhouse"}
@@ -84,8 +63,4 @@ class Engine:
         return self._generator.generate(node)
 
 
-@cache
-def engine_for(adapter: str | None) -> Engine:
-    name = (adapter or "").lower()
-    name = _DIALECTS.get(name, name)
-    return Engine(name if Dialect.get(name) else "")
+engine_for = cache(Engine)

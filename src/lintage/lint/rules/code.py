@@ -2,6 +2,7 @@
 
 import re
 
+from lintage.lineage.dialects import dialect_of
 from lintage.lint import NOT_APPLICABLE, Outcome, Regex, RuleViolation, Severity, rule
 from lintage.model import Macro, Model, Project, Resource, Snapshot
 from lintage.model.jinja import is_called_by_dbt, macro_parameters, sql_only, tags, without_comments
@@ -52,7 +53,7 @@ def macro_is_short(macro: Macro, max_lines: int = 100) -> Outcome:
 def has_no_final_semicolon(model: Model, project: Project) -> Outcome:
     """A model's SQL does not end in a semicolon. dbt wraps it in a statement, which then fails."""
     # On SQL Server and its kin, the statement ends where the model does.
-    if model.language != "sql" or project.adapter in ("sqlserver", "fabric", "synapse"):
+    if model.language != "sql" or dialect_of(project.adapter) == "tsql":
         return NOT_APPLICABLE
     code = model.raw_code or ""
     if not (";" in code and re.search(_MAY_END, code)):
