@@ -10,6 +10,7 @@ from lintage.errors import LintageError, missing_extra
 _BY_MODULE = {
     "sqlglot": "sql",
     "jinja2": "sql",
+    "regex": "sql",
     "apprise": "checks",
     "cronsim": "checks",
     "filelock": "checks",

@@ -6,8 +6,8 @@ from typing import Literal
 
 from msgspec import Struct
 
-from lintage.lineage.scalars import scalar
 from lintage.lineage.dialects import family_of
+from lintage.lineage.scalars import scalar
 from lintage.lineage.type_syntax import Syntax, parse
 
 Direction = Literal["widens", "narrows"]

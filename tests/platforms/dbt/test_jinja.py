@@ -9,12 +9,15 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from jinja2 import Environment
 
+from lintage import trace_columns
 from lintage.errors import LintageError
 from lintage.lineage.inputs import Parent, Rendered
+from lintage.platforms.dbt.jinja import limits, patterns
 from lintage.platforms.dbt.jinja.inputs import Library, Link, Node, Variables
 from lintage.platforms.dbt.jinja.renderer import Renderer
 from lintage.platforms.dbt.manifest import read_manifest
 from lintage.platforms.dbt.templates import Templates, project_vars
+from tests.support import node, write, write_manifest
 
 MACROS = {
     "dbt.kind": "() %}{{ return(adapter.dispatch('kind', 'dbt')()) }}",
@@ -91,6 +94,10 @@ EXACT = [
     ("{{ '{:>3}'.format(1) }}{{ '%03d' % 2 }}{{ '-'.join('ab') }}", "  1002a-b"),
     ("{{ modules.re.sub('[^a-z]+', '_', 'a b') }}", "a_b"),
     ("{{ modules.re.compile('(b)').search('ab')[1] }}", "b"),
+    ("{{ modules.re.match('(a+)+b', 'a' * 50) }}", "None"),
+    ("{{ modules.re.findall('A{2}', 'aab', modules.re.I) }}", "['aa']"),
+    ("{{ modules.re.split(',', 'a,b,c', maxsplit=1) }}", "['a', 'b,c']"),
+    ("{{ modules.re.sub('(a)', '\\\\1\\\\1', 'aba', count=1) }}", "aaba"),
     ("{{ modules.itertools.product('a', 'b') | list }}", "[('a', 'b')]"),
     ("{{ (run_started_at + modules.datetime.timedelta(1)).strftime('%F') }}", "2000-01-02"),
     ("{{ log('a') }}{{ exceptions.warn('b') }}x", "x"),
@@ -229,7 +236,16 @@ REFUSED = {
     "range": ["{{ range(10**30) }}"],
     "number": ["{{ 9 ** (9 ** 9) }}", DOUBLING % ("9", "n.a * n.a"), "{{ 1 | round(10**9) }}"],
     "deep": ["{{ forever() }}", "{{ var('loop') }}", "{{ " + "(" * 999 + "1" + ")" * 999 + " }}"],
-    "regular expression": ["{{ modules.re.match('(a+)+b', 'a' * 50) }}"],
+    "too long": [
+        "{{ env_var('X') }}{{ modules.re.match('(a|a)+b', 'a' * 50) }}",
+        "{% for _ in range(9999) %}{{ modules.re.sub('(a|a)+b', '', 'a' * 16) }}{% endfor %}",
+    ],
+    "too many repeats": [
+        "{{ modules.re.match('a{999999999}', 'a') }}",
+        "{{ modules.re.match('(?x)a{999 999 999}', 'a') }}",
+        "{{ modules.re.match('((a{999}){999}){999}', 'a') }}",
+        "{{ modules.re.match('(' * 30 + 'a' + ')+' * 30, 'a') }}",
+    ],
     "files": ["{% include 'a.sql' %}", "{% import 'a.sql' as a %}"],
     "unsafe": ["{{ ''.__class__.mro() }}", "{{ adapter._parents.known }}"],
     "no attribute": ["{{ modules.os.environ }}"],
@@ -347,3 +363,34 @@ def test_vars_that_aliases_make_vast_are_refused(tmp_path):
     settings = f"vars: {{a: &a {'x' * 100_000}, b: [{'*a, ' * 100}]}}"
     with pytest.raises(LintageError, match="vars cannot be read"):
         project_vars(read(tmp_path, manifest(), settings))
+
+
+SLOW_MATCH = "{% do modules.re.match('(a|a)+b', 'a' * 16) %}"
+
+
+def write_project(code):
+    model = node("a", raw_code=f"{code} select 1 as id", config={"materialized": "incremental"})
+    write_manifest(".", [model])
+    write(".", {"dbt_project.yml": "name: shop"})
+
+
+@pytest.mark.parametrize(
+    "code", [SLOW_MATCH, "{% if is_incremental() %}" + SLOW_MATCH + "{% endif %}"]
+)
+def test_a_timeout_is_not_cached(monkeypatch, code):
+    def traced_within(seconds):
+        monkeypatch.setattr(limits, "MAX_SECONDS", seconds)
+        return trace_columns("target/manifest.json").models[0].lineage
+
+    write_project(code)
+    assert traced_within(0).reason == limits.TIMED_OUT
+    assert traced_within(60).certainty == "exact"
+    assert traced_within(0).certainty == "exact"
+
+
+def test_only_a_template_with_a_pattern_needs_the_regex_package(lintage, monkeypatch):
+    patterns._compiled.cache_clear()
+    monkeypatch.setitem(sys.modules, "regex", None)
+    assert render("{{ modules.re.I }}") == Rendered("2")
+    write_project(SLOW_MATCH)
+    assert "lintage[sql]" in lintage("lineage", "target/manifest.json").err

@@ -10,6 +10,7 @@ from lintage.lineage.inputs import Parent
 from lintage.lineage.workers import Workers
 from lintage.model import Dataset, Model, Project, Seed, Snapshot, Source
 from lintage.model.lineage import Lineage, TracedColumn
+from lintage.platforms.dbt.jinja.limits import TIMED_OUT
 from lintage.platforms.dbt.queries import Job, Queries
 from lintage.platforms.dbt.templates import Templates, origin_of, project_vars
 from lintage.platforms.tracing import Tracing
@@ -43,7 +44,10 @@ def trace_levels(project: Project, levels: Sequence[Sequence[Dataset]], tracing:
             for (dataset, key, job), lineage in zip(
                 due, workers.map([job for *_, job in due]), strict=True
             ):
-                cache.put(key if job.agrees_with(lineage) else cache.key(key, job.built), lineage)
+                if lineage.reason != TIMED_OUT:
+                    cache.put(
+                        key if job.agrees_with(lineage) else cache.key(key, job.built), lineage
+                    )
                 dataset.lineage, done = _finished(dataset, lineage, tracing), done + 1
                 if tracing.progress:
                     tracing.progress(done, total)

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 from lintage.lineage.inputs import Parent
 from lintage.model import Model, Project, Snapshot
 from lintage.model.lineage import Lineage
+from lintage.platforms.dbt.jinja.limits import TIMED_OUT
 from lintage.platforms.dbt.templates import Templates
 
 
@@ -74,6 +75,8 @@ class Queries:
 
 
 def _also_needing(lineage: Lineage, other: Lineage) -> Lineage:
+    if other.reason == TIMED_OUT:
+        lineage = replace(lineage, certainty="approximate", reason=TIMED_OUT)
     return replace(
         lineage,
         reads=tuple(dict.fromkeys(lineage.reads + other.reads)),

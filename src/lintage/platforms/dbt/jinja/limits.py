@@ -1,6 +1,7 @@
 """The allowance of work for one model, and the doubt that rendering it gathers.
 
-Work is counted and not timed, so that a model passes or fails alike on every machine.
+Work is counted and not timed, so that a model passes or fails alike on every machine. Only
+regular expressions are timed, as their work cannot be counted.
 """
 
 from collections.abc import Iterator
@@ -17,6 +18,10 @@ MAX_DEPTH = 50
 MAX_RANGE = 100_000
 MAX_BITS = 4096
 CHARACTERS_PER_STEP = 32
+# Of processor time, for all of a model's regular expressions. One usually takes microseconds.
+MAX_SECONDS = 2.0
+# Another machine may give another answer, so a result with this reason is never cached.
+TIMED_OUT = "its regular expressions take too long"
 
 _COLLECTIONS: tuple[type[Any], ...] = (
     *(dict, list, tuple, set),
@@ -31,25 +36,26 @@ class RenderError(Exception):
 class Run:
     def __init__(self) -> None:
         self.steps = MAX_STEPS
+        self.seconds = MAX_SECONDS
         self.depth = 0
         self.doubt: str | None = None
 
 
-_current: ContextVar[Run] = ContextVar("run")
+current: ContextVar[Run] = ContextVar("run")
 
 
 @contextmanager
 def running() -> Iterator[Run]:
-    token = _current.set(run := Run())
+    token = current.set(run := Run())
     try:
         yield run
     finally:
-        _current.reset(token)
+        current.reset(token)
 
 
 @contextmanager
 def deeper() -> Iterator[None]:
-    run = _current.get()
+    run = current.get()
     if run.depth >= MAX_DEPTH:
         raise RenderError(f"its macros nest more than {MAX_DEPTH} deep")
     run.depth += 1
@@ -61,12 +67,12 @@ def deeper() -> Iterator[None]:
 
 def doubt(reason: str) -> None:
     """The first reason is kept, since later ones tend to follow from it."""
-    run = _current.get()
+    run = current.get()
     run.doubt = run.doubt or reason
 
 
 def spend(steps: int) -> bool:
-    run = _current.get()
+    run = current.get()
     run.steps -= steps
     if run.steps < 0:
         raise RenderError(f"it takes more than {MAX_STEPS:,} steps to render")

@@ -9,7 +9,7 @@ from lintage.lineage.inputs import Parent, Rendered
 from lintage.platforms.dbt.jinja.compiler import Compiler
 from lintage.platforms.dbt.jinja.context import Scope
 from lintage.platforms.dbt.jinja.inputs import Library, Node
-from lintage.platforms.dbt.jinja.limits import RenderError, running
+from lintage.platforms.dbt.jinja.limits import TIMED_OUT, RenderError, running
 from lintage.platforms.dbt.jinja.macros import MacroIndex, Return
 from lintage.platforms.dbt.jinja.variables import settle
 
@@ -28,9 +28,13 @@ class Renderer:
                 sql = scope.render(_SNAPSHOT_TAGS.sub("", node.code))
                 sql = settle(scope.var, sql, scope.parents)
                 sql.encode()  # Jinja's escapes can make half a character, which nothing can store.
+            except ModuleNotFoundError:
+                raise  # The fault is in the installation.
             except Exception as error:  # A template can make Python raise anything.
                 # After a guess, an error is most likely the guess's doing.
-                limited = isinstance(error, RenderError) and run.steps < 0
+                limited = isinstance(error, RenderError) and (
+                    run.steps < 0 or str(error) == TIMED_OUT
+                )
                 return Rendered(None, _short((not limited and run.doubt) or _reason(error)))
             return Rendered(sql, run.doubt and _short(run.doubt))
 
