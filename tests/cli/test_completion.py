@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from lintage.cli.main import COMMANDS
+from lintage.cli.commands import COMMANDS
 from tests.support import missing, write
 
 # What bash does on Tab: call the function that the script registered.

@@ -1,11 +1,12 @@
 """lintage completion"""
 
-from argparse import Action, Namespace, _SubParsersAction
+from argparse import Namespace
 from collections.abc import Iterator
+from importlib import import_module
 from typing import Any
 
 from lintage.cli import console, options
-from lintage.cli.main import top_parser
+from lintage.cli.commands import top_parser
 
 
 def add_arguments(parser: options.Parser) -> None:
@@ -27,7 +28,9 @@ def run(arguments: Namespace) -> int:
     # Not `choices` in the real parsers, which also take custom rules and suggest a near miss.
     words = {"RULE": rules, "SEVERITY": [it.value for it in Severity]}
 
-    parser = top_parser(with_arguments=True)
+    parser = top_parser()
+    for name, subcommand in parser.subcommands.items():
+        import_module(f"lintage.cli.{name}").add_arguments(subcommand)
     for command, action in _arguments(parser):
         if action.metavar in paths:
             action.complete = paths[action.metavar]
@@ -46,10 +49,7 @@ def run(arguments: Namespace) -> int:
 
 def _arguments(parser: options.Parser) -> Iterator[tuple[str, Any]]:
     """Every argument of every command, each with its command's name."""
-    action: Action
-    for action in parser._actions:
-        if isinstance(action, _SubParsersAction):
-            for inner in action.choices.values():
-                yield from _arguments(inner)
-        else:
-            yield parser.prog, action
+    for action in parser.arguments:
+        yield parser.prog, action
+    for subcommand in parser.subcommands.values():
+        yield from _arguments(subcommand)

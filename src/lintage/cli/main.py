@@ -4,30 +4,7 @@ import gc
 import sys
 from collections.abc import Sequence
 from importlib import import_module
-from typing import TYPE_CHECKING, NoReturn
-
-if TYPE_CHECKING:
-    from lintage.cli.options import Parser
-
-COMMANDS = {
-    "init": "Write settings that fit the project",
-    "lint": "Score each resource against the rules",
-    "health": "Find configuration that will not load",
-    "baseline": "Accept today's findings, so that only new ones fail",
-    "fix": "Make the edits to YAML that need no judgement",
-    "teams": "Show each team's score, trend and best fixes",
-    "checks": "Guard live datasets: add, run and manage checks",
-    "schedules": "Name the builds that checks guard",
-    "groups": "Say who hears of failed checks",
-    "diff": "Tell what a change would break, before it is merged",
-    "lineage": "Follow a dataset or a column up and down",
-    "serve": "Open the lineage app",
-    "report": "Write the app as one read-only HTML file",
-    "rules": "List the rules, or explain one",
-    "list": "List the rules as dbt-score does",
-    "schema": "Print the JSON Schema of a file that you write",
-    "completion": "Print a script that completes these commands in a shell",
-}
+from typing import NoReturn
 
 
 def run() -> NoReturn:
@@ -66,6 +43,7 @@ def _explain(error: Exception, arguments: Sequence[str]) -> str:
 
 
 def _dispatch(arguments: Sequence[str]) -> int:
+    from lintage.cli.commands import COMMANDS, top_parser
     from lintage.cli.options import Parser
 
     if arguments and arguments[0] in COMMANDS:
@@ -80,22 +58,3 @@ def _dispatch(arguments: Sequence[str]) -> int:
     parser.parse_args(arguments)
     parser.print_help(sys.stderr)
     return 2
-
-
-def top_parser(*, with_arguments: bool = False) -> "Parser":
-    """The parser that lists the commands. Giving each its arguments imports them all."""
-    from lintage import __version__
-    from lintage.cli.options import Parser
-
-    parser = Parser(
-        prog="lintage",
-        description="Keep a data platform's metadata healthy.",
-        epilog="Start with `lintage lint` in a project's folder. Each command has its own --help.",
-    )
-    parser.add_argument("--version", action="version", version=__version__)
-    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
-    for name, summary in COMMANDS.items():
-        own = commands.add_parser(name, help=summary, description=summary)
-        if with_arguments:
-            import_module(f"lintage.cli.{name}").add_arguments(own)
-    return parser

@@ -23,6 +23,9 @@ class Once(argparse.Action):
 
 class Parser(argparse.ArgumentParser):
     def __init__(self, **options: Any) -> None:
+        # What was added to it, which argparse keeps private and completion needs.
+        self.arguments: list[argparse.Action] = []
+        self.subcommands: dict[str, Parser] = {}
         # With a width given, argparse does not import shutil to measure the terminal.
         formatter = partial(argparse.HelpFormatter, width=100, max_help_position=34)
         super().__init__(formatter_class=formatter, allow_abbrev=False, **options)
@@ -43,7 +46,8 @@ class Parser(argparse.ArgumentParser):
     def add_argument(self, *flags: str, **options: Any) -> argparse.Action:
         if options.get("action") in (None, "append", Once):
             options.setdefault("type", _not_empty)
-        return super().add_argument(*flags, **options)
+        self.arguments.append(super().add_argument(*flags, **options))
+        return self.arguments[-1]
 
     def add_action(
         self,
@@ -54,6 +58,7 @@ class Parser(argparse.ArgumentParser):
     ) -> None:
         """Add a subcommand, such as the `run` of `lintage checks run`."""
         parser = self._actions_by_name.add_parser(name, help=summary, description=f"{summary}.")
+        self.subcommands[name] = parser
         parser.set_defaults(run_action=run)
         add_arguments(parser)
 
