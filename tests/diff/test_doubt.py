@@ -102,7 +102,7 @@ def test_a_column_that_seems_to_arrive_through_a_model_in_doubt_matters_to_a_che
     assert diff(models, {"a": WIDE}) == (2, [("a", "amount", False)], ["b"])
 
 
-def test_a_column_that_seems_to_arrive_through_a_model_in_doubt_matters_to_its_contract(diff):
-    models = {"a": NARROW, "b": "select * from {{ ref('a') }}" + DOUBT}
-    contract = {"config": {"contract": {"enforced": True}}, "columns": {"id": {"name": "id"}}}
-    assert diff(models, {"a": WIDE}, b=contract) == (2, [("a", "amount", False)], ["b"])
+def test_a_key_column_that_only_seems_to_go_is_unjudged(diff):
+    keyed = {"constraints": [{"type": "primary_key", "columns": ["amount"]}]}
+    assert diff({"a": WIDE}, {"a": NARROW}, a=keyed) == (1, [("a", "amount", True)], [])
+    assert diff({"a": WIDE + DOUBT}, {"a": NARROW + DOUBT}, a=keyed) == (2, [], ["a"])
