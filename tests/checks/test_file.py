@@ -55,7 +55,7 @@ def test_edits_change_only_their_own_lines(shop, mark, ending):
     checks.remove(shop.suite, names=["second"])
     assert [line.strip() for line in text().splitlines() if "#" in line][1:] == [
         *("# The first.", "-   type: schema   # pinned", "# The key.", "id: INTEGER   # as typed"),
-        *("# none yet",),
+        *("groups:  # none yet",),
     ]
 
 

@@ -1,7 +1,8 @@
 import pytest
 
 from lintage import LintageError
-from lintage.files.yaml import load
+from lintage.files.yaml import compose, load
+from lintage.files.yaml_nodes import at, pairs_of
 
 
 @pytest.mark.parametrize(
@@ -36,3 +37,13 @@ def test_a_key_may_take_the_place_of_a_merged_one():
     text = "a: &a {x: 1, y: 1}\nb: &b {<<: *a, x: 2}\nc: {<<: *b, y: 007}"
     assert load("f.yml", text)["c"] == {"x": 2, "y": 7}
     assert load("f.yml", text, typed=False)["c"] == {"x": "2", "y": "007"}
+
+
+@pytest.mark.parametrize(
+    "mapping", ["{x: 1, x: 2}", "{x: 0, <<: *a}", "{<<: [*b, *c]}", "{<<: [*c, *b], y: 0}"]
+)
+def test_nodes_say_what_the_loaded_data_says(mapping):
+    text = f"a: &a {{x: 1, y: 1}}\nb: &b {{<<: *a, y: 2}}\nc: &c {{x: 3}}\nd: {mapping}"
+    root, data = compose("f.yml", text), load("f.yml", text, notes=[], typed=False)["d"]
+    assert {key: node.value for key, node in pairs_of(at(root, "d")).items()} == data
+    assert {key: at(root, "d", key).value for key in data} == data

@@ -13,6 +13,7 @@ from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
 from lintage.errors import LintageError, unknown
 from lintage.files.yaml import MERGE_TAG, Loader, already_set, compose, line_at, yaml_errors
+from lintage.files.yaml_nodes import NULL_TAG
 
 T = TypeVar("T")
 
@@ -40,7 +41,7 @@ def decode(
         raise LintageError(f"{path}: the file is empty.")
     reader = _Reader(path, {} if lines is None else lines)
     if isinstance(root, MappingNode) and (stated := reader.entries(root).get("version")):
-        found = reader.read(stated[1], types.IntType()) if not _is_null(stated[1]) else version
+        found = reader.read(stated[1], types.IntType()) if stated[1].tag != NULL_TAG else version
         if found > version:
             raise LintageError(
                 f"{path}: the file is version {found}, and this Lintage knows up to {version}. "
@@ -48,10 +49,6 @@ def decode(
             )
     result: T = reader.read(root, types.type_info(shape))
     return result
-
-
-def _is_null(node: Node) -> bool:
-    return node.tag == f"{_TAG}null"
 
 
 class _Reader:
@@ -66,7 +63,7 @@ class _Reader:
         match kind:
             case types.Metadata():
                 return self.read(node, kind.type)
-            case types.UnionType() if kind.includes_none and _is_null(node):
+            case types.UnionType() if kind.includes_none and node.tag == NULL_TAG:
                 return None
             case types.UnionType():
                 return self.read(node, self._option(node, kind))
@@ -84,7 +81,7 @@ class _Reader:
                 items = node.value if isinstance(node, SequenceNode) else [node]
                 # A dash with nothing after it is as good as absent.
                 values = [
-                    self.read(it, kind.item_type) for it in items if it.value or not _is_null(it)
+                    self.read(it, kind.item_type) for it in items if it.value or it.tag != NULL_TAG
                 ]
                 return self._placed(values if type(kind) is types.ListType else tuple(values), node)
         return self._scalar(node, kind)
@@ -115,7 +112,7 @@ class _Reader:
                 self._fail(key, unknown("key", name, fields))
             field = fields[name]
             # A key with nothing after it is as good as absent, but a thing may be named null.
-            if not _is_null(value) or (field.required and value.value):
+            if value.tag != NULL_TAG or (field.required and value.value):
                 values[field.name] = self.read(value, field.type)
         for field in kind.fields:
             if field.required and field.name not in values:

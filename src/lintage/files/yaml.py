@@ -10,6 +10,7 @@ from yaml import MappingNode, Node, ScalarNode
 
 from lintage.errors import LintageError
 from lintage.files import MAX_DEPTH, NO_BREAK_SPACE, read_text
+from lintage.files.yaml_nodes import children
 
 # How many values aliases may add to those that are written out.
 MAX_ALIAS_VALUES = 1_000_000
@@ -88,7 +89,7 @@ class _Expansion:
         size, depth = 1, 0
         if isinstance(node, ScalarNode):
             size += len(node.value) // _CHARACTERS_IN_A_VALUE
-        for child in _children(node):
+        for child in children(node):
             if child not in self._measured:
                 below = self.measure(child)
             elif repeated := self._measured[child]:
@@ -187,12 +188,6 @@ def _cause(error: yaml.MarkedYAMLError, lines: list[str]) -> str:
     return " ".join([f"{problem}.", *(it for words, it in _ADVICE.items() if words in problem)])
 
 
-def _children(node: Node) -> list[Node]:
-    if isinstance(node, MappingNode):
-        return [each for pair in node.value for each in pair]
-    return [] if isinstance(node, ScalarNode) else node.value
-
-
 def _repeated_keys(root: Node) -> Iterator[tuple[Node, Node]]:
     """One that takes the place of a key that `<<` merged in is no repeat."""
     nodes, seen = [root], {root}
@@ -203,7 +198,7 @@ def _repeated_keys(root: Node) -> Iterator[tuple[Node, Node]]:
                 if (key.tag, key.value) in keys:
                     yield keys[key.tag, key.value], key
                 keys[key.tag, key.value] = key
-        for child in _children(node):
+        for child in children(node):
             if not isinstance(child, ScalarNode) and child not in seen:
                 seen.add(child)
                 nodes.append(child)

@@ -9,10 +9,6 @@ from lintage.model import Project
 Kind = Literal["entry", "column", "description", "mark", "test", "stale column", "stale entry"]
 
 
-class Unsafe(Exception):
-    """An edit is not made. The message says why."""
-
-
 class Edit(Struct, frozen=True):
     """`path` is from the project's folder."""
 

@@ -4,13 +4,12 @@ import os
 import posixpath
 import re
 
+from lintage.files.yaml_edit.document import Unsafe
 from lintage.model import Dataset, Snapshot, Source, fold
 from lintage.model.lineage import TracedColumn
-from lintage.platforms.dbt.fixes.entry import Entry, listed_columns
-from lintage.platforms.dbt.fixes.nodes import is_templated
+from lintage.platforms.dbt.fixes.entry import Entry, is_templated, listed_columns
 from lintage.platforms.dbt.fixes.plan import OUTDATED, Plan
 from lintage.platforms.dbt.lineage import snapshot_columns
-from lintage.platforms.fix_report import Unsafe
 
 # What a catalog says in place of a type that it cannot spell.
 _NOT_TYPES = ("array", "user-defined", "record", "struct", "unknown")

@@ -5,24 +5,14 @@ from collections.abc import Callable, Mapping
 from msgspec import Struct
 from yaml import Node, ScalarNode
 
+from lintage.files.yaml_edit.document import Document, Unsafe
+from lintage.files.yaml_edit.nodes import new, same
+from lintage.files.yaml_nodes import at, children, is_blank, pairs_of, text_of, texts_of
 from lintage.model import Column, Dataset, Subject, fold
 from lintage.model.graph import components
 from lintage.model.pii import marked
-from lintage.platforms.dbt.fixes.document import Document
-from lintage.platforms.dbt.fixes.entry import Entry
-from lintage.platforms.dbt.fixes.nodes import (
-    at,
-    children,
-    is_blank,
-    is_templated,
-    new,
-    pairs_of,
-    same,
-    text_of,
-    texts_of,
-)
+from lintage.platforms.dbt.fixes.entry import Entry, is_templated
 from lintage.platforms.dbt.fixes.plan import Plan
-from lintage.platforms.fix_report import Unsafe
 
 _Key = tuple[str, str]
 

@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-# Some text, and what it becomes.
-Piece = tuple[str, str]
+from lintage.files.yaml_edit.splicing import Piece
 
 _CONTEXT = 3
 

@@ -4,13 +4,12 @@ import posixpath
 import re
 from collections import Counter, defaultdict
 
+from lintage.files.yaml_edit.document import Document, Unsafe
+from lintage.files.yaml_nodes import at, named_items, text_of
 from lintage.model import Dataset, Model, Snapshot, Source
-from lintage.platforms.dbt.fixes.document import Document
-from lintage.platforms.dbt.fixes.entry import Entry
-from lintage.platforms.dbt.fixes.nodes import at, is_templated, text_of
+from lintage.platforms.dbt.fixes.entry import Entry, is_templated
 from lintage.platforms.dbt.fixes.plan import OUTDATED, Plan
-from lintage.platforms.fix_report import Unsafe
-from lintage.platforms.yaml_entries import entry_key, named_items, version_in
+from lintage.platforms.yaml_entries import entry_key, version_in
 
 _SECTIONS = ("models", "seeds", "snapshots")
 # In the pattern of a file's name. No path can hold them.

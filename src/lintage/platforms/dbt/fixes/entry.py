@@ -5,10 +5,17 @@ from typing import Any
 from msgspec import Struct
 from yaml import Node, ScalarNode
 
+from lintage.files.yaml_edit.document import Document
+from lintage.files.yaml_nodes import (
+    at,
+    is_blank,
+    items_of,
+    named_items,
+    pairs_of,
+    text_of,
+    texts_of,
+)
 from lintage.model import Column, Constraint, Dataset, Test, fold
-from lintage.platforms.dbt.fixes.document import Document
-from lintage.platforms.dbt.fixes.nodes import at, is_blank, items_of, pairs_of, text_of, texts_of
-from lintage.platforms.yaml_entries import named_items
 
 TEST_KEYS = ("data_tests", "tests")
 
@@ -69,6 +76,10 @@ class Entry(Struct, eq=False):
             constraints=_constraints(self.version) or _constraints(self.node),
             all_tests=tests,
         )
+
+
+def is_templated(text: str) -> bool:
+    return "{{" in text or "{%" in text or "{#" in text
 
 
 def listed_columns(node: Node | None) -> dict[str, Node]:

@@ -9,10 +9,10 @@ import re
 
 from lintage.errors import LintageError
 from lintage.files import read_text
+from lintage.files.yaml_nodes import at, text_of
 from lintage.model import Dataset, Macro, Model, Project, Seed, Snapshot, Subject
 from lintage.model.graph import reachable
 from lintage.model.jinja import tags
-from lintage.platforms.dbt.fixes.nodes import at, text_of
 from lintage.platforms.dbt.fixes.schema_files import SchemaFiles
 from lintage.platforms.dbt.folder import PROJECT_FILE
 

@@ -7,10 +7,10 @@ from functools import cached_property
 from msgspec import Raw, Struct
 from yaml import MappingNode, Node
 
-from lintage.platforms.dbt.fixes.document import Document
+from lintage.files.yaml_edit.document import Document
+from lintage.files.yaml_edit.layout import Layout
+from lintage.files.yaml_nodes import at, is_blank, items_of, pairs_of, text_of
 from lintage.platforms.dbt.fixes.entry import TEST_KEYS
-from lintage.platforms.dbt.fixes.layout import Layout
-from lintage.platforms.dbt.fixes.nodes import at, is_blank, items_of, pairs_of, text_of
 from lintage.platforms.dbt.fixes.schema_files import SchemaFiles
 from lintage.platforms.dbt.origin import ManifestOrigin
 

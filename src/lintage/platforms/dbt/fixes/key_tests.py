@@ -2,12 +2,12 @@
 
 from yaml import Node
 
+from lintage.files.yaml_edit.document import Unsafe
+from lintage.files.yaml_nodes import at, text_of
 from lintage.model import fold
 from lintage.model.keys import primary_key, tested_keys
-from lintage.platforms.dbt.fixes.entry import Entry, has_tests
-from lintage.platforms.dbt.fixes.nodes import at, is_templated, text_of
+from lintage.platforms.dbt.fixes.entry import Entry, has_tests, is_templated
 from lintage.platforms.dbt.fixes.plan import Plan
-from lintage.platforms.fix_report import Unsafe
 
 # The package (None for the project itself), the test, and the argument that lists the columns.
 _COMPOUND_TESTS = (

@@ -6,16 +6,16 @@ from functools import cache
 
 from yaml import Node
 
+from lintage.files.yaml_edit.document import Document, Unsafe
+from lintage.files.yaml_nodes import at, items_of
 from lintage.model import Dataset, Project
 from lintage.model.lineage import Lineage
-from lintage.platforms.dbt.fixes.document import Document
 from lintage.platforms.dbt.fixes.entry import Entry
 from lintage.platforms.dbt.fixes.freshness import outdated
 from lintage.platforms.dbt.fixes.habits import Habits
-from lintage.platforms.dbt.fixes.nodes import at, items_of
 from lintage.platforms.dbt.fixes.schema_files import SchemaFiles
 from lintage.platforms.dbt.origin import ManifestOrigin
-from lintage.platforms.fix_report import Edit, Kind, LeftAlone, Unsafe
+from lintage.platforms.fix_report import Edit, Kind, LeftAlone
 
 OUTDATED = "its code, or code upstream, has changed since the manifest. Run `dbt parse`"
 

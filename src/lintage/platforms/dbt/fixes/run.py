@@ -2,15 +2,17 @@
 
 from collections.abc import Callable
 
+from lintage.files.yaml_edit.document import Unsafe
+from lintage.files.yaml_edit.splicing import spliced
 from lintage.model import Source, Subject
 from lintage.platforms.dbt.fixes.columns import add_columns
 from lintage.platforms.dbt.fixes.copies import Copies
+from lintage.platforms.dbt.fixes.diff import unified_diff
 from lintage.platforms.dbt.fixes.entries import add_entries, find_entries
 from lintage.platforms.dbt.fixes.key_tests import add_key_test
 from lintage.platforms.dbt.fixes.plan import Plan
-from lintage.platforms.dbt.fixes.splicing import spliced
 from lintage.platforms.dbt.fixes.stale import remove_columns, remove_entries
-from lintage.platforms.fix_report import FixReport, Unsafe
+from lintage.platforms.fix_report import FileChange, FixReport
 
 
 def work_out(
@@ -45,9 +47,14 @@ def work_out(
     for path in sorted({edit.path for edit in plan.edits}):
         document = plan.files.documents[path]
         try:
-            files[path] = spliced(document, plan.habits.layout(document), plan.habits.line_end)
+            pieces = spliced(document, plan.habits.layout(document), plan.habits.line_end)
         except Unsafe as refusal:
             plan.leave(path, None, str(refusal))
+            continue
+        diff = unified_diff(path, pieces, is_new=document.data is None)
+        files[path] = FileChange(
+            path, document.data, "".join(new for _, new in pieces).encode(), diff
+        )
     return FixReport(
         project=plan.project,
         edits=[edit for edit in plan.edits if edit.path in files],

@@ -8,9 +8,9 @@ from yaml import Node
 from lintage.errors import LintageError
 from lintage.files import MAX_TEXT_BYTES, read_bytes
 from lintage.files.atomic import replace_file
-from lintage.platforms.dbt.fixes.document import Document
+from lintage.files.yaml_edit.document import Document, Unsafe
 from lintage.platforms.dbt.folder import PROJECT_FILE, DbtFolder
-from lintage.platforms.fix_report import FileChange, Unsafe
+from lintage.platforms.fix_report import FileChange
 from lintage.platforms.yaml_entries import EntryKey, entries_in
 
 

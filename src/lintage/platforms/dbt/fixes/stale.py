@@ -6,14 +6,13 @@ from functools import cache, partial
 
 from yaml import Node
 
+from lintage.files.yaml_edit.document import Unsafe
+from lintage.files.yaml_nodes import at, is_blank, items_of, named_items, text_of
 from lintage.model import Dataset, Project, Source, fold
 from lintage.model.keys import dependants, names_in
 from lintage.model.mentions import mentions
-from lintage.platforms.dbt.fixes.entry import Entry, has_tests, listed_columns
-from lintage.platforms.dbt.fixes.nodes import at, is_blank, is_templated, items_of, text_of
+from lintage.platforms.dbt.fixes.entry import Entry, has_tests, is_templated, listed_columns
 from lintage.platforms.dbt.fixes.plan import Plan
-from lintage.platforms.fix_report import Unsafe
-from lintage.platforms.yaml_entries import named_items
 
 _NOT_ASKED = "that needs --remove-stale"
 _GUARDED = "a test or a constraint is on it"

@@ -9,24 +9,18 @@ from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
 from lintage.errors import LintageError
 from lintage.files.yaml import compose
-from lintage.platforms.dbt.fixes.nodes import (
-    Spelt,
-    at,
-    is_blank,
-    is_new,
-    new,
-    quoted,
-    same,
-    text_of,
-    walk,
-)
-from lintage.platforms.fix_report import Unsafe
+from lintage.files.yaml_edit.nodes import Spelt, is_new, new, quoted, same
+from lintage.files.yaml_nodes import at, is_blank, text_of, walk
 
 BOM = "\ufeff"
 # YAML ends a line at each of these.
 BREAKS = "\r\n\x85\u2028\u2029"
 _LINE = re.compile(f"[^{BREAKS}]*(?:\r\n|[{BREAKS}])|[^{BREAKS}]+")
 _SHARED = "an anchor or alias shares that YAML with other places"
+
+
+class Unsafe(LintageError):
+    """An edit is not made. The message says why."""
 
 
 class Document:
@@ -45,10 +39,20 @@ class Document:
         self.originals: dict[Node, list[Any]] = {}
         # The key of each list that has lost an item.
         self.headings: dict[Node, Node] = {}
+        self.rewritten: set[Node] = set()
 
     @cached_property
     def lines(self) -> list[str]:
         return _LINE.findall(self.text)
+
+    def rewrite(self, collection: Node, children: list[Any]) -> None:
+        """Give a collection these pairs or items, even if an alias shares it.
+
+        Of the lines of comment, only those straight above a removed item go.
+        """
+        self.originals.setdefault(collection, collection.value)
+        self.rewritten.add(collection)
+        collection.value = children
 
     def put(self, mapping: Node, keys: Sequence[str], value: object, after: str = "") -> None:
         """Give a value to a nested key that has none. A new key goes last, or `after` another."""
@@ -96,9 +100,7 @@ class Document:
             raise Unsafe(_SHARED)
         if not (heading := next((it for it, value in mapping.value if value is items), None)):
             raise Unsafe(_SHARED)
-        line, indent = item.start_mark.line, items.start_mark.column
-        while line > items.start_mark.line and not self.lines[line].startswith(" " * indent + "-"):
-            line -= 1
+        line = self.dash_line(item)
         comment = "".join(self.lines[self.comment_above(line, items) : line])
         name = text_of(at(item, "name") or item)
         if comment and not re.search(rf"(?i)(?<!\w){re.escape(name)}(?!\w)", comment):
@@ -107,9 +109,24 @@ class Document:
         self.headings[items] = heading
         items.value.remove(item)
 
+    def dash_line(self, item: Node) -> int:
+        line = item.start_mark.line
+        while line and not self.lines[line].lstrip().startswith("-"):
+            line -= 1
+        return line
+
+    def indent(self, block: Node) -> int:
+        """The column of its keys or dashes. Its own mark may be that of an anchor or a tag."""
+        if self._first_character(block) not in ("&", "!"):
+            return block.start_mark.column
+        first = (self.originals.get(block) or block.value)[0]
+        if isinstance(block, MappingNode):
+            return int(first[0].start_mark.column)
+        return indent_of(self.lines[self.dash_line(first)])
+
     def comment_above(self, line: int, items: Node) -> int:
         """Where the comment on an item starts. One that is set further in ends the item before."""
-        is_first, indent = line == items.start_mark.line, items.start_mark.column
+        is_first, indent = line == items.start_mark.line, self.indent(items)
         while line and (above := self.lines[line - 1]).lstrip().startswith("#"):
             if indent_of(above) > indent and not is_first:
                 break

@@ -7,7 +7,8 @@ from typing import Any
 from msgspec import Struct
 from yaml import MappingNode, Node, SequenceNode
 
-from lintage.platforms.dbt.fixes.nodes import STRING, Spelt, is_new, quoted, spelling, walk
+from lintage.files.yaml_edit.nodes import STRING, Spelt, is_new, quoted, spelling
+from lintage.files.yaml_nodes import walk
 
 _NODES_SAMPLED = 2000
 
@@ -57,7 +58,7 @@ class Layout(Struct):
             if rest and self.cautious:
                 return f" {quoted(node.value)}", []
             return f" {first}", [it and " " * (indent + self.mapping) + it for it in rest]
-        if not node.value:
+        if not node.value or getattr(node, "flow_style", False):
             return f" {self.inline(node)}", []
         indent += self.mapping if isinstance(node, MappingNode) else self.dash
         return "", [line for child in node.value for line in self.child(child, indent)]
