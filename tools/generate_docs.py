@@ -1,8 +1,11 @@
-"""Writes the pages that come from the code: one for each family of rules, and the peers' table."""
+"""Writes the pages that come from the code: the families of rules, the peers, and the settings."""
 
+import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
+
+import msgspec
 
 from lintage.lint.configure import FIELD_RULE
 from lintage.lint.formats.rule_pages import markdown_section, toml_value
@@ -10,6 +13,7 @@ from lintage.lint.needs import NEEDS
 from lintage.lint.peers import NOTE, PEERS, checks_of
 from lintage.lint.rule_set import list_rules
 from lintage.lint.rules import catalogue
+from lintage.settings.definition import SETTING_TYPES, Settings
 
 DOCS = Path(__file__).resolve().parent.parent / "docs"
 _HEAD = "<!-- Written by `make docs`. Edit the rules, not this page. -->"
@@ -34,7 +38,27 @@ def pages() -> dict[Path, str]:
         index.append(f"| [{family}]({family}.md) | {len(sections)} | {about} |")
     written[DOCS / "rules" / "README.md"] = ["# Families of rules", "\n".join(index)]
     written[DOCS / "peers.md"] = list(_peers())
-    return {path: "\n\n".join([_HEAD, *parts]) + "\n" for path, parts in written.items()}
+    texts = {path: "\n\n".join([_HEAD, *parts]) + "\n" for path, parts in written.items()}
+    return texts | {DOCS / "settings.md": _with_settings_table(DOCS / "settings.md")}
+
+
+def _with_settings_table(page: Path) -> str:
+    """The rest of the page is written by hand."""
+    lines = ["| Setting | Default | Meaning |", "|---|---|---|"]
+    for name, value in msgspec.structs.asdict(Settings()).items():
+        about = SETTING_TYPES[name].__metadata__[-1]
+        default = about.extra["default"] or _default_text(name, value)
+        more = f" [More]({about.extra['page']})" if about.extra["page"] else ""
+        lines.append(f"| `{name}` | {default} | {about.description}{more} |")
+    table = "\n".join(lines) + "\n"
+    old_table = rf"(?m)^{re.escape(lines[0])}\n(\|.*\n)+"
+    return re.sub(old_table, lambda _: table, page.read_text(encoding="utf-8"))
+
+
+def _default_text(name: str, value: object) -> str:
+    if name == "badges":
+        return ", ".join(f"{badge.icon} {badge.threshold:g}" for badge in Settings().badges)
+    return "none" if value in (None, (), {}) else f"`{toml_value(value)}`"
 
 
 def _peers() -> Iterator[str]:

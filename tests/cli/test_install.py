@@ -20,7 +20,7 @@ _WITH_ONLY = """
 import sys
 from importlib.machinery import PathFinder
 
-allowed = ["lintage", "msgspec", "yaml", "shtab", *sys.argv.pop(1).split()]
+allowed = ["lintage", "msgspec", "pathspec", "yaml", "shtab", "tomlkit", *sys.argv.pop(1).split()]
 
 class Hiding(PathFinder):
     def find_spec(name, path=None, target=None):
@@ -53,6 +53,7 @@ def run(tmp_path):
         "health",
         "baseline create",
         "teams",
+        "init",
         "schema checks",
         # It imports every command, so each one's --help works too.
         "completion bash",

@@ -11,7 +11,8 @@ def joined(parts, glue, most):
     return st.lists(parts, min_size=1, max_size=most).map(glue.join)
 
 
-names = joined(st.sampled_from(["a", "b", "?", "*a", "b*", "[ab]", "[!a]"]), "", 3)
+# As in dbt, a negated class can match a slash, so the one here leaves that out.
+names = joined(st.sampled_from(["a", "b", "?", "*a", "b*", "[ab]", "[!+-a]"]), "", 3)
 
 
 def slowly(globs, parts):
@@ -39,6 +40,11 @@ def test_it_matches_what_trying_every_way_matches(glob, path):
         ("my\\ models", "my models/a.sql", True, True),
         ("cafe\u0301/", "caf\u00e9/a.sql", True, True),
         ("[z-a]", "b", False, False),
+        ("a\\", "a", False, False),
+        ("!a", "a", False, False),
+        ("*/", "a/b", True, True),
+        ("/*", "a/b", True, False),
+        ("**/*", "a/b", True, True),
         ("*a" * 40 + "b", "a" * 200, False, False),
         ("**/a/" * 40 + "b", "a/" * 200, False, False),
     ],

@@ -4,6 +4,7 @@ import sys
 import pytest
 
 from lintage import Settings, list_rules
+from lintage.settings.loading import load_settings
 from lintage.workspace.workspace import Workspace
 from tests.support import well_kept, write, write_manifest
 
@@ -19,7 +20,7 @@ def is_blessed(model: Model):
 
 def settings(files):
     write(".", files)
-    return Workspace.for_settings(None, None).settings
+    return load_settings(None, None, None).settings
 
 
 def active():
@@ -104,7 +105,7 @@ def test_rules_beside_a_policy_run_and_both_are_watched():
 def test_settings_made_in_python_extend_too():
     write(".", {"p.toml": "history_days = 7\nshow = 'all'"})
     given = Settings(extends=("p.toml",), show="summary")
-    merged = Workspace.for_settings(None, None, given).settings
+    merged = load_settings(None, None, given).settings
     assert (merged.history_days, merged.show) == (7, "summary")
 
 

@@ -106,7 +106,11 @@ def test_force_keeps_the_rest_of_pyproject_or_refuses(lintage):
     write(".", {"pyproject.toml": before + own + after})
     lintage("init", "--force")
     assert Path("pyproject.toml").read_text() == before + after
-    write(".", {"pyproject.toml": "tool.lintage.sql = true"})
+    write(".", {"pyproject.toml": "tool.lintage.sql = true\ntool.ruff.fix = true\n"})
+    lintage("init", "--force")
+    assert Path("pyproject.toml").read_text() == "tool.ruff.fix = true\n"
+    # Writing this back would bring the two [[a]] together.
+    write(".", {"pyproject.toml": f"[[a]]\nx = 1\n[b]\n[[a]]\nx = 2\n{own}"})
     lintage("init", "--force").refused("Remove it by hand")
 
 

@@ -1,8 +1,6 @@
 """Writing a project's first settings."""
 
 import os
-import re
-import tomllib
 from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
@@ -11,7 +9,7 @@ from msgspec import Struct
 
 import lintage.lint.dbt_score as compat
 from lintage.errors import LintageError
-from lintage.files import read_text, short_path
+from lintage.files import short_path
 from lintage.files.atomic import replace_file
 from lintage.model import Project
 from lintage.platforms.dbt import schema
@@ -25,13 +23,11 @@ from lintage.settings.discovery import (
     SettingsFile,
     find_settings_file,
     read_settings_file,
+    without_own_table,
 )
 from lintage.settings.starter import starter_text
 from lintage.settings.survey import Survey, survey, wrapped_packages
 from lintage.workspace.workspace import TOOLS, StrPath, collector_paused
-
-# A [tool.lintage] heading or one below it, and the lines up to the next heading's own comments.
-_OWN_TABLE = r"(?ms)^[ \t]*\[+\s*tool\.lintage[.\]].*?(?=(?:^#[^\n]*\n){0,50}^\[|\Z)"
 
 
 class Initialised(Struct):
@@ -66,7 +62,7 @@ def init_project(
         )
     # Lintage refuses a folder that has its settings in both files.
     clashes = displaced and (displaced.path, displaced.tool) == (pyproject, TOOLS[0])
-    trimmed = _without_own_table(pyproject) if clashes else None
+    trimmed = without_own_table(pyproject) if clashes else None
 
     with collector_paused():
         project = _read(found, texts(packages))
@@ -94,18 +90,6 @@ def _displaced(found: Input, target: str, pyproject: str) -> SettingsFile | None
 def _named(file: SettingsFile) -> str:
     shared = os.path.basename(file.path) != FILE_NAME
     return f"[tool.{file.tool}] in {file.path}" if shared else file.path
-
-
-def _without_own_table(path: str) -> str:
-    """The edit is made to the text, to keep comments, and is checked to change nothing else."""
-    text = read_text(path)
-    trimmed = re.sub(_OWN_TABLE, "", text)
-    wanted = tomllib.loads(text)
-    with suppress(tomllib.TOMLDecodeError, KeyError):
-        del wanted["tool"]["lintage"]
-        if {"tool": {}} | tomllib.loads(trimmed) == wanted:
-            return trimmed
-    raise LintageError(f"{path}: [tool.lintage] cannot be removed safely. Remove it by hand.")
 
 
 def _read(found: Input, packages: tuple[str, ...]) -> Project:

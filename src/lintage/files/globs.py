@@ -1,54 +1,42 @@
 """Patterns in the style of .gitignore, as CODEOWNERS and .dbtignore hold them."""
 
 import re
+from typing import Any
+
+from pathspec import GitIgnoreSpec
 
 from lintage.files import composed
 
-_FOLDERS = "(?:[^/]*/)"
+# What pathspec writes for a `*`, and for a `/**` between two names.
+_STAR, _FOLDERS = "[^/]*", "(?:/.+)?"
+_NOTHING = re.compile("(?!)")
 
 
 def path_pattern(glob: str, *, code_owners: bool = False) -> re.Pattern[str]:
     """It matches the start of a `composed` path that the glob names, or that is in its folder.
 
-    Each wildcard but the last keeps the first place that fits, so no pattern backtracks for long.
     In CODEOWNERS, brackets are plain characters, and `docs/*` does not reach into folders.
     """
-    names = [it for it in composed(glob).split("/") if it]
-    if len(names) == 1 and not glob.startswith("/"):
-        names.insert(0, "**")
-    # Runs of names, with a `**` between each two.
-    runs = [""]
-    for name in names:
-        if len(name) > 1 and not name.strip("*"):
-            runs.append("")
-        else:
-            runs[-1] += _name(name, classes=not code_owners) + "/"
-    if runs[-1]:
-        shallow = code_owners and glob.endswith("/*")
-        runs[-1] = runs[-1][:-1] + ("/" if glob.endswith("/") else "$" if shallow else "(?:/|$)")
-    return re.compile(_joined(runs, _FOLDERS))
+    if code_owners:
+        glob = re.sub(r"\\?\[", r"\\[", glob)
+    try:
+        parsed: Any = GitIgnoreSpec.from_lines([composed(glob)]).patterns
+    except (ValueError, re.error):
+        return _NOTHING  # As in git, a malformed pattern matches nothing.
+    if not parsed[0].include:
+        return _NOTHING
+    regex: str = parsed[0].regex.pattern
+    if not regex.startswith("^"):
+        regex = f".*{regex}"
+    if code_owners and glob.endswith("/*") and "[^/]+" in regex:
+        regex = regex.rpartition("[^/]+")[0] + "[^/]+$"
+    # Each wildcard but the last keeps the first place that fits, or matching could take for ever.
+    runs = [_first_fit(run.split(_STAR), _STAR, "") for run in regex.split(_FOLDERS)]
+    return re.compile(_first_fit(runs, "(?:/[^/]+)*", "(?=/)"))
 
 
-def _name(glob: str, classes: bool) -> str:
-    runs = [""]
-    for part in re.findall(r"\[[!^]?[^\[\]]+\]|" * classes + r"\\.|.", glob):
-        if part == "*":
-            runs.append("")
-        elif len(part) > 2:
-            runs[-1] += f"(?!/){_class(part[1:-1])}"
-        else:
-            runs[-1] += "[^/]" if part == "?" else re.escape(part[-1])
-    return _joined(runs, "[^/]")
-
-
-def _class(listed: str) -> str:
-    negated = len(listed) > 1 and listed[0] in "!^"
-    ranges = [(it[0], it[-1]) for it in re.findall(r".-.|.", listed[negated:])]
-    inside = "".join(f"{re.escape(low)}-{re.escape(max(low, high))}" for low, high in ranges)
-    return f"[{'^' * negated}{inside}]"
-
-
-def _joined(runs: list[str], gap: str) -> str:
-    first, *rest = runs
-    middle = "".join(f"(?>{gap}*?{run})" for run in rest[:-1])
-    return f"{first}{middle}{gap}*{rest[-1]}" if rest else first
+def _first_fit(parts: list[str], wildcard: str, end: str) -> str:
+    if len(parts) == 1:
+        return parts[0]
+    middle = "".join(f"(?>{wildcard}?{part}{end})" for part in parts[1:-1])
+    return f"{parts[0]}{middle}{wildcard}{parts[-1]}"

@@ -1,24 +1,18 @@
 """Applying a team's settings to rules."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from msgspec import Struct
 
-from lintage.errors import LintageError, unknown
+from lintage.errors import BadSetting, LintageError, unknown
 from lintage.lint.rule import Regex, RuleDefinition, check_filters
 from lintage.lint.rule_filter import RuleFilter
-from lintage.settings.definition import Settings
-from lintage.settings.tables import (
-    convert,
-    refuse_unknown,
-    refuse_unknown_keys,
-    rule_tables,
-    to_severity,
-)
+from lintage.settings.definition import SETTING_TYPES, RuleTable, Settings
+from lintage.settings.tables import convert, refuse_unknown, rule_tables, under_key
 
-_COMMON_SETTINGS = ("enabled", "severity", "hazard", "kinds", "select", "exclude", "filters")
+_COMMON_SETTINGS = RuleTable.__annotations__
 _NAMING_KEYS = ("rule", "description")
 _KIND_IN_SELECTOR = r"resource_type:(\w+)|(\w+):"
 # A table with a `field` and no `rule` is this rule under another name.
@@ -58,16 +52,18 @@ def configure(
     for name in dict.fromkeys([*tables, *settings.disabled_rules, *only]):
         table = tables.get(name, {})
         if name in known and "rule" in table and "rule" not in known[name].signature.defaults:
-            raise LintageError(f"there is already a rule called '{name}'. Choose another name.")
+            problem = f"there is already a rule called '{name}'. Choose another name."
+            raise BadSetting(problem, ("rules", name))
         if name not in known and name in catalogue():
             offered.append(catalogue()[name].replace(opt_in=True))
         elif name not in known and ("rule" in table or "field" in table):
-            offered.append(renamed(name, table, {**known, **catalogue()}))
+            with under_key("rules", name, about=f"rule '{name}': "):
+                offered.append(renamed(name, table, {**known, **catalogue()}))
         elif name not in known:
-            hint = " A rule of your own needs a `rule` or a `field`." * ("." not in name)
-            raise LintageError(
-                unknown("rule", name, {*known, *tables, *catalogue()} - {name}) + hint
-            )
+            problem = unknown("rule", name, {*known, *tables, *catalogue()} - {name})
+            if "." not in name:
+                problem += " A rule of your own needs a `rule` or a `field`."
+            raise BadSetting(problem, ("rules" if name in tables else "disabled_rules", name))
 
     chosen, refiltered = [], set()
     for rule in offered:
@@ -80,13 +76,11 @@ def configure(
         named = rule.name in tables or rule.name in only
         enabled = (named or not rule.opt_in) and rule.name not in settings.disabled_rules
         if named:
-            try:
+            with under_key("rules", rule.name, about=f"rule '{rule.name}': "):
                 enabled &= convert("enabled", table.get("enabled", True), bool)
                 rule = with_table(rule, table, filters).replace(named=True)
                 if enabled or rule.name in only:
                     _check_complete(rule)
-            except LintageError as error:
-                raise LintageError(f"rule '{rule.name}': {error}") from error
         if rule.name in only if only else enabled:
             chosen.append(rule)
     return chosen
@@ -96,7 +90,7 @@ def renamed(name: str, table: Table, known: Mapping[str, RuleDefinition]) -> Rul
     """The rule that the table names, under another name. Its selector may name further kinds."""
     original = convert("rule", table.get("rule", FIELD_RULE), str)
     if original not in known:
-        raise LintageError(f"rule '{name}': {unknown('rule', original, known)}")
+        raise BadSetting(unknown("rule", original, known), ("rule",))
     rule = known[original]
     doc = convert("description", table.get("description", ""), str).strip()
     if not doc and original == FIELD_RULE:
@@ -117,21 +111,16 @@ def with_table(
     rule: RuleDefinition, table: Table, filters: Mapping[str, RuleFilter]
 ) -> RuleDefinition:
     own = rule.signature.defaults
-    refuse_unknown_keys(
-        "setting", table, [*_COMMON_SETTINGS, *own, *(_NAMING_KEYS if rule.based_on else ())]
-    )
+    known = [*_COMMON_SETTINGS, *own, *(_NAMING_KEYS if rule.based_on else ())]
+    refuse_unknown("setting", table, known, top_level=SETTING_TYPES)
     if "kinds" in table and "kinds" not in own:
         rule = rule.judging(_kinds(rule, convert("kinds", table["kinds"], tuple[str, ...])))
     changes: dict[str, Any] = {"settings": dict(rule.settings)}
     for name, value in table.items():
         if name in own and name != "severity":
             changes["settings"][name] = _setting(rule, name, value)
-        elif name == "severity":
-            changes[name] = to_severity(value)
-        elif name == "hazard":
-            changes[name] = convert(name, value, bool)
-        elif name in ("select", "exclude"):
-            changes[name] = convert(name, value, tuple[str, ...])
+        elif name in ("severity", "hazard", "select", "exclude"):
+            changes[name] = convert(name, value, _COMMON_SETTINGS[name])
         elif name == "filters":
             changes["rule_filters"] = _filters(rule, convert(name, value, list[str]), filters)
     return rule.replace(**changes)
@@ -147,19 +136,21 @@ def _check_complete(rule: RuleDefinition) -> None:
 
 def _kinds(rule: RuleDefinition, names: Sequence[str]) -> tuple[type, ...]:
     possible = {getattr(kind, "resource_type", ""): kind for kind in rule.possible_kinds}
-    refuse_unknown("kind", names or [""], possible)
+    with under_key("kinds"):
+        refuse_unknown("kind", names or [""], possible)
     return tuple(kind for name, kind in possible.items() if name in names)
 
 
 def _filters(
-    rule: RuleDefinition, names: Iterable[str], known: Mapping[str, RuleFilter]
+    rule: RuleDefinition, names: Sequence[str], known: Mapping[str, RuleFilter]
 ) -> tuple[RuleFilter, ...]:
-    refuse_unknown("filter", list(names), known)
+    with under_key("filters"):
+        refuse_unknown("filter", names, known)
     filters = tuple(known[name] for name in names)
     try:
         check_filters(rule.name, rule.signature, filters)
     except TypeError as error:
-        raise LintageError(str(error).removeprefix(f"{rule.name}: ")) from error
+        raise BadSetting(str(error).removeprefix(f"{rule.name}: "), ("filters",)) from error
     return filters
 
 
@@ -172,5 +163,5 @@ def _setting(rule: RuleDefinition, name: str, value: object) -> Any:
         try:
             re.compile(converted)
         except (re.error, RecursionError, OverflowError) as error:
-            raise LintageError(f"'{name}' is not a regular expression: {error}.") from error
+            raise BadSetting(f"'{name}' is not a regular expression: {error}.", (name,)) from error
     return converted

@@ -2,6 +2,9 @@
 
 import os
 import re
+from functools import cache
+
+from msgspec import Struct
 
 from lintage.files import composed, folders_upward, read_text
 
@@ -10,25 +13,28 @@ _PLACES = (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS", ".gitlab/CODEO
 _SECTION = re.compile(r"\^?\[([^\]]+)\](?:\[\d+\])?(?=\s|$)")
 _WORD = re.compile(r"(?:\\.|\S)+")
 
-# Each pattern with its owners.
-_Section = list[tuple[re.Pattern[str], list[str]]]
+
+class _Entry(Struct):
+    glob: str
+    # Text that each path it matches must hold. Looking for that is quicker than matching.
+    word: str
+    owners: list[str]
 
 
 class CodeOwners:
     """`prefix` leads from the repository's root to the project's folder."""
 
     def __init__(self, text: str, prefix: str = "") -> None:
-        from lintage.files.globs import path_pattern
-
         self._prefix = prefix
-        self._sections: dict[str, _Section] = {"": []}
+        self._sections: dict[str, list[_Entry]] = {"": []}
         section, defaults = "", list[str]()
         for line in text.splitlines():
             line = re.split(r"(?:^|\s)#", line, maxsplit=1)[0].strip()
             if heading := _SECTION.match(line):
                 section, defaults = heading[1].lower(), _owners(line[heading.end() :].split())
             elif words := _WORD.findall(line):
-                entry = path_pattern(words[0], code_owners=True), _owners(words[1:]) or defaults
+                plain = re.findall(r"[\w.-]+", composed(words[0])) or [""]
+                entry = _Entry(words[0], plain[-1], _owners(words[1:]) or defaults)
                 self._sections.setdefault(section, []).append(entry)
 
     @classmethod
@@ -44,11 +50,20 @@ class CodeOwners:
     def owners(self, path: str) -> list[str]:
         """In each section the last pattern that matches decides, even if it names no one."""
         path = composed(self._prefix + path)
-        found = (
-            next((owners for pattern, owners in reversed(section) if pattern.match(path)), [])
-            for section in self._sections.values()
-        )
-        return list(dict.fromkeys(owner for owners in found for owner in owners))
+        found = []
+        for section in self._sections.values():
+            for entry in reversed(section):
+                if entry.word in path and _pattern(entry.glob).match(path):
+                    found += entry.owners
+                    break
+        return list(dict.fromkeys(found))
+
+
+@cache
+def _pattern(glob: str) -> re.Pattern[str]:
+    from lintage.files.globs import path_pattern
+
+    return path_pattern(glob, code_owners=True)
 
 
 def _owners(words: list[str]) -> list[str]:

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from lintage.settings.definition import Settings
-from lintage.settings.tables import convert, refuse_unknown, settings_from_table
+from lintage.settings.definition import Settings, settings_from_table
+from lintage.settings.tables import convert, refuse_unknown
 
 TOOL = "dbt-score"
 

@@ -1,13 +1,15 @@
 """Finding and reading the settings file."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from msgspec import Struct
 
-from lintage.errors import LintageError
+from lintage.errors import BadSetting, LintageError
 from lintage.files import MB, folders_upward, read_text, short_path
+from lintage.settings.dbt_score import TOOL
 from lintage.settings.definition import Settings
 
 FILE_NAME = "lintage.toml"
@@ -15,19 +17,47 @@ MAX_BYTES = 4 * MB
 
 
 class SettingsFile(Struct):
-    """`tool` names the table that was found, and `shared` is whether that is under [tool]."""
+    """`tool` says whose settings `table` holds, and `root` is the key of that table in `text`."""
 
     path: str
     tool: str
     table: dict[str, Any]
     text: str = ""
-    shared: bool = False
+    root: tuple[str, ...] = ()
 
-    def fault(self, problem: object, policies: Iterable["SettingsFile"] = ()) -> LintageError:
-        """The problem, at the line of this file, or of a policy, that it speaks of."""
-        from lintage.settings.blame import place_of
 
-        return LintageError(f"{place_of(str(problem), [*policies, self])}: {problem}")
+@contextmanager
+def locating_errors_in(files: Sequence[SettingsFile]) -> Iterator[None]:
+    """Start a `BadSetting` with the file and line of its key. `files` are the farthest first."""
+    try:
+        yield
+    except BadSetting as error:
+        if not (place := _place_of(error.key, files)):
+            raise
+        raise LintageError(f"{place}: {error}") from error
+
+
+def _place_of(key: tuple[str | int, ...], files: Sequence[SettingsFile]) -> str | None:
+    """The nearest file that sets the key, or else the table around it. None if no file does."""
+    from lintage.files.toml_layout import line_of
+
+    if not key:
+        return files[-1].path if files else None
+    if key[0] == "rules" and key[2:3] == ("filters",) and files and files[-1].tool == TOOL:
+        key = (*key[:2], "rule_filter_names", *key[3:])
+    if key[0] == "waivers" and len(key) > 1 and isinstance(position := key[1], int):
+        # Waivers add up, so the position counts those of the farther files too.
+        while len(files) > 1 and position >= len(files[0].table.get("waivers", ())):
+            position -= len(files[0].table.get("waivers", ()))
+            files = files[1:]
+        key, files = ("waivers", position, *key[2:]), files[:1]
+    while key:
+        for file in reversed(files):
+            if line := line_of(file.text, (*file.root, *key)):
+                return f"{file.path}: line {line}"
+        # Cut to one part, a key would lead to some other rule, team or layer.
+        key = key[:-1] if len(key) > 2 else ()
+    return None
 
 
 def find_settings_file(project: str | None, tools: tuple[str, ...]) -> SettingsFile | None:
@@ -72,14 +102,26 @@ def read_settings_file(path: str, tools: tuple[str, ...]) -> SettingsFile | None
     for tool in tools:
         if not (names := [name for name in tables if spelling(name) == tool]):
             continue
-        file = SettingsFile(path, tool, tables[names[0]], text, shared=True)
-        if len(names) > 1:
-            raise file.fault(f"'{names[1]}' is already set, as [tool.{names[0]}]. Keep one.")
-        if not isinstance(file.table, dict):
-            raise file.fault(f"[tool.{names[0]}] must be a table.")
+        file = SettingsFile(path, tool, tables[names[0]], text, ("tool", names[0]))
+        with locating_errors_in([SettingsFile(path, tool, document, text)]):
+            if len(names) > 1:
+                problem = f"'{names[1]}' is already set, as [tool.{names[0]}]. Keep one."
+                raise BadSetting(problem, ("tool", names[1]))
+            if not isinstance(file.table, dict):
+                raise BadSetting(f"[tool.{names[0]}] must be a table.", file.root)
         if shared or not document.keys() & Settings.__struct_fields__:
             return file
     return None if shared else SettingsFile(path, tools[0], document, text)
+
+
+def without_own_table(path: str) -> str:
+    """The text of a pyproject.toml, less its [tool.lintage] table."""
+    from lintage.files.toml_layout import without_table
+
+    file = read_settings_file(path, ("lintage",))
+    if not file or (trimmed := without_table(file.text, file.root)) is None:
+        raise LintageError(f"{path}: [tool.lintage] cannot be removed safely. Remove it by hand.")
+    return trimmed
 
 
 def spelling(name: str) -> str:

@@ -3,15 +3,19 @@
 import os
 import re
 import sys
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from typing import Any
 
 from lintage.errors import LintageError
 from lintage.files import short_path
-from lintage.settings.definition import Settings
-from lintage.settings.discovery import FILE_NAME, SettingsFile, read_settings_file
-from lintage.settings.tables import convert, rule_tables, settings_from_table
+from lintage.settings.definition import Settings, settings_from_table
+from lintage.settings.discovery import (
+    FILE_NAME,
+    SettingsFile,
+    locating_errors_in,
+    read_settings_file,
+)
+from lintage.settings.tables import convert, rule_tables, under_key
 
 MAX_DEPTH = 50
 _ADDED_NAMES = ("disabled_rules", "rule_namespaces", "packages")
@@ -22,35 +26,31 @@ def extended(file: SettingsFile) -> tuple[Settings, list[SettingsFile]]:
     files: dict[str, SettingsFile] = {}
     _gather(file, [], files)
     table: dict[str, Any] = {}
-    for each in files.values():
+    applied: list[SettingsFile] = []
+    for nearer in files.values():
+        applied.append(nearer)
         # Checking after each file finds the one at fault, even where a nearer one hides its value.
-        with _within(each):
+        with locating_errors_in(applied):
             # One project cannot remove a waiver that others share.
             table["waivers"] = [it | {"optional": True} for it in table.get("waivers", ())]
-            table = _overlay(table, each.table)
+            table = _overlay(table, nearer.table)
             settings = settings_from_table(table)
-    return settings, list(files.values())[:-1]
-
-
-def fault_in(path: str, problem: str) -> LintageError:
-    """For a problem that shows only once the settings have been put to use."""
-    if not (file := read_settings_file(path, ("lintage",))):
-        return LintageError(f"{path}: {problem}")
-    return file.fault(problem, extended(file)[1])
+    return settings, applied[:-1]
 
 
 def _gather(file: SettingsFile, trail: list[SettingsFile], files: dict[str, SettingsFile]) -> None:
     """A policy that is reached twice counts once, so that it cannot undo a nearer one."""
     trail = [*trail, file]
-    with _within(file):
+    with locating_errors_in([file]):
         names = convert("extends", file.table.get("extends", ()), tuple[str, ...])
-        paths = [_locate(name, os.path.dirname(file.path)) for name in names]
-        if len(trail) > MAX_DEPTH:
-            raise LintageError(f"`extends` is nested more than {MAX_DEPTH} deep.")
-    for path in paths:
-        if path in (os.path.realpath(each.path) for each in trail):
-            circle = " -> ".join([*(each.path for each in trail), short_path(path)])
-            raise file.fault(f"`extends` goes in a circle: {circle}.")
+    for name in names:
+        with locating_errors_in([file]), under_key("extends", name):
+            path = _locate(name, os.path.dirname(file.path))
+            if len(trail) >= MAX_DEPTH:
+                raise LintageError(f"`extends` is nested more than {MAX_DEPTH} deep.")
+            if path in (os.path.realpath(earlier.path) for earlier in trail):
+                circle = " -> ".join([*(earlier.path for earlier in trail), short_path(path)])
+                raise LintageError(f"`extends` goes in a circle: {circle}.")
         if path not in files:
             if not (policy := read_settings_file(short_path(path), ("lintage",))):
                 raise LintageError(f"{short_path(path)}: there is no [tool.lintage] table.")
@@ -110,11 +110,3 @@ def _merged(far: Mapping[str, Any], near: Mapping[str, Any]) -> dict[str, Any]:
 def _rules(table: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
     """Two files may spell one rule's table differently: with quotes, or without."""
     return rule_tables(convert("rules", table.get("rules", {}), dict[str, dict[str, Any]]))
-
-
-@contextmanager
-def _within(file: SettingsFile) -> Iterator[None]:
-    try:
-        yield
-    except LintageError as error:
-        raise file.fault(error) from error

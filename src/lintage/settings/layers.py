@@ -7,10 +7,11 @@ from functools import cache
 import msgspec
 from msgspec import Struct
 
-from lintage.errors import LintageError, unknown
+from lintage.errors import BadSetting, LintageError, unknown
 from lintage.model import Dataset, Layer, Model, Project
 from lintage.model.layers import MATERIALIZATIONS
 from lintage.settings.definition import LayerSettings, texts
+from lintage.settings.tables import under_key
 
 
 def _layout(*layers: Layer) -> tuple[Layer, ...]:
@@ -56,12 +57,15 @@ def define_layers(stated: Sequence[LayerSettings]) -> list[Layer]:
     layers: dict[str, Layer] = {}
     for order, each in enumerate(stated):
         if each.name in layers:
-            raise LintageError(f"the layer '{each.name}' is defined twice.")
+            raise BadSetting(
+                f"the layer '{each.name}' is defined twice.", ("layers", order, "name")
+            )
         for name in filter(None, [each.default, *(each.allowed or ())]):
             # dbt lets a team define materializations, so only a jumbled name is refused.
             slips = (known for known in MATERIALIZATIONS if sorted(known) == sorted(name.lower()))
             if name not in MATERIALIZATIONS and (meant := next(slips, None)):
-                raise LintageError(f"layer '{each.name}': for '{name}', did you mean '{meant}'?")
+                key = ("layers", order, "default" if name == each.default else "allowed", name)
+                raise BadSetting(f"layer '{each.name}': for '{name}', did you mean '{meant}'?", key)
         given = {key: it for key, it in msgspec.structs.asdict(each).items() if it is not None}
         del given["select"]
         base = BUILT_IN_LAYERS.get(each.name.lower()) or Layer(name=each.name)
@@ -92,18 +96,16 @@ def assign_layers(project: Project, stated: Sequence[LayerSettings]) -> None:
 
 def select_layers(project: Project, stated: Sequence[LayerSettings]) -> None:
     """Where the selectors of two layers overlap, the earlier layer wins."""
-    for each, layer in reversed(list(zip(stated, project.layers, strict=True))):
+    for order, each in reversed(list(enumerate(stated))):
         if not each.select:
             continue
         from lintage.model.selection import select
 
-        try:
+        with under_key("layers", order, "select", about=f"layer '{each.name}': "):
             picked = select(project, texts(each.select))
-        except LintageError as error:
-            raise LintageError(f"layer '{each.name}': {error}") from error
         for subject in picked:
             if isinstance(subject, Dataset):
-                subject.layer = layer
+                subject.layer = project.layers[order]
 
 
 def layer_named(name: str, layers: Sequence[Layer]) -> Layer:

@@ -1,16 +1,19 @@
 """Loading the settings that govern a project, from a file or from Python."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 
-from msgspec import Struct
+from msgspec import Struct, to_builtins
 
-from lintage.errors import BadSetting, LintageError
+from lintage.errors import LintageError
 from lintage.settings import dbt_score
-from lintage.settings.definition import Settings
-from lintage.settings.discovery import SettingsFile, find_settings_file, read_settings_file
-from lintage.settings.tables import checked, settings_from_table, table_of
+from lintage.settings.definition import Settings, settings_from_table
+from lintage.settings.discovery import (
+    SettingsFile,
+    find_settings_file,
+    locating_errors_in,
+    read_settings_file,
+)
 
 StrPath = str | os.PathLike[str]
 
@@ -24,15 +27,9 @@ class LoadedSettings(Struct, frozen=True):
     file: SettingsFile | None = None
     policies: list[SettingsFile] = []
 
-    @contextmanager
-    def locating_errors(self) -> Iterator[None]:
+    def locating_errors(self) -> AbstractContextManager[None]:
         """Give a `BadSetting` that is raised inside the file and line of its key."""
-        try:
-            yield
-        except BadSetting as error:
-            if not (files := [*self.policies, *filter(None, [self.file])]):
-                raise
-            raise files[-1].fault(error, files[:-1]) from error
+        return locating_errors_in([*self.policies, self.file] if self.file else self.policies)
 
 
 def load_settings(
@@ -40,7 +37,7 @@ def load_settings(
 ) -> LoadedSettings:
     """`given` takes the place of any file, and `config` that of the file that would be found."""
     if given is not None:
-        return _from_python(checked(given))
+        return _from_python(given)
     if config is None:
         file = find_settings_file(project_folder, TOOLS)
     elif not (file := read_settings_file(os.fspath(config), TOOLS)):
@@ -53,10 +50,8 @@ def load_settings(
         settings, policies = extended(file)
         return LoadedSettings(settings, file, policies)
     read = dbt_score.translate if file.tool == dbt_score.TOOL else settings_from_table
-    try:
+    with locating_errors_in([file]):
         return LoadedSettings(read(file.table), file)
-    except LintageError as error:
-        raise file.fault(error) from error
 
 
 def _from_python(given: Settings) -> LoadedSettings:
@@ -65,7 +60,7 @@ def _from_python(given: Settings) -> LoadedSettings:
     from lintage.settings.extends import extended
 
     # A value that was left at its default must not undo the policy's.
-    defaults = table_of(Settings())
-    stated = {name: value for name, value in table_of(given).items() if value != defaults.get(name)}
+    table, defaults = to_builtins(given), to_builtins(Settings())
+    stated = {name: value for name, value in table.items() if value != defaults[name]}
     settings, policies = extended(SettingsFile("settings", TOOLS[0], stated))
     return LoadedSettings(settings, None, policies)

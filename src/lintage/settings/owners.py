@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import Any
 
-from lintage.errors import LintageError
+from lintage.errors import BadSetting
 from lintage.files import MAX_DEPTH
 from lintage.model import Project, Resource
 from lintage.settings.definition import TeamSettings, texts
@@ -36,7 +36,9 @@ def assign_teams(project: Project, teams: Mapping[str, TeamSettings]) -> None:
     for name, team in teams.items():
         for member in (name, *texts(team.members)):
             if (other := project.team_members.setdefault(member.lower(), name)) != name:
-                raise LintageError(f"'{member}' is in the teams '{other}' and '{name}'. Keep one.")
+                problem = f"'{member}' is in the teams '{other}' and '{name}'. Keep one."
+                key = ("teams", name) if member == name else ("teams", name, "members", member)
+                raise BadSetting(problem, key)
     if teams:
         present = {
             name.lower()

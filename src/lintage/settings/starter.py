@@ -1,7 +1,8 @@
 """The text of a project's first settings file."""
 
-import re
 from collections.abc import Iterable, Iterator
+
+import tomlkit
 
 from lintage.settings.definition import Settings
 from lintage.settings.survey import FoundLayer, Survey
@@ -71,5 +72,4 @@ def _names(values: Iterable[str]) -> str:
 
 def _text(value: str) -> str:
     """A TOML string, on one line so that it is safe in a comment too."""
-    escaped = re.sub(r'["\\]', r"\\\g<0>", value)
-    return '"' + "".join(c if c.isprintable() else f"\\U{ord(c):08X}" for c in escaped) + '"'
+    return tomlkit.string(value).as_string()

@@ -1,87 +1,121 @@
-"""Checking a table that a person wrote, and turning it into settings."""
+"""Checking what a person wrote against a type, with errors that carry the key at fault."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from types import NoneType, UnionType
-from typing import Any, Literal, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 import msgspec
+from msgspec import Meta, Struct
 
-from lintage.errors import LintageError, unknown
+from lintage.errors import BadSetting, LintageError, unknown
 from lintage.model.severity import Severity
-from lintage.settings.definition import (
-    DEFAULT_BADGES,
-    Badge,
-    LayerSettings,
-    Settings,
-    TeamSettings,
-    WaiverSettings,
-)
-
-_TABLES: dict[str, type[msgspec.Struct]] = {
-    "layers": LayerSettings,
-    "waivers": WaiverSettings,
-    "teams": TeamSettings,
-}
 
 
-def settings_from_table(table: Mapping[str, Any]) -> Settings:
-    types = get_type_hints(Settings)
-    refuse_unknown("setting", table, Settings.__struct_fields__)
-    values: dict[str, Any] = {}
-    for name, value in table.items():
-        if name == "badges":
-            values[name] = _badges(value)
-        elif name == "fail_on":
-            values[name] = to_severity(value)
-        else:
-            _check_tables(name, value)
-            values[name] = convert(name, value, types[name])
-    return Settings(**values)
+@contextmanager
+def under_key(*key: str | int, about: str = "") -> Iterator[None]:
+    """An error that is raised inside is about this key, or about one below it."""
+    try:
+        yield
+    except LintageError as error:
+        below = error.key if isinstance(error, BadSetting) else ()
+        raise BadSetting(f"{about}{error}", (*key, *below)) from error
 
 
-def _check_tables(name: str, value: Any) -> None:
-    if not (shape := _TABLES.get(name)):
-        return
-    if name != "teams" and isinstance(value, dict):
-        raise LintageError(f"write [[{name}]], with two brackets, above each of them.")
-    tables = value.values() if isinstance(value, dict) else value
-    for table in tables if isinstance(value, dict | list) else ():
-        if isinstance(table, dict):
-            refuse_unknown_keys(f"key of [{name}]", table, shape.__struct_fields__)
-            try:
-                msgspec.convert(table, shape)
-            except msgspec.ValidationError:
-                _find_fault(name, table, shape)
+def refuse_unknown(
+    kind: str, names: Iterable[str], known: Collection[str], top_level: Collection[str] = ()
+) -> None:
+    """`top_level` names the settings that end up in a table when they are added below it."""
+    for name in names:
+        if name in known:
+            continue
+        if name in top_level:
+            problem = f"'{name}' is a top-level setting. Move it above the first table."
+            raise BadSetting(problem, (name,))
+        raise BadSetting(unknown(kind, name, known), (name,))
 
 
-def _find_fault(name: str, table: dict[str, Any], shape: type[msgspec.Struct]) -> None:
-    """Checked key by key, the error names the one at fault."""
-    for field in msgspec.structs.fields(shape):
-        if field.name in table:
-            convert(field.name, table[field.name], field.type)
-        elif field.required:
-            held = "".join(f" with {key} = {it!r}" for key, it in list(table.items())[:1])
-            raise LintageError(f"the table of `{name}`{held} has no {field.name}. Add one.")
+def convert(name: str, value: Any, wanted: Any, top_level: Collection[str] = ()) -> Any:
+    """The value of the key `name`, as the wanted type. A lone string stands for a list of one."""
+    if isinstance(value, str) and get_origin(_bare(wanted)) in (tuple, list):
+        value = [value]
+    with under_key(name):
+        return _converted(name, value, wanted, top_level)
 
 
-def refuse_unknown_keys(kind: str, table: Collection[str], known: Collection[str]) -> None:
-    """In TOML, a line that is added at the end of a file joins the last table."""
-    for key in table:
-        if key not in known and key in Settings.__struct_fields__:
-            raise LintageError(f"'{key}' is a top-level setting. Move it above the first table.")
-    refuse_unknown(kind, table, known)
+def _converted(name: str, value: Any, wanted: Any, top_level: Collection[str]) -> Any:
+    if _bare(wanted) is Severity and value is not None:
+        return to_severity(value)
+    try:
+        return msgspec.convert(value, wanted)
+    except msgspec.ValidationError as error:
+        _refuse_part(name, value, _bare(wanted), top_level)
+        raise BadSetting(_problem(name, value, wanted, error)) from error
 
 
-def checked(settings: Settings) -> Settings:
-    """Settings that were made in Python, held to the same types as those from a file."""
-    return settings_from_table(table_of(settings))
+def _refuse_part(name: str, value: Any, wanted: Any, top_level: Collection[str]) -> None:
+    """msgspec gives the place of a fault only in words, so the parts are checked one by one."""
+    origin, arguments = get_origin(wanted), get_args(wanted)
+    if isinstance(value, dict) and isinstance(wanted, type) and issubclass(wanted, Struct):
+        refuse_unknown(f"key of [{name}]", value, wanted.__struct_fields__, top_level)
+        for field in msgspec.structs.fields(wanted):
+            if field.name in value:
+                with under_key(field.name):
+                    _converted(field.name, value[field.name], field.type, top_level)
+            elif field.required:
+                raise BadSetting(f"a table of `{name}` has no {field.name}. Add one.")
+    elif isinstance(value, dict) and origin is dict:
+        for key, item in value.items():
+            with under_key(key):
+                _converted(f"{name}.{key}", item, arguments[1], top_level)
+    elif isinstance(value, list | tuple) and origin is tuple and arguments[-1] is ...:
+        for index, item in enumerate(value):
+            with under_key(index):
+                _converted(name, item, arguments[0], top_level)
+    elif isinstance(value, dict) and origin is tuple and isinstance(arguments[0], type(Struct)):
+        raise BadSetting(f"write [[{name}]], with two brackets, above each of them.")
 
 
-def table_of(settings: Settings) -> dict[str, Any]:
-    table = msgspec.to_builtins(settings)
-    badges = table.pop("badges")
-    stated = {name: value for name, value in table.items() if value is not None}
-    return stated | {"badges": dict(zip(DEFAULT_BADGES, badges, strict=True))}
+def _problem(name: str, value: Any, wanted: Any, error: msgspec.ValidationError) -> str:
+    from reprlib import Repr
+
+    bare, constraints = _bare(wanted), _constraints(wanted)
+    if get_origin(bare) is Literal:
+        kind = constraints.title or f"choice for {name}:"
+        return unknown(kind, str(value), map(str, get_args(bare)))
+    if constraints.ge is not None and type(value) in (int, bare):
+        if constraints.le is None:
+            return f"{name} must be at least {constraints.ge}."
+        return f"{name} must be from {constraints.ge} to {constraints.le}, not {value}."
+    brief = Repr()
+    brief.maxstring = brief.maxother = 100
+    return f"'{name}' cannot be {brief.repr(value)}. {error}."
+
+
+def _unwrapped(wanted: Any) -> Iterator[Any]:
+    """The type, and then what each `Annotated` or `| None` wraps."""
+    yield wanted
+    origin, arguments = get_origin(wanted), get_args(wanted)
+    if origin is Annotated or (origin in (Union, UnionType) and NoneType in arguments):
+        yield from _unwrapped(arguments[0])
+
+
+def _bare(wanted: Any) -> Any:
+    return list(_unwrapped(wanted))[-1]
+
+
+def _constraints(wanted: Any) -> Meta:
+    """The `Meta` that gives the type's bounds, or the name of its choices."""
+    notes = (note for layer in _unwrapped(wanted) for note in getattr(layer, "__metadata__", ()))
+    metas = (note for note in notes if isinstance(note, Meta))
+    return next((meta for meta in metas if meta.title or meta.ge is not None), Meta())
+
+
+def to_severity(value: Any) -> Severity:
+    try:
+        return Severity(value)
+    except ValueError:
+        raise LintageError(unknown("severity", str(value), map(str, Severity))) from None
 
 
 def rule_tables(tables: Mapping[str, dict[str, Any]]) -> dict[str, dict[str, Any]]:
@@ -92,50 +126,6 @@ def rule_tables(tables: Mapping[str, dict[str, Any]]) -> dict[str, dict[str, Any
         below = rule_tables(table) if inner else {}
         named = {f"{name}.{rest}": it for rest, it in below.items()} or {name: table}
         for twice in named.keys() & found.keys():
-            raise LintageError(f"the rule '{twice}' has two tables. Keep one.")
+            raise BadSetting(f"the rule '{twice}' has two tables. Keep one.", ("rules", twice))
         found |= named
     return found
-
-
-def refuse_unknown(kind: str, names: Collection[str], known: Collection[str]) -> None:
-    for name in names:
-        if name not in known:
-            raise LintageError(unknown(kind, name, known))
-
-
-def convert(name: str, value: Any, wanted: Any) -> Any:
-    """Check one value's type. A lone string may stand for a list of one."""
-    options = get_args(wanted) if get_origin(wanted) is UnionType else ()
-    wanted_list = get_origin(options[0] if NoneType in options else wanted) in (tuple, list)
-    if isinstance(value, str) and wanted_list:
-        value = [value]
-    try:
-        return msgspec.convert(value, wanted)
-    except msgspec.ValidationError as error:
-        inner = get_args(wanted)[0] if get_origin(wanted) is tuple else wanted
-        if get_origin(inner) is Literal:
-            given = value if isinstance(value, list) else [value]
-            refuse_unknown(f"choice for {name}:", list(map(str, given)), get_args(inner))
-        from reprlib import Repr
-
-        brief = Repr()
-        brief.maxstring = brief.maxother = 100
-        raise LintageError(f"'{name}' cannot be {brief.repr(value)}. {error}.") from error
-
-
-def to_severity(value: Any) -> Severity:
-    try:
-        return Severity(value)
-    except ValueError:
-        raise LintageError(unknown("severity", str(value), map(str, Severity))) from None
-
-
-def _badges(value: Any) -> tuple[Badge, ...]:
-    tables = convert("badges", value, dict[str, dict[str, Any]])
-    refuse_unknown("badge", tables, DEFAULT_BADGES)
-    badges = []
-    for name, default in DEFAULT_BADGES.items():
-        fields = msgspec.structs.asdict(default) | tables.get(name, {})
-        refuse_unknown("badge setting", fields, Badge.__struct_fields__)
-        badges.append(convert(f"badges.{name}", fields, Badge))
-    return tuple(badges)

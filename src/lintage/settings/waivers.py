@@ -4,29 +4,22 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 from typing import Any
 
-from lintage.errors import LintageError, NamesNothing
+from lintage.errors import BadSetting, LintageError, NamesNothing
 from lintage.model import Column, Project, Subject, fold
 from lintage.model.waivers import META_KEY, Waiver
 from lintage.settings.definition import WaiverSettings, texts
-from lintage.settings.tables import convert, refuse_unknown
+from lintage.settings.tables import convert, refuse_unknown, under_key
 
 _IN_META = ("rule", "reason", "column", "key", "expires", "optional")
 
 
 def from_settings(project: Project, stated: Sequence[WaiverSettings]) -> Iterator[Waiver]:
-    for entry in stated:
-        try:
+    for position, entry in enumerate(stated):
+        with under_key("waivers", position, about=f"the waiver of {entry.rule!r}: "):
             subjects, misses = _picked(project, entry)
             for waiver in _waivers(entry, subjects, None):
                 waiver.names_nothing = misses[0] if misses and not subjects else None
                 yield waiver
-        except LintageError as error:
-            problem = f"the waiver of {entry.rule!r}: {error}"
-            if not project.settings_file:
-                raise LintageError(problem) from error
-            from lintage.settings.extends import fault_in
-
-            raise fault_in(project.settings_file, problem) from error
 
 
 def from_meta(subject: Subject, holder: Subject | Column) -> Iterator[Waiver]:
@@ -56,9 +49,9 @@ def _waivers(
     column: str | None = None,
 ) -> Iterator[Waiver]:
     if not entry.reason.strip():
-        raise LintageError("its reason is blank. Say why the finding should not count.")
+        raise BadSetting("its reason is blank. Say why the finding should not count.", ("reason",))
     if not entry.rule:
-        raise LintageError("it names no rule.")
+        raise BadSetting("it names no rule.", ("rule",))
     expires = None if entry.expires is None else _day(entry.expires)
     for rule in texts(entry.rule):
         yield Waiver(
@@ -87,15 +80,18 @@ def _picked(project: Project, entry: WaiverSettings) -> tuple[set[Subject] | Non
 
     misses: list[str] = []
     if entry.select is not None and not "".join(entry.select).strip():
-        raise LintageError("its `select` is empty. Leave it out to cover everything.")
+        raise BadSetting("its `select` is empty. Leave it out to cover everything.", ("select",))
     if not (entry.select or entry.exclude):
         return None, misses
-    included = named(entry.select) if entry.select else project.subjects.values()
-    return set(included).difference(named(entry.exclude)), misses
+    with under_key("select"):
+        included = set(named(entry.select) if entry.select else project.subjects.values())
+    with under_key("exclude"):
+        return included.difference(named(entry.exclude)), misses
 
 
 def _day(value: object) -> date:
     try:
         return date.fromisoformat(str(value).strip()[:10])
     except ValueError:
-        raise LintageError(f"'expires' cannot be '{value}'. Write it as YYYY-MM-DD.") from None
+        problem = f"'expires' cannot be '{value}'. Write it as YYYY-MM-DD."
+        raise BadSetting(problem, ("expires",)) from None

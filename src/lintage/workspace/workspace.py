@@ -9,13 +9,13 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 import lintage.lint.dbt_score as compat
-from lintage.errors import LintageError
 from lintage.model import Project
 from lintage.platforms.inputs import Input, locate
 from lintage.settings.definition import Settings, texts
-from lintage.settings.discovery import SettingsFile, find_settings_file, read_settings_file
+from lintage.settings.discovery import SettingsFile
+from lintage.settings.loading import LoadedSettings, load_settings
 from lintage.settings.owners import assign_owners
-from lintage.settings.tables import checked, settings_from_table, table_of
+from lintage.settings.tables import under_key
 
 StrPath = str | os.PathLike[str]
 
@@ -67,35 +67,8 @@ class Workspace(Struct):
     def for_settings(
         cls, found: Input | None, config: StrPath | None, settings: Settings | None = None
     ) -> "Workspace":
-        if settings is not None:
-            workspace = cls(checked(settings), None, found)
-            if workspace.settings.extends:
-                # A value that was left at its default must not undo the policy's.
-                table, defaults = table_of(workspace.settings), table_of(Settings())
-                stated = {name: it for name, it in table.items() if it != defaults.get(name)}
-                workspace._extend(SettingsFile("settings", TOOLS[0], stated))
-            return workspace
-        if config is None:
-            file = find_settings_file(found.folder if found else None, TOOLS)
-        elif not (file := read_settings_file(os.fspath(config), TOOLS)):
-            raise LintageError(f"{os.fspath(config)}: there is no [tool.lintage] table.")
-        workspace = cls(Settings(), file, found)
-        if file and file.tool != compat.TOOL and "extends" in file.table:
-            workspace._extend(file)
-            return workspace
-        with workspace.blaming_settings():
-            if file and file.tool == compat.TOOL:
-                from lintage.settings.dbt_score import translate
-
-                workspace.settings = translate(file.table)
-            elif file:
-                workspace.settings = settings_from_table(file.table)
-        return workspace
-
-    def _extend(self, file: SettingsFile) -> None:
-        from lintage.settings.extends import extended
-
-        self.settings, self.policies = extended(file)
+        loaded = load_settings(found.folder if found else None, config, settings)
+        return cls(loaded.settings, loaded.file, found, policies=loaded.policies)
 
     @property
     def folders(self) -> list[str]:
@@ -163,12 +136,8 @@ class Workspace(Struct):
 
     @contextmanager
     def blaming_settings(self) -> Iterator[None]:
-        try:
+        with LoadedSettings(self.settings, self.file, self.policies).locating_errors(), under_key():
             yield
-        except LintageError as error:
-            if not (files := [*self.policies, *filter(None, [self.file])]):
-                raise
-            raise files[-1].fault(error, files[:-1]) from error
 
 
 @contextmanager
