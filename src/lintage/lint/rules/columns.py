@@ -11,11 +11,12 @@ from lintage.model.fields import all_columns
 @rule(severity=Severity.LOW, opt_in=True, kinds=[Model])
 def have_types(dataset: Dataset, percent: float = 100) -> Outcome:
     """Each declared column states its type, or at least `percent` of them do."""
+    field = dataset.platform.type_field
     if not dataset.columns:
-        return RuleViolation("No columns are declared. List them, each with a data_type.")
+        return RuleViolation(f"No columns are declared. List them, each with a {field}.")
     untyped = [it.name for it in dataset.columns if not it.data_type]
     if 100 * (len(dataset.columns) - len(untyped)) < percent * len(dataset.columns):
-        return [RuleViolation(f"Column '{it}' has no data_type. State it.", it) for it in untyped]
+        return [RuleViolation(f"Column '{it}' has no {field}. State it.", it) for it in untyped]
 
 
 @rule(hazard=True, opt_in=True, requires=["pattern", "types"], kinds=[Model])
@@ -101,11 +102,10 @@ def are_declared(dataset: Dataset, exact_case: bool = False) -> Outcome:
 @rule(severity=Severity.LOW, hazard=True, opt_in=True, kinds=[Model])
 def descriptions_agree(dataset: Dataset, project: Project, ignore: Regex = "") -> Outcome:
     """A column's name has one description in every model: the commonest one."""
-    usual = project.derived(_usual_descriptions)
+    usual, advice = project.derived(_usual_descriptions), dataset.platform.how_to_share_description
     return [
         RuleViolation(
-            f"Column '{it.name}' is described otherwise in '{first[1]}'. Share a doc block.",
-            it.name,
+            f"Column '{it.name}' is described otherwise in '{first[1]}'. {advice}.", it.name
         )
         for it in dataset.columns
         if (text := it.description.strip())

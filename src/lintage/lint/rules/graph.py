@@ -23,7 +23,8 @@ def has_inputs(resource: Model | Snapshot | Exposure, at_least: int = 1, of: Kin
         if resource.name == "metricflow_time_spine" or resource.raw.get("time_spine"):
             return NOT_APPLICABLE
         found = f"only {count} of {at_least}" if count else "no"
-        return RuleViolation(f"It has {found} {_words(of, 'input')}. Use ref() or source().")
+        advice = resource.platform.how_to_add_input
+        return RuleViolation(f"It has {found} {_words(of, 'input')}. {advice}.")
 
 
 @rule(severity=Severity.LOW, hazard=True, opt_in=True, in_code=True, kinds=[Model])
@@ -44,6 +45,8 @@ def is_read(dataset: Dataset, project: Project, at_least: int = 1, by: Kinds = (
     `by` counts only some kinds of reader, such as exposures. Otherwise a test of another dataset
     counts too, as a seed of expected rows has.
     """
+    if by == ("exposure",) and not dataset.platform.has_exposures:
+        return NOT_APPLICABLE
     readers = project.readers[dataset]
     if by:
         readers = _among(readers, by)

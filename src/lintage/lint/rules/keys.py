@@ -102,7 +102,7 @@ def grain_is_known(model: Model) -> Outcome:
     if not (model.lineage and model.lineage.certainty == "exact"):
         return NOT_APPLICABLE
     if model.lineage.grain is None:
-        return RuleViolation("Nothing says what one row is. State meta.grain, or test the key.")
+        return RuleViolation(f"Nothing says what one row is. {model.platform.how_to_state_grain}.")
 
 
 @rule(hazard=True, opt_in=True, needs="sql")

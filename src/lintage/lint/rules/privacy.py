@@ -50,8 +50,9 @@ def personal_columns_are_marked(
     names = [it for it in dataset.columns if personal[it.name] and it.description]
     if not names or marked(dataset, project.pii_markers) is not None:
         return NOT_APPLICABLE
+    advice = dataset.platform.how_to_mark_personal
     return [
-        RuleViolation(f"Column '{it.name}' looks personal. Set meta.pii to true or false.", it.name)
+        RuleViolation(f"Column '{it.name}' looks personal. {advice}.", it.name)
         for it in names
         if marked(it, project.pii_markers) is None and not _is_settled(dataset, it.name, project)
     ]

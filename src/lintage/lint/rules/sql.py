@@ -79,7 +79,7 @@ def declared_types_hold(model: Model, project: Project) -> Outcome:
     A type is known from a cast, or from the column that is copied. One that is declared with no
     length or precision stands for any.
     """
-    if not (model.lineage and model.lineage.certainty == "exact"):
+    if not (model.raw_code and model.lineage and model.lineage.certainty == "exact"):
         return NOT_APPLICABLE
     types = {fold(column.name): column.type for column in model.lineage.columns}
     return [

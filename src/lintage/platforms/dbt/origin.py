@@ -19,6 +19,10 @@ if TYPE_CHECKING:
 
 _PLATFORM = Platform(
     how_to_own="Name one in meta.owner, or assign a group that has one",
+    how_to_add_input="Use ref() or source()",
+    how_to_share_description="Share a doc block",
+    how_to_state_grain="State meta.grain, or test the key",
+    type_field="data_type",
     has_files=True,
     keyless_merge_appends=True,
 )

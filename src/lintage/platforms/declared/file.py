@@ -47,6 +47,7 @@ class _Reader:
         self._origin = Origin(
             platform=Platform(
                 has_tests=False,
+                has_exposures=False,
                 has_history_tables=True,
                 merge_needs_source=self._platform.merge_needs_source,
                 deletes_need_filter=self._platform.deletes_need_filter,

@@ -5,7 +5,10 @@ from lintage.model.layers import STORED
 from lintage.platforms.elevata.tables import TargetDataset
 
 PLATFORM = Platform(
+    how_to_mark_personal="Set its pii_level, or waive this if it holds none",
+    type_field="datatype",
     has_tests=False,
+    has_exposures=False,
     has_history_tables=True,
     merge_needs_source=True,
     deletes_need_filter=True,

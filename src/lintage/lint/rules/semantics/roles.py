@@ -71,7 +71,8 @@ def dimension_has_key(model: Model) -> Outcome:
     if model.role != "dimension":
         return NOT_APPLICABLE
     if not _has_key(model):
-        return RuleViolation("This dimension has no business key. Declare or test its key columns.")
+        verb = "Declare or test" if model.platform.has_tests else "Declare"
+        return RuleViolation(f"This dimension has no business key. {verb} its key columns.")
 
 
 @doubtful_entry
