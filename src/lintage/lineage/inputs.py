@@ -2,6 +2,9 @@
 
 from msgspec import Struct
 
+# What dbt puts before the name of an ephemeral model, which it pastes in as a CTE.
+EPHEMERAL = "__dbt__cte__"
+
 
 class Parent(Struct, frozen=True):
     """With `complete`, these are all of its columns, in order. Otherwise they are some, or none."""

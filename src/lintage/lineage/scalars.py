@@ -52,7 +52,7 @@ def scalar(syntax: Syntax, engine: str) -> Scalar:
     name, default = standard_names(engine).get(syntax.name, (syntax.name, ()))
     arguments = syntax.arguments or default
     try:
-        sizes = [_size(argument) for argument in arguments if argument != "max"]
+        sizes = [int(argument.replace(" ", "")) for argument in arguments if argument != "max"]
     except ValueError:
         return Scalar(name, name, arguments=arguments)
     if syntax.name == "float" and sizes and engine != "snowflake":
@@ -81,7 +81,3 @@ def scalar(syntax: Syntax, engine: str) -> Scalar:
         # DuckDB has only seconds, milliseconds, microseconds and nanoseconds.
         return Scalar(name, name, (-(-sizes[0] // 3) * 3 if engine == "duckdb" else sizes[0],))
     return Scalar(name, name, arguments=arguments)
-
-
-def _size(argument: str) -> int:
-    return int(argument.replace(" ", ""))

@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from lintage.errors import BadSetting, unknown
 from lintage.model.project import Project
@@ -58,7 +59,7 @@ def all_columns(dataset: Dataset, declared_only: bool = False) -> list[Column]:
     for it in dataset.columns:
         known = left.pop(fold(it.name), None)
         kind = it.data_type or (known and known.type) or None
-        columns.append(it if kind == it.data_type else _retyped(it, kind))
+        columns.append(it if kind == it.data_type else replace(it, data_type=kind))
     # A warehouse that folds names to upper case says nothing of how they were written.
     folded = all(it.name == it.name.upper() for it in built)
     for name, each in left.items():
@@ -82,11 +83,6 @@ def _constraints(holder: Dataset | Column) -> list[Constraint]:
     above = holder.dataset.constraints if holder.dataset else []
     name = fold(holder.name)
     return [*holder.constraints, *(it for it in above if name in map(fold, it.columns or ()))]
-
-
-def _retyped(it: Column, kind: str | None) -> Column:
-    facts = it.meta, it.tags, it.constraints, it.dataset, it.tests, it.active, it.parents
-    return Column(it.name, it.description, kind, *facts)
 
 
 def _step(value: Any, name: str) -> Any:

@@ -13,12 +13,6 @@ _COMMENTS, _TAGS = ("{#", "--", "/*"), ("{%", "{{")
 _OVERRIDES = {"generate_schema_name", "generate_alias_name", "generate_database_name"}
 
 
-def names_in(*texts: str | None) -> frozenset[str]:
-    """Each word and quoted name, in lower case: all that free text could mean as a column."""
-    text = " ".join(filter(None, texts)).lower()
-    return frozenset(re.findall(r"\w+", text) + re.findall(r'"([^"]+)"', text))
-
-
 def calls(code: str, function: str) -> bool:
     """Whether a Jinja tag calls the function. Comments and SQL strings do not count."""
     if function not in code:

@@ -45,16 +45,16 @@ def tested_keys(dataset: Dataset) -> list[frozenset[str]]:
     return [columns for test in dataset.all_tests if (columns := unique_columns(test))]
 
 
-def _columns_in(expression: str) -> list[str]:
+def _columns_in(expression: str) -> Iterable[str]:
     if expression.isidentifier() or not any(sign in expression for sign in "(|+,:"):
         return [fold(expression)]
     return names_in(expression)
 
 
-def names_in(expression: str) -> list[str]:
+def names_in(*expressions: str | None) -> frozenset[str]:
     """The words of some SQL that may be columns."""
-    found = ("".join(groups) for groups in re.findall(_EXPRESSION_TOKEN, expression))
-    return [name.lower() for name in found if name]
+    found = (groups for sql in expressions for groups in re.findall(_EXPRESSION_TOKEN, sql or ""))
+    return frozenset("".join(groups).lower() for groups in found if any(groups))
 
 
 def dependants(dataset: Dataset) -> dict[str, dict[str, str]]:

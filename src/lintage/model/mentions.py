@@ -30,25 +30,25 @@ def mentions(project: Project, dataset: Dataset) -> dict[str, list[tuple[Subject
     return found
 
 
-def in_hooks(dataset: Dataset) -> set[str]:
+def in_hooks(dataset: Dataset) -> frozenset[str]:
     """A hook may be about any table, so these only may be the dataset's own."""
     hooks = (it for key in ("pre-hook", "post-hook") for it in dataset.config.get(key) or ())
     texts = (it.get("sql") if isinstance(it, dict) else it for it in hooks)
-    return {name for text in texts for name in names_in(str(text))}
+    return names_in(*map(str, texts))
 
 
-def _in_test(test: Test, dataset: Dataset) -> set[str]:
+def _in_test(test: Test, dataset: Dataset) -> frozenset[str]:
     if test.type == "singular":
-        return set(names_in(_NOT_SQL.sub(" ", test.raw.get("raw_code") or "")))
+        return names_in(_NOT_SQL.sub(" ", test.raw.get("raw_code") or ""))
     arguments = {key: it for key, it in test.kwargs.items() if _HOLDS_SQL.search(key)}
     if test.type == "relationships":
         # Its two columns are known for certain, and its condition is on the tested side.
         if test not in dataset.all_tests:
-            return set()
+            return frozenset()
         arguments = {}
     texts = [test.config.get("where") or "", *arguments.values()]
     parts = (part for it in texts for part in (it if isinstance(it, list) else [it]))
-    return {name for part in parts for name in names_in(str(part))}
+    return names_in(*map(str, parts))
 
 
 def _in_fixtures(test: UnitTest, dataset: Dataset, *, is_tested: bool) -> set[str]:

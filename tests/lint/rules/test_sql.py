@@ -468,3 +468,16 @@ def test_a_packages_test_proves_a_key_unless_disabled(tmp_path, name, column, kw
     with_tests(tmp_path, models, [test], {"b": key})
     assert bool(findings("keys.key_is_tested")) != enabled
     assert findings("keys.grain_is_tested") == []
+
+
+def test_text_types_and_functions_in_a_join_are_no_columns():
+    names = ["id", "Due Date", "open", "date", "lower"]
+    condition = "lower(a.ID) = 'open' and cast(\"Due Date\" as date) = b.day"
+    join = {"left": "a", "right": "b", "condition": condition}
+    models = [
+        {"name": "a", "columns": names},
+        {"name": "b"},
+        {"name": "c", "inputs": ["a", "b"], "joins": [join], "columns": ["x"]},
+    ]
+    write(".", {"lintage-datasets.yml": json.dumps({"models": models})})
+    assert [name for _, name in trace_columns().models[-1].lineage.reads] == ["id", "Due Date"]

@@ -85,6 +85,8 @@ EXACT = [
     ("{% if execute and not is_incremental() %}full{% endif %}", "full"),
     ("{{ kind() }} {{ dbt.kind() }} {{ utils.greet() }}", "postgres postgres ours"),
     ("{{ factorial(5) }} {{ context['factorial'](3) }}", "120 6"),
+    ("{{ 'greet' in utils }} {{ 'no' in context }} {{ utils.get('no', 1) }}", "True False 1"),
+    ("{{ config.set('a', 1) }}{{ exceptions.warn('a') }}{% do config(a=1) %}x", "x"),
     ("{% call _wrap() %}x{% endcall %}", "(x)"),
     ("{% if false %}{{ broken() }}{% endif %}x", "x"),
     ("{% for i in range(9) if i %}{{ i }}{% break %}{% endfor %}", "1"),

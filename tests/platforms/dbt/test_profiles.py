@@ -133,6 +133,7 @@ def test_secret_variables_are_secrets(monkeypatch):
         (profiles("""a: "{{ env_var('NOT_SET') }}" """), "shop.dev.a: the environment variable"),
         (profiles("""a: "{{ 'hunter2' | as_number }}" """), "as_number needs a number"),
         (profiles("a: '{{ env_var.__globals__ }}'"), "SecurityError"),
+        (profiles("a: '{{ 9 ** (9 ** 9) }}'"), "its Jinja failed"),
         (profiles("a: &a [*a]"), "aliases loop"),
     ],
 )

@@ -2,6 +2,7 @@
 
 from lintage.lineage.tracer.engines import Engine
 from lintage.lineage.tracer.relations import Relation
+from lintage.model.graph import steps_from
 from lintage.model.lineage import ColumnRef
 
 
@@ -31,8 +32,8 @@ class Findings:
         self.positional |= dict.fromkeys(it.parent for it in relation.origins if it.parent)
 
     def gathered(self, engine: Engine) -> "Findings":
-        total, live = Findings(), set(self._reachable(unused=False))
-        for part in self._reachable(unused=True):
+        total, live = Findings(), {self, *steps_from(self, lambda part: part.used)}
+        for part in (self, *steps_from(self, lambda part: part.defined)):
             # PostgreSQL checks a CTE that nothing uses, DuckDB does not, and others may.
             if part in live or engine.family != "duckdb":
                 total.reads |= part.reads
@@ -46,12 +47,3 @@ class Findings:
                 total.cross_joins |= part.cross_joins
                 total.explicit_cross_joins |= part.explicit_cross_joins
         return total
-
-    def _reachable(self, *, unused: bool) -> list["Findings"]:
-        found, seen = [self], {self}
-        for part in found:
-            for other in part.defined if unused else part.used:
-                if other not in seen:
-                    seen.add(other)
-                    found.append(other)
-        return found

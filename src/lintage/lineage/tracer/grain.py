@@ -6,7 +6,7 @@ from functools import cached_property
 
 from sqlglot import exp
 
-from lintage.lineage.tracer.naming import given_name
+from lintage.lineage.tracer.naming import bare, given_name
 from lintage.lineage.tracer.relations import Key, Relation
 from lintage.lineage.tracer.scope import Scope, Source
 
@@ -94,7 +94,7 @@ class _Select:
             return None  # Subtotals repeat a key, with nulls.
         if group.expressions:
             return _whole(map(self._listed, group.expressions))
-        if self._output.open or any(it.guessed for it in self._output.fields):
+        if self._output.open or self._output.has_guesses:
             return None
         keys = dict.fromkeys(self._all())
         for name, value in self._values.items():
@@ -145,7 +145,7 @@ class _Select:
 
     def _meant(self, node: exp.Expr) -> exp.Expr | None:
         """Looks through an alias. Engines differ on a name that is a table's column as well."""
-        node = _bare(node)
+        node = bare(node)
         name = node.name.lower() if isinstance(node, exp.Column) and not node.table else ""
         if (value := self._values.get(name)) is None or self._term(value) == self._term(node):
             return node
@@ -184,7 +184,7 @@ class _Select:
             name = (given_name(item) or "").lower()
             field = self._output.by_name.get(name)
             if field and field is self._scope.outputs.get(name):
-                values.setdefault(name, _bare(item))
+                values.setdefault(name, bare(item))
         return values
 
     @cached_property
@@ -213,23 +213,17 @@ def _held_to_one(clause: exp.Expr | None) -> Iterator[exp.Expr]:
     """What a condition requires to be 1, or at most 1."""
     terms = [clause.this] if clause else []
     while terms:
-        term = _bare(terms.pop())
+        term = bare(terms.pop())
         if isinstance(term, exp.And):
             terms += [term.this, term.expression]
         elif isinstance(term, exp.EQ | exp.LTE) and _is_one(term.expression):
-            yield _bare(term.this)
+            yield bare(term.this)
         elif isinstance(term, exp.EQ) and _is_one(term.this):
-            yield _bare(term.expression)
+            yield bare(term.expression)
 
 
 def _is_one(node: exp.Expr) -> bool:
     return isinstance(node, exp.Literal) and node.name == "1"
-
-
-def _bare(node: exp.Expr) -> exp.Expr:
-    while isinstance(node, exp.Alias | exp.Paren):
-        node = node.this
-    return node
 
 
 def _outside(node: exp.Expr, *kinds: type) -> Iterator[exp.Expr]:

@@ -9,11 +9,17 @@ _POSTGRES_WRAPPERS = (exp.Cast, exp.Window, exp.Filter, exp.WithinGroup, exp.Par
 _PLAIN_CALLS = (exp.Count, exp.Sum, exp.Min, exp.Max, exp.Avg, exp.Lower, exp.Upper, exp.Abs)
 
 
+def bare(node: exp.Expr) -> exp.Expr:
+    """The expression without its alias and brackets."""
+    while isinstance(node, exp.Alias | exp.Paren):
+        node = node.this
+    return node
+
+
 def given_name(node: exp.Expr) -> str | None:
     if isinstance(node, exp.Alias):
         return node.alias
-    while isinstance(node, exp.Paren):
-        node = node.this
+    node = bare(node)
     if isinstance(node, exp.Dot) and isinstance(node.expression, exp.Identifier):
         return node.expression.name
     return node.name if isinstance(node, exp.Column) else None

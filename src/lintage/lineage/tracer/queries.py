@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from sqlglot import exp
 
+from lintage.lineage.inputs import EPHEMERAL
 from lintage.lineage.tracer.cross_joins import Ties
 from lintage.lineage.tracer.findings import Findings
 from lintage.lineage.tracer.grain import set_grain
@@ -14,7 +15,6 @@ from lintage.lineage.tracer.pivots import pivoted
 from lintage.lineage.tracer.relations import Field, Relation, parents_of, unknown_relation
 from lintage.lineage.tracer.scope import Context, Scope, Source
 from lintage.lineage.tracer.sources import renamed
-from lintage.lineage.tracer.tables import EPHEMERAL
 from lintage.lineage.tracer.unions import by_name, by_position
 from lintage.lineage.tracer.values import everything, inputs
 

@@ -2,7 +2,7 @@
 
 from collections import ChainMap
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from sqlglot import exp
@@ -107,7 +107,4 @@ class Scope:
         return None
 
     def subquery(self, node: exp.Expr) -> Relation:
-        statement = self.context.statement
-        return statement.trace_query(
-            node, Context(statement, self.findings, self.context.ctes, self)
-        )
+        return self.context.statement.trace_query(node, replace(self.context, outer=self))

@@ -3,11 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from lintage.lineage.inputs import Parent
+from lintage.lineage.inputs import EPHEMERAL, Parent
 from lintage.lineage.tracer.relations import Field, Origin, Relation, unknown_relation
 from lintage.model.lineage import ColumnRef
 
-EPHEMERAL = "__dbt__cte__"
 _QUOTES = re.compile(r'["`\[\]]')
 _FILE = re.compile(r"/|^[@#]|\.(csv|tsv|parquet|json|jsonl|ndjson|xlsx|gz|zst)$", re.IGNORECASE)
 _SYSTEM_SCHEMAS = {"information_schema", "pg_catalog", "sys", "system", "account_usage"}

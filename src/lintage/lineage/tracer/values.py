@@ -8,6 +8,7 @@ from sqlglot import exp
 
 from lintage.lineage.tracer.engines import DATE_PARTS
 from lintage.lineage.tracer.names import resolve, whole_row
+from lintage.lineage.tracer.naming import bare
 from lintage.lineage.tracer.relations import Field, Relation, parents_of
 from lintage.lineage.tracer.scope import Scope
 
@@ -19,8 +20,7 @@ _ROWS = Field("", from_rows=True)
 
 def value_of(scope: Scope, node: exp.Expr) -> Field:
     """The field's name means nothing: that is for the select list to give."""
-    while isinstance(node, exp.Alias | exp.Paren):
-        node = node.this
+    node = bare(node)
     if isinstance(node, exp.Column) and not isinstance(node.this, exp.Star):
         return _column(scope, node)
     cast = node.args.get("to") if isinstance(node, exp.Cast) else None

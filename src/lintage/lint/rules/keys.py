@@ -89,7 +89,7 @@ def merge_key_is_tested(model: Model) -> Outcome:
     load = model.load
     if not (load.strategy == "merge" and load.merge_key and (tested := tested_keys(model))):
         return NOT_APPLICABLE
-    columns = {name for part in load.merge_key for name in names_in(part)}
+    columns = names_in(*load.merge_key)
     if not any(it <= columns for it in tested):
         return RuleViolation(f"No test proves its merge key ({', '.join(load.merge_key)}) unique.")
 

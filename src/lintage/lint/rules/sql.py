@@ -5,8 +5,7 @@ import re
 from lintage.lint import NOT_APPLICABLE, Outcome, Regex, RuleViolation, Severity, rule
 from lintage.model import Dataset, Model, Project, Source, Subject, Test, fold
 from lintage.model.column_graph import ColumnGraph
-from lintage.model.jinja import names_in
-from lintage.model.keys import dependants
+from lintage.model.keys import dependants, names_in
 from lintage.model.mentions import in_hooks, mentions
 
 # From a template's first `if` to its last `endif`. Asking for the kind of run changes no column.
@@ -62,13 +61,9 @@ def produced_columns_are_documented(model: Model) -> Outcome:
     """
     if (produced := _produced(model)) is None:
         return NOT_APPLICABLE
-    declared = {
-        name for it in model.columns for name in (fold(it.name), fold(it.name).partition(".")[0])
-    }
     return [
         RuleViolation(f"Column '{name}' is produced, but not declared. Add it to the YAML.", name)
-        for folded, name in produced.items()
-        if folded not in declared
+        for name in model.undeclared(list(produced.values()))
     ]
 
 
@@ -214,7 +209,7 @@ def source_columns_are_read(source: Source, project: Project) -> Outcome:
     if not (readers and all(_is_known(it, source) for it in readers)):
         return NOT_APPLICABLE
     graph = project.derived(ColumnGraph)
-    needed = set(map(fold, names_in(source.raw.get("loaded_at_field"))))
+    needed = names_in(source.raw.get("loaded_at_field"))
     return [
         RuleViolation(f"Column '{it.name}' is read by nothing. Use it, or drop its entry.", it.name)
         for it in source.columns

@@ -1,4 +1,4 @@
-"""The Jinja in a profile's values, rendered in a sandbox."""
+"""The Jinja in a profile's values, rendered in the models' sandbox but with the environment."""
 
 import json
 import os
@@ -6,11 +6,12 @@ from ast import literal_eval
 from collections.abc import Callable
 from typing import Any
 
-import yaml
 from jinja2 import StrictUndefined, TemplateSyntaxError
-from jinja2.sandbox import SandboxedEnvironment
 
 from lintage.errors import LintageError
+from lintage.platforms.dbt.jinja.functions import from_yaml
+from lintage.platforms.dbt.jinja.limits import running
+from lintage.platforms.dbt.jinja.sandbox import Sandbox
 
 
 def render(template: str, where: str) -> Any:
@@ -24,16 +25,18 @@ def render(template: str, where: str) -> Any:
 
         return apply
 
-    sandbox = SandboxedEnvironment(undefined=StrictUndefined, keep_trailing_newline=True)
+    sandbox = Sandbox(undefined=StrictUndefined, keep_trailing_newline=True)
     sandbox.filters |= {
         "as_text": str,
         "as_bool": keeping(_as_bool),
         "as_number": keeping(_as_number),
         "as_native": keeping(_as_native),
     }
-    functions = {"fromjson": json.loads, "fromyaml": yaml.safe_load, "tojson": json.dumps}
+    functions = {"fromjson": json.loads, "fromyaml": from_yaml, "tojson": json.dumps}
     try:
-        text = sandbox.from_string(template).render(env_var=_env_var, var=_var, **functions)
+        with running():
+            compiled = sandbox.build(sandbox.read(template))
+            text = compiled.render(env_var=_env_var, var=_var, **functions)
     except LintageError as error:
         raise LintageError(f"{where}: {error}") from None
     except TemplateSyntaxError:

@@ -21,7 +21,7 @@ from lintage.model import (
     Source,
     fold,
 )
-from lintage.model.jinja import names_in
+from lintage.model.keys import names_in
 from lintage.platforms.declared import schema
 from lintage.settings.definition import LayerSettings
 from lintage.settings.layers import define_layers, layer_named, layout_holding, select_layers

@@ -20,7 +20,7 @@ from lintage.model import (
     Project,
     Source,
 )
-from lintage.model.jinja import names_in
+from lintage.model.keys import names_in
 from lintage.platforms.elevata import tables
 from lintage.platforms.elevata.containers import Repository, open_dump, open_postgres, open_sqlite
 from lintage.platforms.elevata.loading import PLATFORM, to_load

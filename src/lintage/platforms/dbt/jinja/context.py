@@ -1,6 +1,6 @@
 """The names that a model and its macros can use. Each model gets its own."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from functools import cached_property
 from types import SimpleNamespace
 from typing import Any
@@ -11,10 +11,10 @@ from jinja2 import Template
 from lintage.lineage.inputs import Parent
 from lintage.platforms.dbt.jinja.adapter import Adapter
 from lintage.platforms.dbt.jinja.compiler import MACRO_NAME, Compiler
-from lintage.platforms.dbt.jinja.functions import FUNCTIONS, Guessed
+from lintage.platforms.dbt.jinja.functions import FUNCTIONS, Guessed, nothing
 from lintage.platforms.dbt.jinja.inputs import Library, Node
 from lintage.platforms.dbt.jinja.limits import RenderError, allow, deeper, doubt, spend
-from lintage.platforms.dbt.jinja.macros import BoundMacro, MacroIndex, Package
+from lintage.platforms.dbt.jinja.macros import BoundMacro, MacroIndex
 from lintage.platforms.dbt.jinja.parents import Parents
 from lintage.platforms.dbt.jinja.plain import Call, split
 from lintage.platforms.dbt.jinja.relations import relation_of
@@ -82,7 +82,8 @@ class Scope(Mapping[str, Any]):
         if unique_id := self._macro_id(name):
             return BoundMacro(unique_id, self._load)
         if name in self._index.packages:
-            return Package(self._index.packages[name], self._load)
+            ids = self._index.packages[name]
+            return _Names(ids, lambda macro: BoundMacro(ids[macro], self._load))
         return FUNCTIONS[name] if name in FUNCTIONS else self._provided[name]
 
     def _load(self, unique_id: str) -> Callable[..., Any]:
@@ -129,7 +130,10 @@ class Scope(Mapping[str, Any]):
             "schema": own.schema,
             "graph": Guessed("graph", {}, {name: {} for name in _GRAPH}),
         }
-        return provided | {"builtins": FUNCTIONS | provided, "context": _Names(self)}
+        return provided | {
+            "builtins": FUNCTIONS | provided,
+            "context": _Names(self, self.__getitem__),
+        }
 
     def _render_made(self, code: str) -> str:
         spend(len(code) * 50 if "{" in code else 0)  # Compiling is far dearer than running.
@@ -157,19 +161,19 @@ class Scope(Mapping[str, Any]):
 
 
 class _Names:
-    """`context`, through which macros are called by a name that is worked out."""
+    """A package's macros, or `context`. Unlike a dict, it has no methods to hide a name."""
 
-    def __init__(self, scope: Scope) -> None:
-        self._scope = scope
+    def __init__(self, names: Container[str], look_up: Callable[[str], Any]) -> None:
+        self._names, self._look_up = names, look_up
 
     def __getitem__(self, name: str) -> Any:
-        return self._scope[name]
+        return self._look_up(name)
 
     def __contains__(self, name: str) -> bool:
-        return name in self._scope
+        return name in self._names
 
     def get(self, name: str, default: Any = None) -> Any:
-        return self._scope.get(name, default)
+        return self[name] if name in self._names else default
 
 
 class _Record(dict[str, Any]):
@@ -180,14 +184,11 @@ class _Record(dict[str, Any]):
 
 
 class _Config:
+    # The manifest already holds what these set.
+    __call__ = set = staticmethod(nothing)
+
     def __init__(self, values: dict[str, Any]) -> None:
         self._values = values
-
-    def __call__(self, *args: Any, **kwargs: Any) -> str:
-        return ""  # The manifest already holds what it sets.
-
-    def set(self, name: str, value: Any) -> str:
-        return ""
 
     def get(self, name: str, default: Any = None, validator: Any = None) -> Any:
         value = self._values.get(name)

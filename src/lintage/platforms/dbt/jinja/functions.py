@@ -47,19 +47,18 @@ class _Namespace(Namespace):
         return "<Namespace>"  # Its contents would be printed unweighed.
 
 
+def nothing(*args: Any, **kwargs: Any) -> str:
+    return ""
+
+
 class _Exceptions:
-    def warn(self, *args: Any, **kwargs: Any) -> str:
-        return ""
+    warn = staticmethod(nothing)
 
     def __getitem__(self, name: str) -> Callable[..., NoReturn]:
         def fail(msg: object = name, *args: Any, **kwargs: Any) -> NoReturn:
             raise RenderError(f"it raises an error: {msg}")
 
         return fail
-
-
-def nothing(*args: Any, **kwargs: Any) -> str:
-    return ""
 
 
 def _return(data: Any) -> NoReturn:
@@ -103,7 +102,7 @@ def _json_filter(value: Any, indent: int | None = None) -> str:
     return htmlsafe_json_dumps(value, sort_keys=True, indent=indent and int(indent))
 
 
-def _from_yaml(text: str) -> Any:
+def from_yaml(text: str) -> Any:
     import yaml
 
     from lintage.files.yaml import Loader
@@ -149,7 +148,7 @@ FUNCTIONS: dict[str, Any] = {
     "modules": MODULES,
     "fromjson": _or_default(json.loads),
     "tojson": _or_default(_to_json),
-    "fromyaml": _or_default(_from_yaml),
+    "fromyaml": _or_default(from_yaml),
     "toyaml": _or_default(_to_yaml),
     "set": _or_default(set),
     "set_strict": lambda value: set(value),

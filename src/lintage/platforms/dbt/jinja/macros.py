@@ -37,20 +37,6 @@ class BoundMacro:
         return self._unique_id
 
 
-class Package:
-    def __init__(self, ids: dict[str, str], load: Callable[[str], Callable[..., Any]]) -> None:
-        self._ids, self._load = ids, load
-
-    def __getitem__(self, name: str) -> BoundMacro:
-        return BoundMacro(self._ids[name], self._load)
-
-    def __contains__(self, name: str) -> bool:
-        return name in self._ids
-
-    def get(self, name: str, default: Any = None) -> Any:
-        return self[name] if name in self._ids else default
-
-
 class MacroIndex:
     def __init__(self, library: Library) -> None:
         self._library = library

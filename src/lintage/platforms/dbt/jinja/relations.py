@@ -5,10 +5,8 @@ from collections.abc import Iterator, Mapping
 from copy import copy
 from typing import Any
 
-from lintage.lineage.inputs import Parent
+from lintage.lineage.inputs import EPHEMERAL, Parent
 from lintage.platforms.dbt.jinja.limits import Sized, doubt
-
-EPHEMERAL_PREFIX = "__dbt__cte__"
 
 _PARTS = ("database", "schema", "identifier")
 _BACKTICKS = {"bigquery", "spark", "databricks", "clickhouse", "mysql"}
@@ -112,7 +110,7 @@ class Relation(Sized, Mapping[str, Any]):
 
 def relation_of(adapter: str, parent: Parent, *, ephemeral: bool = False) -> Relation:
     if ephemeral:
-        relation = Relation(adapter, [None, None, EPHEMERAL_PREFIX + parent.identifier], "cte")
+        relation = Relation(adapter, [None, None, EPHEMERAL + parent.identifier], "cte")
         relation._text = relation.identifier
         return relation
     relation = Relation(adapter, [parent.database, parent.schema, parent.identifier])
@@ -141,7 +139,7 @@ class Relations:
         return Relation(self._adapter, path, type).quote(**(quote_policy or {}))
 
     def add_ephemeral_prefix(self, name: str) -> str:
-        return EPHEMERAL_PREFIX + name
+        return EPHEMERAL + name
 
 
 class Column(Sized):

@@ -38,12 +38,13 @@ _DIVIDING_TESTS = ("odd", "even", "divisibleby")
 class Sandbox(SandboxedEnvironment):
     intercepted_binops = frozenset({"+", "-", "*", "**", "%"})
 
-    def __init__(self) -> None:
+    def __init__(self, **options: Any) -> None:
         # What needs the context is never worked out while compiling, where nothing is charged.
         super().__init__(
             extensions=["jinja2.ext.do", "jinja2.ext.loopcontrols"],
             optimized=False,
             finalize=pass_context(lambda _, value: weighed(value)),
+            **options,
         )
         self.filters = {
             name: function if name in _CHEAP_FILTERS else _metered(name, function)
@@ -70,12 +71,7 @@ class Sandbox(SandboxedEnvironment):
         return _result(self.binop_table[operator](left, right))
 
     def call(self, context: Context, function: Any, /, *args: Any, **kwargs: Any) -> Any:
-        kwargs.pop("_loop_vars", None)
-        spend(5 + len(args) + len(kwargs))
-        if isinstance(function, BoundMacro | Macro | LoopContext):
-            with deeper():
-                return function(*args, **kwargs)
-        return _call(function, *args, **kwargs)
+        return context.call(_paid_call, function, *args, **kwargs)
 
     def getattr(self, obj: Any, attribute: str) -> Any:
         if attribute in CLOCK and issubclass(obj if isinstance(obj, type) else type(obj), date):
@@ -114,6 +110,14 @@ class _Formatter(SandboxedFormatter):
         self._size += weigh(text)
         allow(self._size)
         return text
+
+
+def _paid_call(function: Any, /, *args: Any, **kwargs: Any) -> Any:
+    spend(5 + len(args) + len(kwargs))
+    if isinstance(function, BoundMacro | Macro | LoopContext):
+        with deeper():
+            return function(*args, **kwargs)
+    return _call(function, *args, **kwargs)
 
 
 def _call(function: Any, /, *args: Any, **kwargs: Any) -> Any:
