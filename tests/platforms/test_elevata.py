@@ -184,6 +184,21 @@ def test_strategies_are_judged_by_what_elevata_does_with_them(name, change, expe
     assert findings(repository.write_dump()).get(name) == expected
 
 
+@pytest.mark.parametrize(
+    ("materialization", "reason"), [("table", "only in rawcore"), ("view", "needs a table")]
+)
+def test_a_merge_that_is_ignored_says_why(materialization, reason):
+    repository = library()
+    repository.dataset("bc_loan").update(MERGED, materialization_type=materialization)
+    assert reason in datasets(repository.write_dump())["bc_loan"].load.ignored
+
+
+def test_a_model_needs_an_input():
+    repository = library()
+    repository.add_dataset("serving", "orphan")
+    assert list(findings(repository.write_dump())["orphan"]) == ["dependencies.upstream_exists"]
+
+
 def test_a_merge_needs_a_source_that_is_incremental():
     repository = library()
     repository.source("Loan")["incremental"] = False
@@ -378,6 +393,12 @@ def test_a_full_load_named_like_a_history_table_is_not_always_one(sign):
     assert found["rc_loan_hist"] == {"incremental.history_name_is_earned": "low"}
 
 
+def test_in_release_1_0_only_rawcore_has_history_tables():
+    repository = library().as_release_1_0()
+    repository.add_dataset("raw", "raw_member_hist", reads="Member", is_system_managed=True)
+    assert datasets(repository.write_dump())["raw_member_hist"].load.strategy == "full"
+
+
 def test_a_release_before_1_0_is_refused(lintage, store):
     repository = library()
     repository.drop_column("target_dataset", "query_root_id")
@@ -402,6 +423,14 @@ def test_a_value_of_the_wrong_type_is_named(lintage, store):
     lintage("health", store(repository)).refused(
         "table target_dataset", "target_dataset_name in the row with id 3"
     )
+
+
+def test_a_row_of_a_dump_that_lacks_a_field_is_refused(lintage):
+    objects = library().dump()
+    [schema, *_] = [entry for entry in objects if entry["model"] == "metadata.targetschema"]
+    del schema["fields"]["short_name"]
+    Path("dump.json").write_text(json.dumps(objects))
+    lintage("health", "dump.json").refused("dump.json", "target_schema", "short_name")
 
 
 def test_two_rows_with_one_id_are_refused(lintage, store):

@@ -1,0 +1,3 @@
+from tests.checks.conftest import webhook
+
+__all__ = ["webhook"]
