@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 import sqlglot
 
 from lintage.api import checks
-from lintage.checks.definitions import CHECK_TYPES
+from lintage.checks.types import CHECK_TYPES
 from tests.checks.shop import write_run_results
 from tests.engines import engine  # noqa: F401
 from tests.support import node, write_manifest

@@ -8,9 +8,9 @@ import pytest
 
 from lintage import LintageError, check_health, lint_project
 from lintage.api import checks
-from lintage.checks.bounds import Past, hold
-from lintage.checks.definitions import RowCount, SchemaCheck
-from lintage.checks.schema import Engine, judge_schema
+from lintage.checks.types.base import Past
+from lintage.checks.types.schema import SchemaCheck
+from lintage.checks.types.size import RowCount
 from lintage.checks.warehouses.base import Warehouse
 from tests.checks.shop import write_run_results
 from tests.support import node, shared, write, write_manifest
@@ -37,7 +37,7 @@ STRICT = "COLUMN_ADDITIONS_ALLOWED_STRICT"
 )
 def test_schemas(expected, found, settings, words):
     check = SchemaCheck(name="c", dataset="d", columns=expected, **settings)
-    assert words in judge_schema(check, found, {}, Engine("duckdb")).message
+    assert words in check.judge(found, {}, "duckdb").message
 
 
 @pytest.mark.parametrize(
@@ -53,7 +53,7 @@ def test_schemas(expected, found, settings, words):
 )
 def test_deviations(values, value, status):
     check = RowCount(name="c", dataset="d", deviations=2)
-    assert hold(check, "It", value, Past(values)).status == status
+    assert check.hold("It", value, Past(values)).status == status
 
 
 def test_a_broken_trend_fails_until_it_is_accepted(shop):

@@ -6,7 +6,9 @@ import pytest
 
 from lintage import LintageError
 from lintage.checks.cron import longest_gap, next_time
-from lintage.checks.definitions import Freshness, Range, RowCount, Schedule, Snooze
+from lintage.checks.definitions import Schedule, Snooze
+from lintage.checks.types.size import Freshness, RowCount
+from lintage.checks.types.values import Range
 
 HUGE = "9" * 400
 CHECK = {"name": "c", "dataset": "d"}

@@ -7,8 +7,9 @@ from typing import Any
 import msgspec
 
 from lintage.checks.datasets import find_dataset, short_name
-from lintage.checks.definitions import CHECK_TYPES, AnyCheck, RelationCheck, columns_of, dataset_of
 from lintage.checks.sources import Source
+from lintage.checks.types import check_type
+from lintage.checks.types.base import Check
 from lintage.checks.warehouses.tables import Gone, Table, Unreadable
 from lintage.errors import LintageError, unknown
 from lintage.history.records import Columns
@@ -23,9 +24,7 @@ class Draft(msgspec.Struct):
     settings: dict[str, Any]
 
     def __post_init__(self) -> None:
-        if self.type not in CHECK_TYPES:
-            raise LintageError(unknown("check type", self.type, CHECK_TYPES))
-        fields = CHECK_TYPES[self.type].__struct_fields__
+        fields = check_type(self.type).__struct_fields__
         for name in self.settings.keys() - fields:
             raise LintageError(f"a {self.type} check has no setting '{name}'.")
         for name in ("name", "column", "schedule", "to"):
@@ -34,8 +33,8 @@ class Draft(msgspec.Struct):
 
     @property
     def captures(self) -> bool:
-        bounded = self.settings.keys() & {"min", "max", "trend", "deviations"}
-        return self.type == "schema" or (self.type == "column_count" and not bounded)
+        """Whether any of its settings comes from the dataset's present columns."""
+        return bool(check_type(self.type).capture(self.settings, {}))
 
     def name(self, project: Project) -> str:
         subject = (
@@ -44,44 +43,37 @@ class Draft(msgspec.Struct):
         parts = [subject, self.type, self.settings.get("column")]
         return self.settings.get("name") or ".".join(filter(None, parts))
 
-    def build(self, project: Project, columns: Columns | None) -> AnyCheck:
+    def build(self, project: Project, present: Columns) -> Check:
         fields = {**self.settings, "name": self.name(project)}
         if self.dataset:
             fields["dataset"] = self.dataset.unique_id
         if "to" in fields:
             fields["to"] = find_dataset(project, fields["to"]).unique_id
-        if columns is not None:
-            count = len(columns)
-            fields |= (
-                {"columns": columns} if self.type == "schema" else {"min": count, "max": count}
-            )
+        fields |= check_type(self.type).capture(self.settings, present)
         return make_check(self.type, fields)
 
 
-def make_check(type: str, fields: Mapping[str, Any]) -> AnyCheck:
-    kind = CHECK_TYPES[type]
+def make_check(type: str, fields: Mapping[str, Any]) -> Check:
     for name in _required(type):
         if fields.get(name) is None:
             raise LintageError(f"a {type} check needs its '{name}'.")
     try:
-        check: AnyCheck = msgspec.convert(fields, kind, strict=False)
+        return msgspec.convert(fields, check_type(type), strict=False)
     except msgspec.ValidationError as error:
         raise LintageError(f"the {type} check is not valid: {error}.") from error
-    return check
 
 
 @cache
 def _required(type: str) -> list[str]:
-    return [field.name for field in msgspec.structs.fields(CHECK_TYPES[type]) if field.required]
+    return [field.name for field in msgspec.structs.fields(check_type(type)) if field.required]
 
 
-def verify_columns(source: Source, project: Project, checks: Sequence[AnyCheck]) -> list[str]:
+def verify_columns(source: Source, project: Project, checks: Sequence[Check]) -> list[str]:
     """Refuse a column that its dataset lacks. Gives the datasets that could not be looked at.
 
     Those are let through, since a check may be written before its table is built, or offline.
     """
-    stated = [(dataset_of(it) or "", name) for it in checks for name in columns_of(it)]
-    stated += [(it.to, it.to_column or it.column) for it in checks if isinstance(it, RelationCheck)]
+    stated = [named for check in checks for named in check.columns_named]
     wanted = [(find_dataset(project, reference), name) for reference, name in stated]
     try:
         tables = source.tables(dict(wanted))

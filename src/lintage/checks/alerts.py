@@ -3,8 +3,9 @@
 import os
 from collections.abc import Iterator, Mapping, Sequence
 
-from lintage.checks.definitions import Check, Group
+from lintage.checks.definitions import Group
 from lintage.checks.results import CheckResult
+from lintage.checks.types.base import Check
 from lintage.history.records import Alert, State
 
 # Where it is set, this variable's URL hears of every check.

@@ -9,19 +9,13 @@ from msgspec.structs import replace
 
 from lintage.checks.adding import Draft, capture, make_check, verify_columns
 from lintage.checks.datasets import find_dataset, is_in_warehouse
-from lintage.checks.definitions import (
-    AnyCheck,
-    Group,
-    Measured,
-    Schedule,
-    SchemaCheck,
-    Snooze,
-    schedule_of,
-)
+from lintage.checks.definitions import Group, Schedule, Snooze
 from lintage.checks.file import ChecksFile, edit_checks, named, put
 from lintage.checks.quantities import parse, parse_time, show_time
 from lintage.checks.schedules import recommendations, roles
 from lintage.checks.suite import Pick, Suite
+from lintage.checks.types import check_type
+from lintage.checks.types.base import Check, dataset_of, schedule_of
 from lintage.errors import LintageError
 from lintage.history.records import Columns
 from lintage.settings.definition import texts
@@ -34,8 +28,8 @@ class Added(msgspec.Struct):
     `unverified` names the datasets that could not be read to see that a column is there.
     """
 
-    new: list[AnyCheck] = []
-    kept: list[AnyCheck] = []
+    new: list[Check] = []
+    kept: list[Check] = []
     unverified: list[str] = []
 
 
@@ -48,7 +42,7 @@ def add(
 ) -> Added:
     """Add a check to each dataset that the selector picks, or to the `schedule` in its settings."""
     datasets = []
-    if not type.startswith("schedule_"):
+    if "dataset" in check_type(type).__struct_fields__:
         if not (
             picked := texts(select)
             and selection(suite.project, texts(select), texts(exclude), None)
@@ -63,7 +57,7 @@ def add(
 def add_to(suite: Suite, type: str, datasets: Sequence[str], settings: Mapping[str, Any]) -> Added:
     """Like `add`, for datasets that are given by id or name."""
     given = {name: value for name, value in settings.items() if value is not None}
-    if type.startswith("schedule_"):
+    if "dataset" not in check_type(type).__struct_fields__:
         return _add(suite, lambda _: [Draft(type, None, given)])
     if not (found := dict.fromkeys(find_dataset(suite.project, it) for it in datasets)):
         raise LintageError("no dataset that is in the warehouse was picked.")
@@ -106,7 +100,7 @@ def _add(suite: Suite, make_drafts: Callable[[ChecksFile], Sequence[Draft]]) -> 
             if not (old := existing.get(draft.name(project))):
                 fresh.append(draft)
                 continue
-            asked = draft.build(project, {} if draft.captures else None)
+            asked = draft.build(project, {})
             if old.type != draft.type or any(
                 getattr(old, it) != getattr(asked, it) for it in draft.settings
             ):
@@ -118,7 +112,7 @@ def _add(suite: Suite, make_drafts: Callable[[ChecksFile], Sequence[Draft]]) -> 
         with suite.source() as source:
             captured = capture(source, [it.dataset for it in fresh if it.dataset and it.captures])
             added.new = [
-                it.build(project, captured[it.dataset] if it.dataset and it.captures else None)
+                it.build(project, captured[it.dataset] if it.dataset and it.captures else {})
                 for it in fresh
             ]
             added.unverified = verify_columns(source, project, added.new)
@@ -131,10 +125,10 @@ def _add(suite: Suite, make_drafts: Callable[[ChecksFile], Sequence[Draft]]) -> 
     return added
 
 
-def update(suite: Suite, check: str, revision: str | None = None, /, **settings: Any) -> AnyCheck:
+def update(suite: Suite, check: str, revision: str | None = None, /, **settings: Any) -> Check:
     """Change a check's settings. None puts one back to its default."""
 
-    def edited(old: AnyCheck) -> AnyCheck:
+    def edited(old: Check) -> Check:
         fields = (
             msgspec.to_builtins(old) | Draft(old.type, None, settings).settings | {"name": check}
         )
@@ -143,45 +137,41 @@ def update(suite: Suite, check: str, revision: str | None = None, /, **settings:
     return _edit_each(suite, {"names": [check]}, lambda checks: map(edited, checks), revision)[0]
 
 
-def accept(suite: Suite, **pick: Unpack[Pick]) -> list[AnyCheck]:
+def accept(suite: Suite, **pick: Unpack[Pick]) -> list[Check]:
     """Take the present state as the expected one: capture schemas again, and restart trends."""
 
-    def accepted(checks: list[AnyCheck]) -> Iterable[AnyCheck]:
+    def accepted(checks: list[Check]) -> Iterable[Check]:
         datasets = {
-            it.name: find_dataset(suite.project, it.dataset)
-            for it in checks
-            if isinstance(it, SchemaCheck)
+            check.name: find_dataset(suite.project, dataset_of(check) or "")
+            for check in checks
+            if check.pinned is not None
         }
         with suite.source() as source:
             captured = capture(source, list(datasets.values()))
         for check in checks:
             stamp = show_time(time.time()) if check.needs_history else check.accepted
-            if isinstance(check, SchemaCheck):
-                # A column that was left untyped on purpose stays so.
-                untyped = {name.lower() for name, kind in check.columns.items() if kind is None}
-                found = captured[datasets[check.name]].items()
-                columns = {name: None if name.lower() in untyped else kind for name, kind in found}
-                yield replace(check, columns=columns, accepted=stamp)
-            elif isinstance(check, Measured) and check.needs_history:
-                yield replace(check, accepted=stamp)
+            if check.name in datasets:
+                yield check.accept(captured[datasets[check.name]], stamp)
+            elif check.needs_history:
+                yield check.accept({}, stamp)
 
     if not (changed := _edit_each(suite, pick, accepted)):
         raise LintageError("only schema checks, and those held to their history, can be accepted.")
     return changed
 
 
-def pause(suite: Suite, **pick: Unpack[Pick]) -> list[AnyCheck]:
+def pause(suite: Suite, **pick: Unpack[Pick]) -> list[Check]:
     return _edit_each(suite, pick, lambda checks: (replace(it, paused=True) for it in checks))
 
 
-def resume(suite: Suite, **pick: Unpack[Pick]) -> list[AnyCheck]:
+def resume(suite: Suite, **pick: Unpack[Pick]) -> list[Check]:
     """End a pause or a snooze."""
     return _edit_each(
         suite, pick, lambda checks: (replace(it, paused=False, snooze=None) for it in checks)
     )
 
 
-def snooze(suite: Suite, until: str, reason: str, **pick: Unpack[Pick]) -> list[AnyCheck]:
+def snooze(suite: Suite, until: str, reason: str, **pick: Unpack[Pick]) -> list[Check]:
     """Silence alerts until a time, or for a duration such as 2h. The checks still run."""
     now = time.time()
     end = parse_time(until) if "-" in until else now + parse(until, "duration")
@@ -191,8 +181,8 @@ def snooze(suite: Suite, until: str, reason: str, **pick: Unpack[Pick]) -> list[
     return _edit_each(suite, pick, lambda checks: (replace(it, snooze=silence) for it in checks))
 
 
-def remove(suite: Suite, **pick: Unpack[Pick]) -> list[AnyCheck]:
-    removed: list[AnyCheck] = []
+def remove(suite: Suite, **pick: Unpack[Pick]) -> list[Check]:
+    removed: list[Check] = []
 
     def change(file: ChecksFile) -> None:
         removed.extend(_picked(suite, file, pick))
@@ -247,14 +237,14 @@ def remove_group(suite: Suite, name: str) -> None:
     edit_checks(suite.path, change)
 
 
-def _put_checks(file: ChecksFile, checks: Sequence[AnyCheck]) -> None:
+def _put_checks(file: ChecksFile, checks: Sequence[Check]) -> None:
     """A group is made on its first mention."""
     known = {group.name for group in file.groups}
     put(file.groups, [Group(name=name) for it in checks for name in it.groups if name not in known])
     put(file.checks, checks)
 
 
-def _picked(suite: Suite, file: ChecksFile, pick: Pick) -> list[AnyCheck]:
+def _picked(suite: Suite, file: ChecksFile, pick: Pick) -> list[Check]:
     if not any(pick.values()):
         raise LintageError("say which checks: by name, or with -s, --group, --schedule or --type.")
     if not (checks := suite.pick(file, **pick)):
@@ -265,10 +255,10 @@ def _picked(suite: Suite, file: ChecksFile, pick: Pick) -> list[AnyCheck]:
 def _edit_each(
     suite: Suite,
     pick: Pick,
-    edit: Callable[[list[AnyCheck]], Iterable[AnyCheck]],
+    edit: Callable[[list[Check]], Iterable[Check]],
     revision: str | None = None,
-) -> list[AnyCheck]:
-    changed: list[AnyCheck] = []
+) -> list[Check]:
+    changed: list[Check] = []
 
     def change(file: ChecksFile) -> None:
         changed.extend(edit(_picked(suite, file, pick)))

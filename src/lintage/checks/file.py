@@ -11,7 +11,9 @@ from typing import Any, TypeVar
 import msgspec
 from msgspec import Struct
 
-from lintage.checks.definitions import AnyCheck, Entry, Group, Schedule, schedule_of
+from lintage.checks.definitions import Entry, Group, Schedule
+from lintage.checks.types import AnyCheck
+from lintage.checks.types.base import schedule_of
 from lintage.errors import LintageError, unknown
 from lintage.files import first_bytes, read_text, typed_yaml
 

@@ -5,13 +5,11 @@ from collections.abc import Mapping, Sequence
 
 import msgspec
 
-from lintage.checks.bounds import Past
-from lintage.checks.definitions import AnyCheck, Check, Measured, SchemaCheck
+from lintage.checks.types.base import Check, Past
 from lintage.checks.verdict import Verdict
 from lintage.errors import LintageError
-from lintage.history.records import Build, Columns, State
+from lintage.history.records import State
 from lintage.history.store import History
-from lintage.model import Dataset
 
 # A change to any of these makes earlier values, and adopted columns, those of another check.
 _IDENTITY = ("dataset", "schedule", "column", "columns", "to", "to_column", "accepted")
@@ -28,42 +26,27 @@ def state_of(check: Check, states: Mapping[str, State]) -> State | None:
 
 
 class Memory:
-    def __init__(self, history: History, checks: Sequence[AnyCheck], now: float) -> None:
-        self._history = history
-        self._states = history.states()
+    def __init__(self, history: History, checks: Sequence[Check], now: float) -> None:
+        states = history.states()
         self._is_kept = history.is_kept(now)
-        self._values = history.values(
-            {
-                it.name: (state, it.window)
-                for it in checks
-                if isinstance(it, Measured)
-                and it.needs_history
-                and (state := state_of(it, self._states))
-            }
-        )
+        self._states, wanted = {}, {}
+        for check in checks:
+            if check.needs_history and (state := state_of(check, states)):
+                self._states[check.name] = state
+                if check.values_recalled:
+                    wanted[check.name] = state, check.values_recalled
+        self._values = history.values(wanted)
 
-    def require(self, check: AnyCheck) -> None:
+    def past(self, check: Check) -> Past:
         if check.needs_history and not self._is_kept:
             raise LintageError(
                 "this check needs a history, and there is none here. Keep the .lintage folder "
                 "between runs, or set LINTAGE_HISTORY to a PostgreSQL URL. To start one, add "
                 "--new-history once."
             )
-
-    def adopted(self, check: SchemaCheck) -> Columns:
-        state = state_of(check, self._states) if check.needs_history else None
-        return (state and state.adopted) or {}
-
-    def past(self, check: Measured) -> Past:
-        if check.name not in self._values:
+        if not (state := self._states.get(check.name)):
             return Past()
-        return Past(self._values[check.name], self._states[check.name].last_sound)
-
-    def builds(self, dataset: Dataset, limit: int) -> Sequence[Build]:
-        return self._history.builds(dataset.unique_id, limit)
-
-    def last_update(self, dataset: Dataset) -> float | None:
-        return self._history.last_update(dataset.unique_id)
+        return Past(self._values.get(check.name, ()), state.last_sound, state.adopted or {})
 
 
 def next_state(check: Check, verdict: Verdict, before: State | None, now: float) -> State:

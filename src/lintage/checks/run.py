@@ -7,11 +7,11 @@ import msgspec
 
 from lintage.checks.alerts import alerts_for
 from lintage.checks.datasets import downstream
-from lintage.checks.definitions import AnyCheck, dataset_of, schedule_of
 from lintage.checks.file import ChecksFile
 from lintage.checks.memory import next_state, state_of
 from lintage.checks.results import CheckResult
 from lintage.checks.schedules import guarded_dataset
+from lintage.checks.types.base import Check, dataset_of, schedule_of
 from lintage.checks.verdict import Verdict
 from lintage.history.records import Alert, State, StoredResult
 from lintage.history.store import History
@@ -29,7 +29,7 @@ class Describer:
         self._downstream = cache(downstream)
 
     def __call__(
-        self, check: AnyCheck, state: State | None, verdict: Verdict | None = None
+        self, check: Check, state: State | None, verdict: Verdict | None = None
     ) -> CheckResult:
         dataset = guarded_dataset(self._project, check)
         idle = "It is paused." if check.paused else NOT_RUN
@@ -84,13 +84,13 @@ def record(
 
 
 def latest(
-    history: History | None, checks: Sequence[AnyCheck], describe: Describer
+    history: History | None, checks: Sequence[Check], describe: Describer
 ) -> list[CheckResult]:
     states = history.states() if history else {}
     return [describe(check, state_of(check, states)) for check in checks]
 
 
-def _stored(check: AnyCheck, result: CheckResult, state: State) -> StoredResult:
+def _stored(check: Check, result: CheckResult, state: State) -> StoredResult:
     return StoredResult(
         at=state.at,
         check=check.name,

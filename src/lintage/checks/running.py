@@ -6,7 +6,7 @@ from typing import Unpack
 
 from lintage.checks.definitions import CheckSeverity
 from lintage.checks.evaluation import Evaluation, Progress
-from lintage.checks.memory import Memory, next_state
+from lintage.checks.memory import next_state
 from lintage.checks.results import ChecksReport
 from lintage.checks.run import Describer, record
 from lintage.checks.schedules import guarded_dataset
@@ -45,12 +45,10 @@ def run(
     with suite.history() as history:
         if new_history:
             history.start()
-        if run_results or any(
-            it.category == "Builds" or it.type == "last_updated" for it in file.checks
-        ):
+        if run_results or any("builds" in check.reads for check in file.checks):
             _note_builds(suite, history, run_results, report)
         with suite.source() as source:
-            evaluation = Evaluation(project, file, due, source, Memory(history, due, now), now)
+            evaluation = Evaluation(project, file, due, source, history, now)
             verdicts = evaluation.run(samples, progress)
             report.notes += source.notes(now)
         for check in due:

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 from msgspec import Struct
 
 from lintage.checks.datasets import datasets_named, is_in_warehouse
-from lintage.checks.definitions import AnyCheck, Schedule, dataset_of, schedule_of
+from lintage.checks.definitions import Schedule
+from lintage.checks.types.base import Check, dataset_of, schedule_of
 from lintage.errors import LintageError
 from lintage.model import Dataset, Project, Source, Subject
 from lintage.model.graph import reachable
@@ -66,7 +67,7 @@ def roles(project: Project, schedule: Schedule) -> Roles:
 
 
 def recommendations(
-    project: Project, schedule: Schedule, checks: Iterable[AnyCheck], now: float
+    project: Project, schedule: Schedule, checks: Iterable[Check], now: float
 ) -> list[Recommendation]:
     present: set[tuple[str, Dataset | None]] = set()
     for check in checks:
@@ -92,7 +93,7 @@ def recommendations(
     return [each for each in wanted if (each.type, each.dataset) not in present]
 
 
-def guarded_dataset(project: Project, check: AnyCheck) -> Dataset | None:
+def guarded_dataset(project: Project, check: Check) -> Dataset | None:
     """None for a check on a schedule, or on a dataset that the project no longer has."""
     found = datasets_named(project, dataset_of(check) or "")
     return found[0] if len(found) == 1 else None

@@ -6,7 +6,6 @@ from typing import Protocol
 
 from lintage.checks.datasets import is_in_warehouse, relation_of
 from lintage.checks.quantities import parse_time, show
-from lintage.checks.schema import Engine
 from lintage.checks.warehouses.base import Warehouse
 from lintage.checks.warehouses.tables import Gone, Table, TableColumn, Unreadable
 from lintage.errors import LintageError
@@ -20,7 +19,7 @@ _EPHEMERAL = Unreadable("it is ephemeral, so it is not in the warehouse")
 
 class Source(Protocol):
     @property
-    def engine(self) -> Engine: ...
+    def dialect(self) -> str | None: ...
 
     @property
     def warehouse(self) -> Warehouse:
@@ -54,8 +53,8 @@ class LiveSource:
         return self._attempt
 
     @property
-    def engine(self) -> Engine:
-        return Engine(self.warehouse.dialect, self.warehouse.case_sensitive)
+    def dialect(self) -> str:
+        return self.warehouse.dialect
 
     def tables(self, datasets: Iterable[Dataset]) -> dict[Dataset, Found]:
         if not (wanted := list(datasets)):
@@ -79,7 +78,7 @@ class CatalogSource:
     def __init__(self, project: Project, catalog: Catalog) -> None:
         self._project = project
         self._catalog = catalog
-        self.engine = Engine(project.adapter, project.adapter in ("postgres", "snowflake"))
+        self.dialect = project.adapter
 
     @property
     def warehouse(self) -> Warehouse:

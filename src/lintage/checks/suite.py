@@ -8,10 +8,11 @@ from typing import TypedDict, Unpack
 from msgspec import Struct
 
 from lintage.api.storage import checks_path, existing_history, open_history
-from lintage.checks.definitions import AnyCheck, schedule_of
 from lintage.checks.file import ChecksFile, named, read_checks
 from lintage.checks.schedules import guarded_dataset, roles
 from lintage.checks.sources import CatalogSource, LiveSource, Source
+from lintage.checks.types import AnyCheck
+from lintage.checks.types.base import schedule_of
 from lintage.checks.warehouses import connect
 from lintage.errors import LintageError, unknown
 from lintage.history.store import History

@@ -1,7 +1,10 @@
 """What evaluating one check comes to."""
 
+from typing import Literal
+
 from msgspec import Struct
 
+from lintage.checks.warehouses.tables import Table, TableColumn
 from lintage.history.records import Columns, Status
 
 
@@ -22,9 +25,30 @@ class Verdict(Struct):
     samples: list[str] = []
 
 
+class SchemaRow(Struct, gc=False):
+    name: str
+    expected: str | None
+    found: str | None
+    change: Literal["same", "added", "missing", "retyped", "moved"]
+
+
+class Missing(Exception):
+    """A dataset or column that a check needs is gone, so the check fails with this message."""
+
+
 def error(message: str) -> Verdict:
     return Verdict("error", message, "error")
 
 
 def failed(message: str) -> Verdict:
     return Verdict("failed", message, message)
+
+
+def no_values(column: str) -> Verdict:
+    return Verdict("not_applicable", f"Column '{column}' has no values to judge.")
+
+
+def require_column(table: Table, name: str) -> TableColumn:
+    if not (column := table.column(name)):
+        raise Missing(f"Column '{name}' is missing from '{table.relation.name}'.")
+    return column

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import cache
 
-from lintage.checks.definitions import AnyCheck
+from lintage.checks.types import AnyCheck
 from lintage.diff.columns import column_changes, moved
 from lintage.diff.guards import Guards
 from lintage.diff.promises import contract_breaches, needs_full_refresh

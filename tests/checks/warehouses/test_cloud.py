@@ -28,9 +28,12 @@ from databricks.sql.types import Row
 from google.api_core.exceptions import Forbidden, NotFound, RetryError
 from google.cloud import bigquery
 
+from lintage.checks.types.keys import Distinct
+from lintage.checks.types.size import Newest
+from lintage.checks.types.statistics import Median
+from lintage.checks.types.values import NotAllowed, NotMatching
 from lintage.checks.warehouses import connect
 from lintage.checks.warehouses.base import Stopped, WarehouseError
-from lintage.checks.warehouses.measures import Distinct, Median, Newest, NotAllowed, NotMatching
 from lintage.checks.warehouses.tables import Gone, Relation, Unreadable
 from lintage.platforms.connection import Connection, from_url
 from tests.engines.snowflake import running

@@ -6,19 +6,14 @@ from datetime import UTC, date, datetime
 import duckdb
 import pytest
 
+from lintage.checks.types.keys import Distinct, NotFound
+from lintage.checks.types.size import Newest
+from lintage.checks.types.statistics import Mean
+from lintage.checks.types.values import NotAllowed, NotMatching, OutOfRange
 from lintage.checks.warehouses import connect
 from lintage.checks.warehouses.csv_faults import EMPTY, SEP_LINE
 from lintage.checks.warehouses.datafiles import summary
-from lintage.checks.warehouses.measures import (
-    Distinct,
-    Mean,
-    Newest,
-    NotAllowed,
-    NotFound,
-    NotMatching,
-    OutOfRange,
-    Rows,
-)
+from lintage.checks.warehouses.measures import Rows
 from lintage.checks.warehouses.tables import Relation, Unreadable
 from lintage.errors import LintageError
 from lintage.platforms.connection import from_url

@@ -12,20 +12,13 @@ import pytest
 import sqlglot
 from sqlglot import exp
 
+from lintage.checks.types.keys import Distinct, NotFound
+from lintage.checks.types.size import Newest
+from lintage.checks.types.statistics import Mean, Median
+from lintage.checks.types.values import NotAllowed, NotMatching, OutOfRange
 from lintage.checks.warehouses import ENGINES, connect
 from lintage.checks.warehouses.base import WarehouseError
-from lintage.checks.warehouses.measures import (
-    Distinct,
-    Mean,
-    Median,
-    Newest,
-    NotAllowed,
-    NotFound,
-    NotMatching,
-    Nulls,
-    OutOfRange,
-    Rows,
-)
+from lintage.checks.warehouses.measures import Nulls, Rows
 from lintage.checks.warehouses.statements import Statements
 from lintage.checks.warehouses.tables import Gone, Relation, Table, TableColumn, Unreadable
 from lintage.platforms.connection import from_url
@@ -183,7 +176,9 @@ def test_each_dialect_reads_back_the_names_and_values_that_were_written(dialect,
     table = Table(Relation("db", "s", "t"), (TableColumn(text, "string"),))
     measures = [NotAllowed(text, (text,)), Distinct((text, text)), NotMatching(text, "x")]
     measures += [Mean(text), Median(text), OutOfRange(text, date(2024, 1, 1), None)]
-    parsed = sqlglot.parse_one(Statements(dialect, table).values(measures).sql(dialect), dialect)
+    sql = Statements(dialect, table)
+    query = sql.select(", ".join(measure.expression(sql) for measure in measures))
+    parsed = sqlglot.parse_one(query, dialect)
     assert {column.name for column in parsed.find_all(exp.Column)} == {text}
     assert parsed.find(exp.In).expressions[0].name == text
 
@@ -347,10 +342,11 @@ builder.enableHiveSupport().getOrCreate().sql("CREATE TABLE t USING parquet AS S
     read = """
 import sys
 from lintage.platforms import connection
-from lintage.checks.warehouses import connect, measures, tables
+from lintage.checks.warehouses import connect, tables
+from lintage.checks.types.statistics import Mean
 warehouse = connect(connection.from_url(sys.argv[1]), 120)
 [table] = warehouse.tables([tables.Relation(None, None, "t")]).values()
-print(*warehouse.measure(table, [measures.Mean("n")]).values())"""
+print(*warehouse.measure(table, [Mean("n")]).values())"""
     env = os.environ | {
         "SPARK_LOCAL_IP": "127.0.0.1",
         "SPARK_SUBMIT_OPTS": "-XX:TieredStopAtLevel=1",

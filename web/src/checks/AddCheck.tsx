@@ -44,7 +44,7 @@ export function AddCheck({ nodes, onClose }: { nodes: GraphNode[]; onClose: () =
     <Dialog
       key={form.type}
       title={
-        form.type.startsWith("schedule_")
+        form.fields.some((field) => field.control === "schedule")
           ? `${form.label} check`
           : `${form.label} check on ${subject}`
       }

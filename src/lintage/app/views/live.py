@@ -2,35 +2,22 @@
 
 import os
 import time
-from typing import Any, Literal
 
-import msgspec
 from msgspec import Struct
 
 from lintage.api.teams import standings
 from lintage.app.views.analysis import Analysis
+from lintage.app.views.checks import CheckView, Point, check_view
 from lintage.app.views.details import Finding
 from lintage.app.views.forms import CheckForm, check_forms
-from lintage.checks.definitions import (
-    AnyCheck,
-    CheckSeverity,
-    Group,
-    Measured,
-    Schedule,
-    SchemaCheck,
-    ValueRule,
-)
+from lintage.checks.definitions import Group, Schedule
 from lintage.checks.file import ChecksFile, read_checks
-from lintage.checks.memory import series_of, state_of
-from lintage.checks.quantities import Unit, show
+from lintage.checks.memory import state_of
 from lintage.checks.reading import check_findings
-from lintage.checks.results import CheckResult
 from lintage.checks.run import Describer
 from lintage.checks.schedules import recommendations, roles
 from lintage.errors import LintageError
-from lintage.history.records import State, Status, StoredResult
 from lintage.history.store import History
-from lintage.lineage.types import compare_types
 from lintage.lint.health import DatasetHealth, Level
 from lintage.lint.teams import Standing
 from lintage.model import Project
@@ -38,44 +25,6 @@ from lintage.model import Project
 _RECENT = 30
 _FIXES_LISTED = 5
 _SCORES_CHARTED = 200
-
-
-class Point(Struct, gc=False):
-    at: float
-    value: float | None
-    text: str
-    status: Status | None
-
-
-class SchemaRow(Struct, gc=False):
-    name: str
-    expected: str | None
-    found: str | None
-    change: Literal["same", "added", "missing", "retyped", "moved"]
-
-
-class CheckView(Struct):
-    """`settings` are as in the file.
-
-    `recent` is oldest first. `schema` is what a schema check compares.
-    """
-
-    name: str
-    type: str
-    dataset: str | None
-    schedule: str | None
-    settings: dict[str, Any]
-    severity: CheckSeverity
-    status: Status
-    message: str
-    downstream: str
-    groups: list[str]
-    note: str | None
-    paused: bool
-    snoozed: str | None
-    acceptable: bool
-    recent: list[Point]
-    schema: list[SchemaRow]
 
 
 class Lack(Struct):
@@ -121,7 +70,7 @@ def live_view(analysis: Analysis) -> LiveView:
         results = [describe(check, state) for check, state in known]
         past = history.recent([it.name for it in file.checks], _RECENT) if history else {}
         checks = [
-            _check_view(check, state, result, past.get(check.name, []))
+            check_view(check, state, result, past.get(check.name, []))
             for (check, state), result in zip(known, results, strict=True)
         ]
         readings = history.readings(project.unique_id) if history else []
@@ -170,76 +119,6 @@ def _teams(analysis: Analysis, history: History | None, recorded: object) -> lis
     if known is None or known[0] != recorded:
         known = analysis.leaderboard = recorded, standings(analysis.lint, history, _FIXES_LISTED)
     return known[1]
-
-
-def _check_view(
-    check: AnyCheck, state: State | None, result: CheckResult, stored: list[StoredResult]
-) -> CheckView:
-    unit: Unit = (
-        check.unit
-        if isinstance(check, Measured)
-        else "share"
-        if isinstance(check, ValueRule)
-        else "number"
-    )
-    series = series_of(check)
-    recent = [
-        Point(
-            it.at,
-            it.value if it.series == series else None,
-            "" if it.value is None else show(it.value, unit),
-            it.status,
-        )
-        for it in reversed(stored)
-    ]
-    snooze, is_schema = check.snooze, isinstance(check, SchemaCheck)
-    settings = msgspec.to_builtins(check)
-    if is_schema:
-        del settings["columns"]
-    return CheckView(
-        name=check.name,
-        type=check.type,
-        dataset=result.dataset,
-        schedule=result.schedule,
-        settings=settings,
-        severity=result.severity,
-        status=result.status,
-        message=result.message,
-        downstream=result.downstream.sentence() if result.downstream else "",
-        groups=list(check.groups),
-        note=check.note,
-        paused=check.paused,
-        snoozed=f"until {snooze.until}: {snooze.reason}" if snooze and result.snoozed else None,
-        acceptable=result.status == "failed"
-        and (bool(state and state.columns) if is_schema else check.needs_history),
-        recent=recent,
-        schema=_schema_rows(check, state) if isinstance(check, SchemaCheck) else [],
-    )
-
-
-def _schema_rows(check: SchemaCheck, state: State | None) -> list[SchemaRow]:
-    expected = check.columns | ((state and state.adopted) or {})
-    found = (state and state.columns) or expected
-    now = {name.lower(): name for name in found}
-    was = {name.lower() for name in expected}
-    order = iter([key for key in now if key in was])
-    rows = []
-    for name, kind in expected.items():
-        if (key := name.lower()) not in now:
-            rows.append(SchemaRow(name, kind or "any", None, "missing"))
-            continue
-        row, moved = (
-            SchemaRow(name, kind or "any", found[now[key]] or "unknown", "same"),
-            next(order, key) != key,
-        )
-        if kind and compare_types(kind, row.found or "", state.dialect if state else None):
-            row.change = "retyped"
-        elif moved and check.allowance == "EXACT_MATCH_ORDERED_COLUMNS":
-            row.change = "moved"
-        rows.append(row)
-    return rows + [
-        SchemaRow(name, None, found[name], "added") for key, name in now.items() if key not in was
-    ]
 
 
 def _schedule_panel(

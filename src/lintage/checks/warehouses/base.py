@@ -5,9 +5,11 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 from itertools import product
+from time import monotonic
 from typing import Any, ClassVar, TypeVar
 
 from lintage.checks.warehouses.measures import Measure, Value
+from lintage.checks.warehouses.statements import Statements
 from lintage.checks.warehouses.tables import Gone, Relation, Table, TableColumn, Unreadable
 from lintage.errors import LintageError
 from lintage.files.urls import scrub
@@ -28,27 +30,18 @@ class Stopped(WarehouseError):
     """The time ran out or the connection was lost, so asking for less is no use."""
 
 
-def literal(text: str) -> str:
-    """A string in standard SQL, for look-ups that should not wait for sqlglot to load."""
-    return "'" + text.replace("'", "''") + "'"
-
-
-def identifier(*parts: str, quote: str = '"') -> str:
-    return ".".join(quote + part.replace(quote, quote * 2) + quote for part in parts)
-
-
 class Warehouse(ABC):
     # sqlglot's name for the engine's SQL.
     dialect: ClassVar[str]
-    # Whether two names that differ only in letter case are different names.
+    # Whether the names of two tables can differ in letter case alone.
     case_sensitive: ClassVar[bool] = False
 
     def __init__(self, connection: Connection, timeout: float) -> None:
         self.connection = connection
         self.timeout = timeout
         self.queries = 0
-        # Filled by `_columns`: why a schema and table that it lists cannot be read.
-        self._faults: dict[tuple[str | None, str], str] = {}
+        # Filled by `_columns`: why a table, by its schema and name, cannot be read.
+        self._faults: dict[tuple[str, str], str] = {}
 
     @abstractmethod
     def _connect(self) -> None: ...
@@ -70,7 +63,14 @@ class Warehouse(ABC):
 
     def _database(self, name: str | None) -> str | None:
         """The database to look in, for a relation that is said to be in this one."""
-        return name
+        return name or self.connection.database
+
+    def _schema(self, relation: Relation) -> str:
+        return relation.schema or self.connection.schema or ""
+
+    def _folded(self, relation: Relation) -> tuple[str, str]:
+        """Its schema and name, for an engine to which letter case makes no difference."""
+        return self._schema(relation).lower(), relation.name.lower()
 
     def _bare(self, name: str) -> str:
         """The name that the engine makes of one that is written without quotes."""
@@ -100,7 +100,7 @@ class Warehouse(ABC):
             try:
                 with self.reporting():
                     for relation, table in self._look_up(database, wanted).items():
-                        fault = self._faults.get((table.relation.schema, table.relation.name))
+                        fault = self._faults.get((table.relation.schema or "", table.relation.name))
                         found[relation] = Unreadable(fault) if fault else table
                     found.update(self._absent([each for each in wanted if each not in found]))
             except WarehouseError as error:
@@ -111,15 +111,72 @@ class Warehouse(ABC):
         self, table: Table, measures: Collection[Measure]
     ) -> dict[Measure, Value | Unreadable]:
         """Take the measures in one scan where SQL allows. One that fails spares the others."""
-        from lintage.checks.warehouses.scan import measure
-
-        return measure(self, table, measures)
+        sql = Statements(self.dialect, table)
+        results: dict[Measure, Value | Unreadable] = {}
+        shared: dict[Measure, str] = {}
+        for measure in dict.fromkeys(measures):
+            try:
+                self._verify(table, measure)
+                if query := measure.own_query(sql):
+                    results |= self._take(sql, query, [measure])
+                else:
+                    shared[measure] = measure.expression(sql)
+            except LintageError as error:
+                results[measure] = Unreadable(str(error))
+        return results | self._scan(sql, shared) if shared else results
 
     def offenders(self, table: Table, measure: Measure, limit: int) -> list[str]:
         """A few of the different values that a counting measure objects to, as text."""
-        from lintage.checks.warehouses.scan import offenders
+        sql = Statements(self.dialect, table)
+        query = measure.offenders(sql)
+        if query is None or limit < 1:
+            return []
+        return [", ".join(values) for *values, _ in self._read(sql, f"{query} LIMIT {limit:d}")]
 
-        return offenders(self, table, measure, limit)
+    def _verify(self, table: Table, measure: Measure) -> None:  # noqa: B027 (most engines need none)
+        """Raise `WarehouseError` if the engine would misread the values that a measure takes."""
+
+    def _scan(
+        self, sql: Statements, expressions: dict[Measure, str]
+    ) -> dict[Measure, Value | Unreadable]:
+        started = monotonic()
+        columns = (f"{text} AS m{index}" for index, text in enumerate(expressions.values()))
+        try:
+            return self._take(sql, sql.select(", ".join(columns)), expressions)
+        except WarehouseError as error:
+            stopped = isinstance(error, Stopped) or monotonic() - started >= self.timeout
+            if len(expressions) == 1 or stopped or not self._is_readable(sql):
+                return dict.fromkeys(expressions, Unreadable(str(error)))
+        results: dict[Measure, Value | Unreadable] = {}
+        for measure, expression in expressions.items():
+            results |= self._scan(sql, {measure: expression})
+        return results
+
+    def _take(
+        self, sql: Statements, query: str, measures: Collection[Measure]
+    ) -> dict[Measure, Value | Unreadable]:
+        [row] = self._read(sql, query)
+        return {
+            measure: None if raw is None else measure.value(raw)
+            for measure, raw in zip(measures, row, strict=True)
+        }
+
+    def _is_readable(self, sql: Statements) -> bool:
+        """Whether the connection and the table are still there, so that a measure was at fault."""
+        try:
+            self.query(sql.select("1", "LIMIT 0"))
+        except WarehouseError:
+            return False
+        return True
+
+    def _read(self, sql: Statements, query: str) -> Sequence[Sequence[Any]]:
+        """Run a query on a table's rows. Its error quotes none of them."""
+        try:
+            return self.query(query)
+        except Stopped:
+            raise
+        except WarehouseError as error:
+            raise WarehouseError(sql.without_values(str(error))) from None
 
     @contextmanager
     def reporting(self, prefix: str = "") -> Iterator[None]:
@@ -153,24 +210,19 @@ class Warehouse(ABC):
             half = len(items) // 2
             return self._halving(items[:half], ask) | self._halving(items[half:], ask)
 
-    def _listed(
-        self, database: str | None, wanted: Sequence[Relation]
-    ) -> dict[tuple[str, str], list[TableColumn]]:
+    def _look_up(self, database: str | None, wanted: Sequence[Relation]) -> dict[Relation, Table]:
         listed: dict[tuple[str, str], list[TableColumn]] = {}
         for schema, table, column, kind in self._columns(database, wanted):
             columns = listed.setdefault((schema, table), [])
             if column is not None:
                 columns.append(TableColumn(column, kind))
-        return listed
-
-    def _look_up(self, database: str | None, wanted: Sequence[Relation]) -> dict[Relation, Table]:
-        listed = self._listed(database, wanted)
+        listed |= {key: [] for key in self._faults}
         folded = {(schema.lower(), table.lower()): (schema, table) for schema, table in listed}
         found = {}
         for relation in wanted:
-            key = (relation.schema or self.connection.schema or "", relation.name)
+            key = (self._schema(relation), relation.name)
             if not self.case_sensitive:
-                key = folded.get((key[0].lower(), key[1].lower()), key)
+                key = folded.get(self._folded(relation), key)
             elif key not in listed and not relation.quoted:
                 # The schema and the table are quoted, or not, each on its own.
                 forms = product(*((name, self._bare(name)) for name in key))

@@ -31,6 +31,7 @@ WHERE is_system_defined = 'NO' AND LOWER(table_name) IN ({names}) ORDER BY ordin
 
 class Engine(Warehouse):
     dialect = "bigquery"
+    case_sensitive = True
 
     def _connect(self) -> None:
         connection, options = self.connection, self.connection.options
@@ -112,31 +113,20 @@ class Engine(Warehouse):
                 raise self._timed_out() from None
             raise RuntimeError(message) from None
 
-    def _database(self, name: str | None) -> str | None:
-        return name or self.connection.database
-
-    def _look_up(self, database: str | None, wanted: Sequence[Relation]) -> dict[Relation, Table]:
-        """Letter case matters in the names of datasets and tables, though not of columns."""
-        listed = self._listed(database, wanted)
-        return {
-            relation: Table(Relation(database, *key, quoted=True), tuple(listed[key]))
-            for relation in wanted
-            if (key := (relation.schema or self.connection.schema or "", relation.name)) in listed
-        }
+    def _bare(self, name: str) -> str:
+        return name
 
     def _columns(self, database: str | None, relations: Sequence[Relation]) -> Iterator[ColumnRow]:
         datasets: dict[str, set[str]] = {}
         for it in relations:
-            datasets.setdefault(it.schema or self.connection.schema or "", set()).add(it.name)
+            datasets.setdefault(self._schema(it), set()).add(it.name)
         for dataset, names in datasets.items():
             faults = {name: "a wildcard is not one table" for name in names if name.endswith("*")}
             try:
                 yield from self._dataset_columns(database or "", dataset, names)
             except WarehouseError as error:
                 faults = dict.fromkeys(names, str(error))
-            for name, fault in faults.items():
-                self._faults[dataset, name] = fault
-                yield dataset, name, None, None
+            self._faults |= {(dataset, name): fault for name, fault in faults.items()}
 
     def _dataset_columns(self, project: str, dataset: str, names: set[str]) -> Iterator[ColumnRow]:
         listed = ", ".join(_quoted(name.lower(), "'") for name in sorted(names))

@@ -1,22 +1,12 @@
 """What DuckDB would misread in a CSV file with no warning. No message quotes a value."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
-from datetime import date
+from collections.abc import Callable, Sequence
 from typing import Any
 
-from lintage.checks.warehouses.base import identifier, literal
-from lintage.checks.warehouses.datafiles import is_csv, reader, text_reader
-from lintage.checks.warehouses.measures import (
-    Mean,
-    Measure,
-    Median,
-    Newest,
-    NotAllowed,
-    NotFound,
-    OutOfRange,
-)
-from lintage.checks.warehouses.tables import Table
+from lintage.checks.warehouses.datafiles import reader, text_reader
+from lintage.checks.warehouses.measures import Reading
+from lintage.checks.warehouses.quoting import identifier, literal
 
 Query = Callable[[str], Sequence[Sequence[Any]]]
 
@@ -93,44 +83,18 @@ def layout(query: Query, location: str) -> int | str:
     return int(rows) - 1
 
 
-def misread_values(query: Query, table: Table, measure: Measure) -> Iterator[tuple[str, str]]:
-    """Each file whose dates or numbers the measure cannot trust, and why."""
-    for source, name, kind in _readings(table, measure):
-        location = source.relation.location
-        find = {"DATE": _date_fault, "TIMESTAMP": _date_fault, "DOUBLE": _number_fault}.get(kind)
-        if not (find and location and is_csv(location)):
-            continue
-        if fault := find(query, location, name) or _cast_fault(query, source, name, kind):
-            yield location, fault
-
-
-def _readings(table: Table, measure: Measure) -> list[tuple[Table, str, str]]:
-    """The columns whose values a measure interprets, each with the type that it reads them as."""
-
-    def as_detected(source: Table, name: str) -> tuple[Table, str, str]:
-        column = source.column(name)
-        return source, name, (column and column.type) or ""
-
-    match measure:
-        case Newest(name) | OutOfRange(name, date(), _) | OutOfRange(name, _, date()):
-            return [(table, name, "DATE")]
-        case Mean(name) | Median(name) | OutOfRange(name):
-            return [(table, name, "DOUBLE")]
-        case NotAllowed(name) if as_detected(table, name)[2] == "DOUBLE":
-            return [as_detected(table, name)]
-        case NotFound(name, other, other_name):
-            return [as_detected(table, name), as_detected(other, other_name)]
-    return []
-
-
-def _cast_fault(query: Query, table: Table, name: str, kind: str) -> str | None:
-    column = table.column(name)
-    if not column or column.type != "VARCHAR":
+def misread(query: Query, location: str, reading: Reading) -> str | None:
+    """Why the dates or numbers in a file's column cannot be trusted."""
+    name, kind = reading.column, reading.type
+    if kind not in ("DATE", "TIMESTAMP", "DOUBLE"):
         return None
+    fault = (_number_fault if kind == "DOUBLE" else _date_fault)(query, location, name)
+    if fault or reading.table.type_of(name) != "VARCHAR":
+        return fault
     cast, expected = _EXPECTED[kind]
     [(row,)] = query(
         f"SELECT min(at_row) FROM (SELECT row_number() OVER () + 1 AS at_row, {identifier(name)}"
-        f" AS cell FROM {reader(table.relation.location or '', as_written=True)})"
+        f" AS cell FROM {reader(location, as_written=True)})"
         f" WHERE cell IS NOT NULL AND TRY_CAST(cell AS {cast}) IS NULL"
     )
     return f"in row {row:,}, column '{name}' cannot be read as {expected}" if row else None

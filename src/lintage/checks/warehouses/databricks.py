@@ -13,7 +13,8 @@ from typing import Any
 import requests
 from databricks import sql as driver
 
-from lintage.checks.warehouses.base import ColumnRow, Stopped, Warehouse, WarehouseError, identifier
+from lintage.checks.warehouses.base import ColumnRow, Stopped, Warehouse, WarehouseError
+from lintage.checks.warehouses.quoting import identifier
 from lintage.checks.warehouses.tables import Relation, Table
 
 _COLUMNS = """\
@@ -124,15 +125,9 @@ class Engine(Warehouse):
                 cursor.cancel()
             pause = 1
 
-    def _database(self, name: str | None) -> str | None:
-        return name or self.connection.database
-
     def _columns(self, database: str | None, relations: Sequence[Relation]) -> Iterator[ColumnRow]:
         catalog = (database or "").lower()
-        wanted = {
-            ((it.schema or self.connection.schema or "").lower(), it.name.lower())
-            for it in relations
-        }
+        wanted = set(map(self._folded, relations))
         if catalog not in ("hive_metastore", "spark_catalog"):  # These have no information schema.
             schemas, names = (_literals(each) for each in zip(*wanted, strict=True))
             sql = _COLUMNS.format(catalog=_path(catalog), schemas=schemas, names=names)
@@ -149,9 +144,9 @@ class Engine(Warehouse):
         except Stopped:
             raise
         except WarehouseError as error:
-            if _GONE.search(str(error)):
-                return
-            self._faults[schema, table], columns = str(error), {}
+            if not _GONE.search(str(error)):
+                self._faults[schema, table] = str(error)
+            return
         yield schema, table, None, None
         for column, kind in columns.items():
             yield schema, table, column, kind

@@ -6,7 +6,7 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-from lintage.checks.warehouses.base import literal
+from lintage.checks.warehouses.quoting import literal
 from lintage.checks.warehouses.tables import Relation
 
 SUFFIXES = (".parquet", ".csv", ".tsv", ".csv.gz", ".tsv.gz")

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 from threading import Timer
@@ -11,7 +11,7 @@ from typing import Any
 import duckdb
 
 from lintage.checks.warehouses import csv_faults
-from lintage.checks.warehouses.base import ColumnRow, Warehouse, WarehouseError, identifier, literal
+from lintage.checks.warehouses.base import ColumnRow, Warehouse, WarehouseError
 from lintage.checks.warehouses.datafiles import (
     SUFFIXES,
     Folder,
@@ -21,10 +21,8 @@ from lintage.checks.warehouses.datafiles import (
     reader,
     summary,
 )
-from lintage.checks.warehouses.measures import (
-    Measure,
-    Value,
-)
+from lintage.checks.warehouses.measures import Measure
+from lintage.checks.warehouses.quoting import identifier, literal
 from lintage.checks.warehouses.tables import Gone, Relation, Table, TableColumn, Unreadable, is_call
 from lintage.files import short_path
 from lintage.files.urls import is_url, without_secrets
@@ -88,10 +86,7 @@ class Engine(Warehouse):
     def _columns(self, database: str | None, relations: Sequence[Relation]) -> Iterator[ColumnRow]:
         database = database or self._current
         here = f"database_name = {literal(database)}"
-        wanted = {
-            ((each.schema or self.connection.schema or "").lower(), each.name.lower())
-            for each in relations
-        }
+        wanted = set(map(self._folded, relations))
         # The catalog has a view's columns as they were when it was made, so views are bound anew.
         listed = self.query(f"SELECT schema_name, view_name FROM duckdb_views() WHERE {here}")
         views = {
@@ -102,7 +97,6 @@ class Engine(Warehouse):
         for source, columns in self._halving(list(views), self._describe).items():
             if isinstance(columns, Unreadable):
                 self._faults[views[source]] = columns.reason
-                yield (*views[source], None, None)
             else:
                 yield from ((*views[source], *column) for column in columns)
         if len(views) < len(wanted):
@@ -144,24 +138,17 @@ class Engine(Warehouse):
         return found | super().tables(stored)
 
     def last_altered(self, tables: Sequence[Table]) -> dict[Table, datetime]:
-        with self.reporting():
-            return {
-                table: datetime.fromtimestamp(max(map(os.path.getmtime, files)), UTC)
-                for table in tables
-                if table.relation.location and (files := matching(table.relation.location))
-            }
+        return {
+            table: datetime.fromtimestamp(max(map(os.path.getmtime, files)), UTC)
+            for table in tables
+            if table.relation.location and (files := matching(table.relation.location))
+        }
 
-    def measure(
-        self, table: Table, measures: Collection[Measure]
-    ) -> dict[Measure, Value | Unreadable]:
-        faults: dict[Measure, Value | Unreadable] = {}
-        for each in measures:
-            try:
-                for location, fault in csv_faults.misread_values(self.query, table, each):
-                    faults[each] = Unreadable(f"{_shown(location)}: {fault}")
-            except WarehouseError as error:
-                faults[each] = Unreadable(str(error))
-        return faults | super().measure(table, [it for it in measures if it not in faults])
+    def _verify(self, table: Table, measure: Measure) -> None:
+        for reading in measure.readings(table):
+            location = reading.table.relation.location or ""
+            if is_csv(location) and (fault := csv_faults.misread(self.query, location, reading)):
+                raise WarehouseError(f"{_shown(location)}: {fault}")
 
     def _describe_files(
         self, locations: Sequence[str]

@@ -1,23 +1,55 @@
-"""The numbers that a warehouse can be asked for. Columns are named as the engine holds them.
+"""What a warehouse can be asked about a table's rows, and the measures that check types share.
 
-Nulls are left out of every measure but `Rows` and `Nulls`.
+Columns are named as the engine holds them. Nulls are left out of all but `Rows` and `Nulls`.
 """
 
-from datetime import date, datetime
+from datetime import datetime
+from typing import Any
 
 from msgspec import Struct
 
-from lintage.checks.warehouses.tables import Table
+from lintage.checks.warehouses.statements import Statements
+from lintage.checks.warehouses.tables import Table, Unreadable
 
-Bound = int | float | date | datetime
+# A count is an int. Any other measure is None where there are no values.
+Value = int | float | datetime | None
+
+
+class Reading(Struct):
+    """A column whose values a measure interprets, and DuckDB's name for the type they are given."""
+
+    table: Table
+    column: str
+    type: str | None
 
 
 class Measure(Struct, frozen=True):
-    pass
+    """One value from a table's rows. Equal measures are taken once."""
+
+    def expression(self, sql: Statements) -> str:
+        """The aggregate that gives the value, in the scan that the table's measures share."""
+        raise NotImplementedError(f"{type(self).__name__} has no SQL")
+
+    def own_query(self, sql: Statements) -> str | None:
+        """The whole query, for a measure that cannot share a scan."""
+        return None
+
+    def offenders(self, sql: Statements) -> str | None:
+        """The query for the values that it objects to, if there can be any."""
+        return None
+
+    def value(self, raw: Any) -> Value | Unreadable:
+        """Convert what the driver gave, which is not null."""
+        return int(raw)
+
+    def readings(self, table: Table) -> list[Reading]:
+        """What to verify first in a CSV file, where numbers and dates can be misread."""
+        return []
 
 
 class Rows(Measure, frozen=True):
-    pass
+    def expression(self, sql: Statements) -> str:
+        return "COUNT(*)"
 
 
 class Nulls(Measure, frozen=True):
@@ -25,56 +57,25 @@ class Nulls(Measure, frozen=True):
 
     columns: tuple[str, ...]
 
-
-class Distinct(Measure, frozen=True):
-    """How many different combinations the columns have. Its offenders are the repeated ones."""
-
-    columns: tuple[str, ...]
-
-
-class Newest(Measure, frozen=True):
-    """The latest date or time, as a datetime in UTC. A value with no zone is taken to be in UTC."""
-
-    column: str
+    def expression(self, sql: Statements) -> str:
+        if len(self.columns) == 1:
+            return f"COUNT(*) - COUNT({sql.column(self.columns[0])})"
+        return f"COUNT(CASE WHEN NOT ({sql.present(self.columns)}) THEN 1 END)"
 
 
-class Mean(Measure, frozen=True):
-    column: str
-
-
-class Median(Measure, frozen=True):
-    column: str
-
-
-class NotAllowed(Measure, frozen=True):
-    """How many values are none of these, each read as the column's type."""
+class Offending(Measure, frozen=True):
+    """How many of a column's values do not meet a condition."""
 
     column: str
-    values: tuple[str, ...]
 
+    def condition(self, sql: Statements) -> str:
+        raise NotImplementedError(f"{type(self).__name__} has no SQL")
 
-class NotMatching(Measure, frozen=True):
-    """How many values, as text, do not match the regular expression from start to end."""
+    def offends(self, sql: Statements) -> str:
+        return f"{sql.present([self.column])} AND NOT ({self.condition(sql)})"
 
-    column: str
-    pattern: str
+    def expression(self, sql: Statements) -> str:
+        return f"COUNT(CASE WHEN {self.offends(sql)} THEN 1 END)"
 
-
-class OutOfRange(Measure, frozen=True):
-    """How many values lie outside the bounds, which are inclusive."""
-
-    column: str
-    low: Bound | None
-    high: Bound | None
-
-
-class NotFound(Measure, frozen=True):
-    """How many values are absent from a column of another table."""
-
-    column: str
-    other: Table
-    other_column: str
-
-
-# A count is an int. A mean, median or newest value is None where there are no values.
-Value = int | float | datetime | None
+    def offenders(self, sql: Statements) -> str:
+        return sql.commonest([sql.text(self.column)], f"WHERE {self.offends(sql)} GROUP BY 1")

@@ -6,7 +6,8 @@ from typing import Any
 
 import psycopg
 
-from lintage.checks.warehouses.base import ColumnRow, Warehouse, literal
+from lintage.checks.warehouses.base import ColumnRow, Warehouse
+from lintage.checks.warehouses.quoting import literal
 from lintage.checks.warehouses.tables import Relation
 
 # Whatever libpq knows is passed on, so that none, such as channel_binding, is quietly dropped.
@@ -94,7 +95,7 @@ class Engine(Warehouse):
 
         sql = _COLUMNS.format(
             names=spellings({each.name for each in relations}),
-            schemas=spellings({each.schema or self.connection.schema or "" for each in relations}),
+            schemas=spellings(set(map(self._schema, relations))),
         )
         for schema, table, column, kind, allowed in self.query(sql):
             if not allowed:

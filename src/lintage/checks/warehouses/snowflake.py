@@ -12,7 +12,8 @@ import snowflake.connector
 from cryptography.hazmat.primitives import serialization
 from snowflake.connector import errors
 
-from lintage.checks.warehouses.base import ColumnRow, Warehouse, WarehouseError, identifier, literal
+from lintage.checks.warehouses.base import ColumnRow, Warehouse, WarehouseError
+from lintage.checks.warehouses.quoting import identifier, literal
 from lintage.checks.warehouses.tables import Relation, Table
 
 _OPTIONS = (
@@ -93,7 +94,7 @@ class Engine(Warehouse):
             },
         )
         self._session.telemetry_enabled = False
-        self._database_name = self._session.database or connection.database
+        connection.database = self._session.database or connection.database
         connection.schema = self._session.schema or connection.schema or "PUBLIC"
 
     def _private_key(self) -> bytes | None:
@@ -148,9 +149,6 @@ class Engine(Warehouse):
     def _records(self, sql: str) -> list[Record]:
         return [dict(zip(self._headings, row, strict=True)) for row in self.query(sql)]
 
-    def _database(self, name: str | None) -> str | None:
-        return name or self._database_name
-
     def _bare(self, name: str) -> str:
         return name.upper()
 
@@ -189,7 +187,7 @@ class Engine(Warehouse):
         self, database: str | None, view: str, prefix: str, relations: Sequence[Relation]
     ) -> list[Record]:
         """A view of the information schema, which refuses queries that are not selective."""
-        schemas = self._spellings(it.schema or self.connection.schema or "" for it in relations)
+        schemas = self._spellings(map(self._schema, relations))
         records = self._records(
             f"SELECT * FROM {identifier(database or '')}.information_schema.{view} "
             f"WHERE {prefix}_schema IN ({schemas}) "

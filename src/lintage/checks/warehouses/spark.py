@@ -16,14 +16,8 @@ from uuid import uuid4
 from pyspark.sql import SparkSession
 from pyspark.sql.types import ArrayType, DataType, MapType, StructField, StructType
 
-from lintage.checks.warehouses.base import (
-    Answer,
-    ColumnRow,
-    Stopped,
-    Warehouse,
-    WarehouseError,
-    identifier,
-)
+from lintage.checks.warehouses.base import Answer, ColumnRow, Stopped, Warehouse, WarehouseError
+from lintage.checks.warehouses.quoting import identifier
 from lintage.checks.warehouses.tables import Relation, Unreadable
 
 _SETTINGS = {
@@ -150,9 +144,8 @@ class Engine(Warehouse):
 
     def _columns(self, database: str | None, relations: Sequence[Relation]) -> Iterator[ColumnRow]:
         wanted: dict[str, set[str]] = {}
-        for each in relations:
-            schema = (each.schema or self.connection.schema or "").lower()
-            wanted.setdefault(schema, set()).add(each.name.lower())
+        for schema, name in map(self._folded, relations):
+            wanted.setdefault(schema, set()).add(name)
         tables = {}
         for schema, names in wanted.items():
             namespace = identifier(database or "", schema, quote="`")
@@ -163,7 +156,6 @@ class Engine(Warehouse):
             except WarehouseError as error:
                 if "SCHEMA_NOT_FOUND" not in str(error):
                     self._faults.update({(schema, name): str(error) for name in names})
-                    yield from ((schema, name, None, None) for name in names)
                 continue
             for _, name, temporary in listed:
                 if name.lower() in names and not temporary:

@@ -1,6 +1,7 @@
 """What is asked for in a warehouse, and what is found there."""
 
 import re
+from collections.abc import Callable
 
 from msgspec import Struct
 
@@ -20,6 +21,11 @@ class Relation(Struct, frozen=True):
 def is_call(location: str) -> bool:
     """dbt-duckdb also takes SQL for a location, such as read_csv(...) or a query in brackets."""
     return re.fullmatch(r"(?s)\w*\s*\(.*\)", location) is not None
+
+
+def column_key(dialect: str | None) -> Callable[[str], str]:
+    """What makes two columns' names equal where the engine takes them for the same."""
+    return str if dialect in ("postgres", "snowflake") else str.lower
 
 
 class TableColumn(Struct, frozen=True, gc=False):
@@ -42,6 +48,10 @@ class Table(Struct, frozen=True):
         alike = [column for column in self.columns if column.name.lower() == name.lower()]
         found = [column for column in alike if column.name == name] or alike
         return found[0] if len(found) == 1 else None
+
+    def type_of(self, name: str) -> str | None:
+        column = self.column(name)
+        return column.type if column else None
 
 
 class Gone(Struct, frozen=True):

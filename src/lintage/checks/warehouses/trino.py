@@ -6,14 +6,8 @@ from typing import Any
 
 from trino import auth, dbapi, exceptions
 
-from lintage.checks.warehouses.base import (
-    ColumnRow,
-    Stopped,
-    Warehouse,
-    WarehouseError,
-    identifier,
-    literal,
-)
+from lintage.checks.warehouses.base import ColumnRow, Stopped, Warehouse, WarehouseError
+from lintage.checks.warehouses.quoting import identifier, literal
 from lintage.checks.warehouses.tables import Gone, Relation, Unreadable
 
 
@@ -76,13 +70,10 @@ class Engine(Warehouse):
             raise ConnectionError(str(error)) from None
         return rows
 
-    def _database(self, name: str | None) -> str | None:
-        return name or self.connection.database
-
     def _columns(self, database: str | None, relations: Sequence[Relation]) -> list[ColumnRow]:
         if not database:
             raise WarehouseError("no catalog is given. Add one: trino://HOST/CATALOG.")
-        wanted = {self._key(each) for each in relations}
+        wanted = set(map(self._folded, relations))
         catalog = identifier(database, "information_schema")
         schemas = f"table_schema IN ({', '.join({literal(schema) for schema, _ in wanted})})"
         names = f"table_name IN ({', '.join({literal(name) for _, name in wanted})})"
@@ -107,7 +98,7 @@ class Engine(Warehouse):
         for relation in relations:
             database = self._database(relation.database) or ""
             try:
-                self._validate([identifier(database, *self._key(relation))])
+                self._validate([identifier(database, *self._folded(relation))])
                 found[relation] = Unreadable("the table exists, but its columns are hidden")
             except Stopped:
                 raise
@@ -120,6 +111,3 @@ class Engine(Warehouse):
         reads = ", ".join(f"EXISTS (SELECT * FROM {table})" for table in tables)
         self.query(f"EXPLAIN (TYPE VALIDATE) SELECT {reads}")
         return [None] * len(tables)
-
-    def _key(self, relation: Relation) -> tuple[str, str]:
-        return (relation.schema or self.connection.schema or "").lower(), relation.name.lower()

@@ -2,10 +2,12 @@
 
 from argparse import Namespace
 from contextlib import suppress
-from typing import Any, get_args
+from typing import Any
 
 from lintage.api import checks
-from lintage.checks.definitions import CHECK_TYPES, Allowance, SchemaCheck, Trend
+from lintage.checks.quantities import Written
+from lintage.checks.types import CHECK_TYPES
+from lintage.checks.types.settings import Setting, settings_of
 from lintage.cli import console, options
 from lintage.cli.checks import shared
 from lintage.errors import LintageError
@@ -20,38 +22,32 @@ def _written(text: str) -> int | float | str:
     return text
 
 
-_SETTINGS: dict[str, dict[str, Any]] = {
-    "name": {"help": "the check's name (default: DATASET.TYPE)"},
-    "severity": {
-        "choices": ("moderate", "critical"),
-        "type": str.lower,
-        "help": "default: moderate",
-    },
-    "note": {"metavar": "TEXT", "help": "why the check exists; it goes into each alert"},
-    "escalate_after": {"metavar": "N", "type": int, "help": "critical after N failures in a row"},
-    "allowance": {
-        "choices": get_args(Allowance),
-        "type": str.upper,
-        "metavar": "NAME",
-        "help": ", ".join(get_args(Allowance)),
-    },
-    "allow_widening": {"action": "store_const", "const": True, "help": "let a type widen"},
-    "column_type": {"metavar": "TYPE", "help": "the type that the column must have"},
-    "min": {"type": _written, "help": "a number, a share like 5%%, a duration like 6h, or a date"},
-    "max": {"type": _written, "help": "the upper bound, written like --min"},
-    "trend": {"choices": get_args(Trend), "metavar": "NAME", "help": ", ".join(get_args(Trend))},
-    "deviations": {
-        "metavar": "N",
-        "type": float,
-        "help": "stay within N deviations of the recent median",
-    },
-    "window": {"metavar": "N", "type": int, "help": "how many values are recent (default: 30)"},
-    "values": {"nargs": "+", "metavar": "VALUE", "help": "the allowed values"},
-    "pattern": {"metavar": "REGEX", "help": "what each whole value must match"},
-    "tolerance": {"metavar": "SHARE", "type": _written, "help": "how many values may offend"},
-    "to": {"metavar": "DATASET", "help": "where a relation's values must be found"},
-    "to_column": {"metavar": "NAME", "help": "its column (default: the same name)"},
+# One flag serves all the types that have a setting of its name. --column is made by hand.
+_SETTINGS = {
+    name: setting
+    for kind in CHECK_TYPES.values()
+    for name, setting in settings_of(kind).items()
+    if name not in ("column", "columns")
 }
+
+
+def _flag(setting: Setting) -> dict[str, Any]:
+    """How argparse reads the setting, and what it says of it."""
+    phrase = setting.help[0].lower() + setting.help[1:].removesuffix(".")
+    flag: dict[str, Any] = {"help": phrase.replace("%", "%%")}
+    if setting.type is bool:
+        return flag | {"action": "store_const", "const": True}
+    flag["metavar"] = setting.metavar or "NAME"
+    if choices := setting.choices:
+        flag["help"] += f": {', '.join(choices)}"
+        flag |= {"choices": choices, "type": str.upper if choices[0].isupper() else str.lower}
+    elif setting.type in (int, float):
+        flag |= {"metavar": "N", "type": setting.type}
+    elif setting.type == Written:
+        flag["type"] = _written
+    elif setting.type == tuple[str, ...]:
+        flag["nargs"] = "+"
+    return flag
 
 
 def add_arguments(parser: options.Parser) -> None:
@@ -59,7 +55,6 @@ def add_arguments(parser: options.Parser) -> None:
     parser.add_argument("type", nargs="?", choices=CHECK_TYPES, metavar="TYPE", help=help)
     parser.add_repeatable("-s", "--select", metavar="SELECTOR", help="the datasets to check")
     parser.add_repeatable("-e", "--exclude", metavar="SELECTOR", help="leave out what this picks")
-    parser.add_argument("--schedule", metavar="NAME", help="the schedule to check")
     parser.add_argument(
         "--recommended", action="store_true", help="add all that the schedule lacks"
     )
@@ -67,8 +62,8 @@ def add_arguments(parser: options.Parser) -> None:
     parser.add_repeatable(
         "--column", "--columns", metavar="NAME", help="the column; repeat it for a primary key"
     )
-    for name, details in _SETTINGS.items():
-        parser.add_argument(f"--{name.replace('_', '-')}", **details)
+    for name, setting in _SETTINGS.items():
+        parser.add_argument(f"--{name.replace('_', '-')}", **_flag(setting))
     shared.add_suite(parser)
 
 
@@ -81,32 +76,23 @@ def run(arguments: Namespace) -> int:
             raise LintageError(
                 "--recommended takes --schedule NAME, and no type, selector or name."
             )
-        added = checks.add_recommended(shared.suite(arguments), arguments.schedule, **settings)
+        added = checks.add_recommended(shared.suite(arguments), **settings)
     elif not arguments.type:
         raise LintageError("say which type of check to add, or use --schedule NAME --recommended.")
     else:
-        if arguments.type == "primary_key":
+        if "columns" in settings_of(CHECK_TYPES[arguments.type]):
             settings["columns"] = arguments.column or None
         elif len(arguments.column) > 1:
             raise LintageError(f"a {arguments.type} check takes one --column.")
         else:
             settings["column"] = next(iter(arguments.column), None)
         selectors = arguments.select, arguments.exclude
-        added = checks.add(
-            shared.suite(arguments),
-            arguments.type,
-            *selectors,
-            schedule=arguments.schedule,
-            **settings,
-        )
+        added = checks.add(shared.suite(arguments), arguments.type, *selectors, **settings)
 
     lines = [f"Kept {check.name}, which was there already." for check in added.kept]
     for check in added.new:
-        captured = (
-            f", with {plural(len(check.columns), 'column')}"
-            if isinstance(check, SchemaCheck)
-            else ""
-        )
+        pinned = check.pinned
+        captured = "" if pinned is None else f", with {plural(len(pinned), 'column')}"
         lines.append(f"Added {check.name} ({check.severity}){captured}.")
     console.show("\n".join(map(one_line, lines)) or "The schedule has every recommended check.")
     if unread := added.unverified:

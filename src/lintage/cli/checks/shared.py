@@ -3,7 +3,7 @@
 from argparse import Namespace
 
 from lintage.api.checks import Pick, Suite, open_checks
-from lintage.checks.definitions import CHECK_TYPES
+from lintage.checks.types import CHECK_TYPES
 from lintage.cli import options
 
 
