@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from itertools import chain
 
 import msgspec
+from msgspec.structs import astuple
 
 from lintage.history.database import Database
 from lintage.history.records import Alert, Build, Reading, State, StoredResult
@@ -59,21 +60,10 @@ class History:
             [(key, body) for body, key in ids.items()],
         )
         self._run_many(
-            "insert into lintage_results values (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            [
-                (
-                    self._project,
-                    it.check,
-                    it.at,
-                    it.series,
-                    it.status,
-                    it.severity,
-                    it.value,
-                    it.message,
-                    ids[it.definition],
-                )
-                for it in results
-            ],
+            """insert into lintage_results
+            (project, at, name, series, status, severity, value, message, definition)
+            values (?, ?, ?, ?, ?, ?, ?, ?, ?)""",
+            [(self._project, *astuple(it)[:-1], ids[it.definition]) for it in results],
         )
 
     def recent(self, checks: Sequence[str], limit: int) -> dict[str, list[StoredResult]]:
@@ -170,19 +160,9 @@ class History:
         """A build that is already on record is not counted again."""
         with self.transaction():
             self._run_many(
-                "insert into lintage_builds values (?, ?, ?, ?, ?, ?, ?) on conflict do nothing",
-                [
-                    (
-                        self._project,
-                        it.invocation,
-                        it.dataset,
-                        it.status,
-                        int(it.updated),
-                        it.started,
-                        it.finished,
-                    )
-                    for it in builds
-                ],
+                """insert into lintage_builds values (?, ?, ?, ?, cast(? as integer), ?, ?)
+                on conflict do nothing""",
+                [(self._project, *astuple(build)) for build in builds],
             )
 
     def builds(self, dataset: str, limit: int) -> list[Build]:

@@ -88,26 +88,16 @@ def open_dump(path: str) -> Iterator[Repository]:
         by_model.setdefault(each.model, []).append(each)
 
     def fetch(kind: type[Row]) -> list[list[Any]]:
-        found = by_model.get(
-            f"metadata.{_DUMP_NAMES.get(kind.table, kind.table).replace('_', '')}", []
-        )
+        found = by_model.get(f"metadata.{_model_name(kind)}")
+        if not found:
+            return []
         found.sort(key=lambda each: each.pk if isinstance(each.pk, int) else 0)
         # A dump has no `_id` on foreign keys. Decoding into a struct skips the other fields unread.
-        names = [name.removesuffix("_id") for name in kind.__struct_fields__[1:]]
-        spare = [OLD_COLUMNS[name] for name in names if name in OLD_COLUMNS]
-        shape = msgspec.defstruct("Fields", [(name, Any, msgspec.UNSET) for name in names + spare])
-        decode, rows = msgspec.json.Decoder(shape).decode, []
-        for each in found:
-            values = list(msgspec.structs.astuple(decode(each.fields)))
-            if msgspec.UNSET in values[: len(names)]:
-                stated = {
-                    n: v
-                    for n, v in zip(names + spare, values, strict=True)
-                    if v is not msgspec.UNSET
-                }
-                values = [stated[name] for name in _present(path, kind, names, stated)]
-            rows.append([each.pk, *values[: len(names)]])
-        return rows
+        wanted = [name.removesuffix("_id") for name in kind.__struct_fields__[1:]]
+        stated = msgspec.json.decode(found[0].fields, type=dict[str, msgspec.Raw])
+        shape = msgspec.defstruct("Fields", _present(path, kind, wanted, stated))
+        decode = msgspec.json.Decoder(shape).decode
+        return [[each.pk, *msgspec.structs.astuple(decode(each.fields))] for each in found]
 
     repository = Repository(path, fetch)
     if not repository.rows(Schema):
@@ -121,8 +111,9 @@ class _Object(msgspec.Struct, gc=False):
     pk: Any = None
 
 
-# The one table that is read whose model is not simply its name without underscores.
-_DUMP_NAMES = {"query_aggregate_node_group_key": "queryaggregategroupkey"}
+def _model_name(kind: type[Row]) -> str:
+    """Django's name for a table: with one exception, the table's own without underscores."""
+    return kind.table.replace("_node_group_key", "_group_key").replace("_", "")
 
 
 def _database(label: str, connection: Any, listing: str) -> Repository:
@@ -131,17 +122,15 @@ def _database(label: str, connection: Any, listing: str) -> Repository:
         raise LintageError(f"{label}: not an elevata repository: it has no target_schema table.")
 
     def fetch(kind: type[Row]) -> Sequence[Sequence[Any]]:
-        table = kind.old_table if kind.old_table in tables else kind.table
+        old_table = f"metadata_{_model_name(kind)}"  # Some were named so before elevata 1.4.2.
+        table = old_table if old_table in tables else kind.table
         if table not in tables:
             raise _too_old(label, f"it has no table {table}")
         found = {it[0] for it in connection.execute(f'select * from "{table}" limit 0').description}
         columns = ", ".join(
             f'"{it}"' for it in _present(label, kind, kind.__struct_fields__, found)
         )
-        rows: list[Any] = connection.execute(
-            f'select {columns} from "{table}" order by id'
-        ).fetchall()
-        return rows
+        return list(connection.execute(f'select {columns} from "{table}" order by id').fetchall())
 
     return Repository(label, fetch)
 

@@ -1,6 +1,6 @@
 """Translating a repository's rows into a project."""
 
-from collections.abc import Sequence
+from collections import defaultdict
 from contextlib import AbstractContextManager
 from datetime import date
 from operator import attrgetter
@@ -207,31 +207,24 @@ class _Reader:
             model.parents.append(parent)
             parent.children.append(model)
 
-        with_predicate: dict[int, frozenset[str]] = {}
+        mentioned: dict[int, frozenset[str]] = defaultdict(frozenset)
         for it in self._rows(tables.JoinPredicate):
-            named = names_in(it.left_expr, it.right_expr, it.right_expr_2)
-            with_predicate[it.join_id] = named | with_predicate.get(it.join_id, frozenset())
+            mentioned[it.join_id] |= names_in(it.left_expr, it.right_expr, it.right_expr_2)
         for join in sorted(self._rows(tables.Join), key=attrgetter("join_order")):
-            self._models[join.target_dataset_id].mentions |= with_predicate.get(
-                join.id, frozenset()
-            )
+            model = self._models[join.target_dataset_id]
+            model.mentions |= mentioned.get(join.id, frozenset())
             sides = inputs[join.left_input_id], inputs[join.right_input_id]
-            if (joins := self._models[join.target_dataset_id].joins) is not None:
-                joins.append(Join(*sides, join.join_type.lower(), join.id in with_predicate))
+            if model.joins is not None:
+                model.joins.append(Join(*sides, join.join_type.lower(), join.id in mentioned))
 
     def _read_owners(self) -> None:
         people = {row.id: row.name or row.email or "" for row in self._rows(tables.Person)}
         today = date.today().isoformat()
-        owned: Sequence[tuple[Dataset, tables.Ownership]] = [
-            *(
-                (self._models[it.target_dataset_id], it)
-                for it in self._rows(tables.TargetOwnership)
-            ),
-            *(
-                (self._sources[it.source_dataset_id], it)
-                for it in self._rows(tables.SourceOwnership)
-            ),
-        ]
+        owned: list[tuple[Dataset, tables.Ownership]] = []
+        for target in self._rows(tables.TargetOwnership):
+            owned.append((self._models[target.target_dataset_id], target))
+        for source in self._rows(tables.SourceOwnership):
+            owned.append((self._sources[source.source_dataset_id], source))
         for dataset, row in sorted(owned, key=lambda pair: not pair[1].is_primary_owner):
             current = str(row.since or today)[:10] <= today <= str(row.until or today)[:10]
             if current and (name := people[row.person_id]) and name not in dataset.owners:

@@ -11,8 +11,6 @@ from msgspec import Struct
 
 class Row(Struct, array_like=True, gc=False):
     table: ClassVar[str]
-    # What the table was called before elevata 1.4.2.
-    old_table: ClassVar[str] = ""
 
     id: int
 
@@ -126,7 +124,7 @@ class ColumnInput(Row):
 
 
 class Join(Row):
-    table, old_table = "target_dataset_join", "metadata_targetdatasetjoin"
+    table = "target_dataset_join"
     target_dataset_id: int
     left_input_id: int
     right_input_id: int
@@ -135,7 +133,7 @@ class Join(Row):
 
 
 class JoinPredicate(Row):
-    table, old_table = "target_dataset_join_predicate", "metadata_targetdatasetjoinpredicate"
+    table = "target_dataset_join_predicate"
     join_id: int
     left_expr: str | None
     right_expr: str | None
@@ -156,10 +154,10 @@ class Ownership(Row):
 
 
 class TargetOwnership(Ownership):
-    table, old_table = "target_dataset_ownership", "metadata_targetdatasetownership"
+    table = "target_dataset_ownership"
     target_dataset_id: int
 
 
 class SourceOwnership(Ownership):
-    table, old_table = "source_dataset_ownership", "metadata_sourcedatasetownership"
+    table = "source_dataset_ownership"
     source_dataset_id: int
