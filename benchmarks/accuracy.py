@@ -8,7 +8,7 @@ from pathlib import Path
 import lintage
 from benchmarks.harness import SHARED
 from lintage.model import Model
-from lintage.platforms.tracing import Tracing, trace_project
+from lintage.platforms.dbt.lineage import Tracing, trace_project
 
 # Its catalog is from an older run than its SQL.
 _STALE = {"v12-duckdb-nba"}

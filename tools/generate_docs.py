@@ -7,11 +7,11 @@ from pathlib import Path
 
 import msgspec
 
+from lintage.api.commands import list_rules
 from lintage.lint.configure import FIELD_RULE
 from lintage.lint.formats.rule_pages import markdown_section, toml_value
 from lintage.lint.needs import NEEDS
 from lintage.lint.peers import NOTE, PEERS, checks_of
-from lintage.lint.rule_set import list_rules
 from lintage.lint.rules import catalogue
 from lintage.settings.definition import SETTING_TYPES, Settings
 

@@ -12,13 +12,14 @@ from typing import Any, Literal, TypeVar
 
 import msgspec
 
+from lintage.api.commands import list_rules
 from lintage.errors import LintageError, unknown
 from lintage.lint import RuleDefinition, RuleViolation
 from lintage.lint.configure import with_table
 from lintage.lint.results import Result
 from lintage.lint.rule import AnyRule, definition_of
-from lintage.lint.rule_set import list_rules
-from lintage.lint.runner import evaluate
+from lintage.lint.runner import Runner
+from lintage.lint.waivers import read_waivers
 from lintage.model import (
     Column,
     Dataset,
@@ -130,7 +131,10 @@ def _judge(
         raise TypeError(f"{definition.name} does not judge a {subject.resource_type}.")
     whole = subject if isinstance(subject, Project) else project([subject])
     selected = set() if isinstance(subject, Project) else {subject}
-    evaluations, overall = evaluate(whole, [definition.replace(needs=None)], Settings(), selected)
+    runner = Runner(
+        whole, Settings(), read_waivers(whole, Settings(), selected, [], list), selected
+    )
+    evaluations, overall = runner.run([definition]), runner.overall
     evaluation = overall if isinstance(subject, Project) else evaluations.get(subject.unique_id)
     result = evaluation.results.get(definition.name) if evaluation else None
     if result and result.status == "ERR":

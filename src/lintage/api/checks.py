@@ -1,5 +1,8 @@
 """Live checks, for Python callers. Start with `open_checks`."""
 
+import os
+from typing import Unpack
+
 from lintage.checks.definitions import Group, Schedule, Subscriber
 from lintage.checks.editing import (
     accept,
@@ -17,8 +20,10 @@ from lintage.checks.editing import (
 )
 from lintage.checks.reading import digest, history, latest, schedules
 from lintage.checks.running import run
-from lintage.checks.suite import Pick, Suite, open_checks
+from lintage.checks.suite import Access, Pick, Suite
 from lintage.checks.watching import Alarm, watch
+from lintage.settings.loading import StrPath
+from lintage.workspace.workspace import InputOptions, Workspace
 
 __all__ = [
     "Alarm",
@@ -47,3 +52,28 @@ __all__ = [
     "update",
     "watch",
 ]
+
+
+def open_checks(
+    path: StrPath | None = None,
+    *,
+    file: StrPath | None = None,
+    warehouse: str | None = None,
+    catalog: StrPath | None = None,
+    target: str | None = None,
+    profiles_dir: str | None = None,
+    timeout: float = 300,
+    history: str | None = None,
+    **options: Unpack[InputOptions],
+) -> Suite:
+    """Read the project. Each function that is given the suite reads the checks `file` afresh."""
+    access = Access(
+        file=file,
+        warehouse=warehouse,
+        catalog=os.fspath(catalog) if catalog else None,
+        target=target,
+        profiles_dir=profiles_dir,
+        timeout=timeout,
+        history=history,
+    )
+    return Workspace(path, **options).suite(access)

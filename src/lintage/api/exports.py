@@ -3,8 +3,18 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from lintage.api.commands import (
+    check_health,
+    create_baseline,
+    diff_projects,
+    fix_project,
+    lint_project,
+    list_rules,
+    load_project,
+    prune_baseline,
+    trace_columns,
+)
 from lintage.api.formats import render
-from lintage.api.lint import lint_project
 from lintage.errors import LintageError
 from lintage.lint import (
     NOT_APPLICABLE,
@@ -19,7 +29,6 @@ from lintage.lint import (
     rule_filter,
 )
 from lintage.lint.results import Evaluation, Report, Result
-from lintage.lint.rule_set import list_rules
 from lintage.model import (
     Column,
     Constraint,
@@ -40,38 +49,25 @@ from lintage.model import (
     Test,
     UnitTest,
 )
+from lintage.model.findings import Finding
 from lintage.settings.definition import Badge, LayerSettings, Settings, TeamSettings, WaiverSettings
-from lintage.workspace.workspace import load_project
 
 if TYPE_CHECKING:
-    from lintage.api.baseline import create_baseline, prune_baseline
-    from lintage.api.diff import diff_projects
-    from lintage.api.fix import fix_project
-    from lintage.api.health import check_health
-    from lintage.api.init import init_project
-    from lintage.api.lineage import trace_columns
-    from lintage.api.teams import leaderboard
     from lintage.diff.records import Change, DiffReport
-    from lintage.lint.findings import Finding, findings_of
-    from lintage.lint.health import DatasetHealth, HealthFinding, HealthReport
+    from lintage.lint.findings import findings_of
+    from lintage.lint.health import DatasetHealth, HealthReport
+    from lintage.lint.leaderboard import leaderboard
+    from lintage.workspace.initialising import init_project
 
 # Every file of custom rules imports this module, so these wait until they are asked for.
 _LATER = {
-    "create_baseline": "lintage.api.baseline",
-    "prune_baseline": "lintage.api.baseline",
-    "diff_projects": "lintage.api.diff",
-    "fix_project": "lintage.api.fix",
-    "check_health": "lintage.api.health",
-    "init_project": "lintage.api.init",
-    "trace_columns": "lintage.api.lineage",
-    "leaderboard": "lintage.api.teams",
     "Change": "lintage.diff.records",
     "DiffReport": "lintage.diff.records",
-    "Finding": "lintage.lint.findings",
     "findings_of": "lintage.lint.findings",
     "DatasetHealth": "lintage.lint.health",
-    "HealthFinding": "lintage.lint.health",
     "HealthReport": "lintage.lint.health",
+    "leaderboard": "lintage.lint.leaderboard",
+    "init_project": "lintage.workspace.initialising",
 }
 
 __all__ = [
@@ -86,7 +82,6 @@ __all__ = [
     "Evaluation",
     "Exposure",
     "Finding",
-    "HealthFinding",
     "HealthReport",
     "Layer",
     "LayerSettings",

@@ -57,7 +57,7 @@ def read_columns(state: State, id: FromQuery[str]) -> list[tuple[str, str | None
 @get("/trace", sync_to_thread=True)
 def read_trace(state: State, id: FromQuery[str], column: FromQuery[str]) -> list[TraceStep]:
     """The datasets that a column comes from and goes to, with their columns that carry it."""
-    return column_trace(session_of(state).analysis.lint.project, id, column)
+    return column_trace(session_of(state).analysis.suite, id, column)
 
 
 ROUTES = [

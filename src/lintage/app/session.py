@@ -2,16 +2,16 @@
 
 import gc
 import threading
-from typing import Any
 
 from msgspec import Struct
 
-from lintage.api.storage import history_location
 from lintage.app.views.analysis import Analysis, analyse
 from lintage.app.views.project import ProjectView, project_view
-from lintage.app.watch import Watch, stamp_of
+from lintage.checks.suite import Access
 from lintage.errors import LintageError
-from lintage.workspace.workspace import InputOptions, Workspace, collector_paused
+from lintage.history.location import history_location
+from lintage.workspace.watch import stamp_of
+from lintage.workspace.workspace import Workspace, collector_paused
 
 
 class Pulse(Struct):
@@ -26,23 +26,19 @@ class Session:
     analysis: Analysis
     project: ProjectView
 
-    def __init__(
-        self, path: str | None, access: dict[str, Any], options: InputOptions, *, sql: bool = False
-    ) -> None:
-        self._path = path
+    def __init__(self, workspace: Workspace, access: Access) -> None:
         self._access = access
-        self._options = options
-        self._sql = sql
         self._lock = threading.Lock()
         self._problem: str | None = None
-        self._read()
+        self._read(workspace)
 
     def pulse(self, *, thorough: bool = False) -> Pulse:
         """If the files no longer read, the last good reading stays up."""
         with self._lock:
             try:
-                if self._watch.has_changed(thorough=thorough):
-                    self._read()
+                workspace = self._workspace.refreshed(thorough=thorough)
+                if workspace is not self._workspace:
+                    self._read(workspace)
                     # A project is full of cycles, so only the collector frees the last one.
                     gc.unfreeze()
                     gc.collect()
@@ -53,11 +49,9 @@ class Session:
             history, _ = history_location(suite.path, suite.access.history)
             return Pulse(self._shown, self._shown + stamp_of([suite.path, history]), self._problem)
 
-    def _read(self) -> None:
-        workspace = Workspace.open(self._path, **self._options)
-        # Begun before the reading, so that a change during it is not missed.
-        self._watch = Watch(workspace.watched_files)
+    def _read(self, workspace: Workspace) -> None:
+        self._workspace, stamp = workspace, workspace.watch.stamp
         with collector_paused():
-            analysis = analyse(workspace, self._access, sql=self._sql)
+            analysis = analyse(workspace, self._access)
             self.analysis, self.project = analysis, project_view(analysis)
-        self._shown, self._problem = self._watch.stamp, None
+        self._shown, self._problem = stamp, None

@@ -18,8 +18,8 @@ from lintage.checks.types import check_type
 from lintage.checks.types.base import Check, dataset_of, schedule_of
 from lintage.errors import LintageError
 from lintage.history.records import Columns
+from lintage.model.selection import select_judged
 from lintage.settings.definition import texts
-from lintage.workspace.selection import selection
 
 
 class Added(msgspec.Struct):
@@ -43,11 +43,9 @@ def add(
     """Add a check to each dataset that the selector picks, or to the `schedule` in its settings."""
     datasets = []
     if "dataset" in check_type(type).__struct_fields__:
-        if not (
-            picked := texts(select)
-            and selection(suite.project, texts(select), texts(exclude), None)
-        ):
+        if not (include := texts(select)):
             raise LintageError("say which datasets to check, with -s SELECTOR.")
+        picked = select_judged(suite.project, include, texts(exclude))
         datasets = [
             it.unique_id for it in suite.project.datasets if it in picked and is_in_warehouse(it)
         ]

@@ -8,13 +8,14 @@ from typing import Unpack
 
 from lintage.checks import alerts
 from lintage.checks import run as stored
+from lintage.checks.datasets import datasets_named
 from lintage.checks.file import ChecksFile, named
 from lintage.checks.results import CheckResult, ChecksReport
 from lintage.checks.schedules import ScheduleView, recommendations, roles
 from lintage.checks.suite import Pick, Suite
 from lintage.history.records import StoredResult
-from lintage.lint.health import HealthFinding, HealthReport
 from lintage.model import Project
+from lintage.model.findings import Finding
 from lintage.model.severity import Severity
 
 
@@ -67,28 +68,28 @@ def schedules(suite: Suite, name: str | None = None) -> list[ScheduleView]:
     ]
 
 
-def add_to_health(suite: Suite, report: HealthReport) -> None:
+def open_findings(suite: Suite, errors: list[str]) -> dict[str, list[Finding]]:
+    """The latest results as findings, by dataset. Having no result at all joins `errors`."""
     results = latest(suite)
     if all(result.message == stored.NOT_RUN for result in results):
-        report.errors.append("no check has a result here. Run `lintage checks run` first.")
-    for unique_id, findings in check_findings(suite.project, suite.read(), results).items():
-        if health := report.datasets.get(unique_id):
-            health.findings += findings
+        errors.append("no check has a result here. Run `lintage checks run` first.")
+    return check_findings(suite.project, suite.read(), results)
 
 
 def check_findings(
     project: Project, file: ChecksFile, results: Iterable[CheckResult]
-) -> dict[str, list[HealthFinding]]:
+) -> dict[str, list[Finding]]:
     """A finding for each open check, by dataset. One on a schedule counts against its targets."""
-    found: dict[str, list[HealthFinding]] = {}
+    found: dict[str, list[Finding]] = {}
     for result in (result for result in results if result.is_open):
         grave = result.status == "error" or result.severity == "critical"
         severity = Severity.HIGH if grave else Severity.MEDIUM
-        finding = HealthFinding(f"checks.{result.type}", severity, result.message, key=result.check)
-        affected = [result.dataset or ""]
         if result.schedule:
-            targets = roles(project, named(file.schedules, result.schedule, "schedule")).targets
-            affected = [target.unique_id for target in targets]
-        for unique_id in affected:
-            found.setdefault(unique_id, []).append(finding)
+            affected = roles(project, named(file.schedules, result.schedule, "schedule")).targets
+        else:
+            affected = datasets_named(project, result.dataset or "")
+        for dataset in affected:
+            rule = f"checks.{result.type}"
+            finding = Finding(dataset, rule, severity, result.message, key=result.check)
+            found.setdefault(dataset.unique_id, []).append(finding)
     return found

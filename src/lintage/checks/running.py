@@ -1,6 +1,5 @@
 """Running checks once."""
 
-import os
 import time
 from typing import Unpack
 
@@ -13,7 +12,8 @@ from lintage.checks.schedules import guarded_dataset
 from lintage.checks.suite import Pick, Suite
 from lintage.errors import LintageError, unknown
 from lintage.history.store import History
-from lintage.model import Dataset, Project
+from lintage.model import Dataset
+from lintage.platforms.artifacts import read_builds
 
 MAX_SAMPLES = 100
 _COLUMNS_NAMED = 10
@@ -55,7 +55,7 @@ def run(
             if (verdict := verdicts[check.name]).changed and (
                 dataset := guarded_dataset(project, check)
             ):
-                verdict.message += _columns_below(project, dataset, verdict.changed)
+                verdict.message += _columns_below(suite, dataset, verdict.changed)
         # What was found is reported even if it cannot be kept.
         results = {}
         try:
@@ -77,13 +77,13 @@ def run(
     return report
 
 
-def _columns_below(project: Project, dataset: Dataset, changed: list[str]) -> str:
+def _columns_below(suite: Suite, dataset: Dataset, changed: list[str]) -> str:
     if not any(isinstance(child, Dataset) for child in dataset.children):
         return ""
-    from lintage.api.lineage import trace
     from lintage.model.column_graph import ColumnGraph
 
-    trace(project)
+    suite.trace()
+    project = suite.project
     graph = project.derived(ColumnGraph)
     below = (
         ref for name in changed for ref in graph.reach((dataset.unique_id, name), upstream=False)
@@ -94,11 +94,8 @@ def _columns_below(project: Project, dataset: Dataset, changed: list[str]) -> st
 
 
 def _note_builds(suite: Suite, history: History, stated: str | None, report: ChecksReport) -> None:
-    from lintage.platforms.dbt.run_results import read_builds
-
-    path = stated or os.path.join(os.path.dirname(suite.project.path), "run_results.json")
-    if stated or os.path.isfile(path):
-        try:
-            history.add_builds(read_builds(path, suite.project))
-        except LintageError as error:
-            report.errors.append(str(error))
+    project = suite.project
+    try:
+        history.add_builds(read_builds(stated, project) if stated else suite.reader.builds(project))
+    except LintageError as error:
+        report.errors.append(str(error))

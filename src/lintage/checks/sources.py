@@ -10,7 +10,7 @@ from lintage.checks.warehouses.base import Warehouse
 from lintage.checks.warehouses.tables import Gone, Table, TableColumn, Unreadable
 from lintage.errors import LintageError
 from lintage.model import Dataset, Project
-from lintage.platforms.dbt.catalog import Catalog
+from lintage.platforms.reader import Catalog
 
 Found = Table | Gone | Unreadable
 
@@ -79,6 +79,7 @@ class CatalogSource:
         self._project = project
         self._catalog = catalog
         self.dialect = project.adapter
+        self._is_complete = catalog.is_complete_for(project)
 
     @property
     def warehouse(self) -> Warehouse:
@@ -93,17 +94,12 @@ class CatalogSource:
             return Table(relation, tuple(TableColumn(it.name, it.type) for it in columns))
         if not is_in_warehouse(dataset):
             return _EPHEMERAL
-        # Only a catalog that is whole, and of this project, can show that something is gone.
-        if self._catalog.errors or not self._is_of_this_project:
+        if not self._is_complete:
             return Unreadable("the catalog is empty, incomplete or of another project")
         return Gone()
 
-    @cached_property
-    def _is_of_this_project(self) -> bool:
-        return any(unique_id in self._project.subjects for unique_id in self._catalog.tables)
-
     def notes(self, now: float) -> list[str]:
-        written = self._catalog.metadata.generated_at
+        written = self._catalog.written
         if not written:
             return ["Schemas come from a catalog that does not say when it was written."]
         age = show(now - parse_time(written), "duration")

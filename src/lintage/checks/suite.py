@@ -1,13 +1,12 @@
 """A project's checks, with the warehouse and history that they use."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
 from typing import TypedDict, Unpack
 
 from msgspec import Struct
 
-from lintage.api.storage import checks_path, existing_history, open_history
 from lintage.checks.file import ChecksFile, named, read_checks
 from lintage.checks.schedules import guarded_dataset, roles
 from lintage.checks.sources import CatalogSource, LiveSource, Source
@@ -15,25 +14,31 @@ from lintage.checks.types import AnyCheck
 from lintage.checks.types.base import schedule_of
 from lintage.checks.warehouses import connect
 from lintage.errors import LintageError, unknown
+from lintage.history.location import checks_path, existing_history, open_history
 from lintage.history.store import History
 from lintage.model import Project
 from lintage.model.selection import select
+from lintage.platforms.artifacts import read_catalog
 from lintage.platforms.connection import Connection, from_url
-from lintage.platforms.dbt.catalog import read_catalog
-from lintage.platforms.dbt.folder import DbtFolder
+from lintage.platforms.reader import Reader
 from lintage.settings.definition import Settings, texts
-from lintage.workspace.workspace import InputOptions, StrPath, Workspace, collector_paused
+from lintage.settings.loading import StrPath
 
 
 class Access(Struct, kw_only=True):
-    """How to reach the data and the history. By default: the dbt profile, and .lintage/."""
+    """Where the checks, the data and the history are, if not where the project keeps them."""
 
+    file: StrPath | None = None
     warehouse: str | None = None
     catalog: str | None = None
     target: str | None = None
     profiles_dir: str | None = None
     timeout: float = 300
     history: str | None = None
+
+    def __post_init__(self) -> None:
+        if not 0 < self.timeout <= 86_400:
+            raise LintageError("the time limit must be above 0 seconds, and at most a day.")
 
     def __repr__(self) -> str:
         return "<Access>"  # URLs may hold passwords.
@@ -54,8 +59,15 @@ class Pick(TypedDict, total=False):
 class Suite(Struct):
     project: Project
     settings: Settings
-    path: str
+    reader: Reader
+    # Gives each dataset its `lineage`.
+    trace: Callable[[], None]
     access: Access
+
+    @property
+    def path(self) -> str:
+        """That of the checks file."""
+        return checks_path(self.project.folder, self.access.file)
 
     def read(self) -> ChecksFile:
         return read_checks(self.path)[0]
@@ -113,49 +125,13 @@ class Suite(Struct):
         return checks
 
     def _connection(self) -> Connection:
-        access, folder = self.access, self.project.folder
+        access = self.access
         if url := access.warehouse or os.environ.get("LINTAGE_WAREHOUSE"):
             return from_url(url)
-        if folder and (settings := DbtFolder(folder).settings):
-            from lintage.platforms.dbt.profiles import from_profile
-
-            return from_profile(folder, settings.get("profile"), access.target, access.profiles_dir)
+        if own := self.reader.connection(self.project, access.target, access.profiles_dir):
+            return own
         if any("external_location" in dataset.meta for dataset in self.project.datasets):
             return Connection(engine="duckdb")
         raise LintageError(
             "there is no dbt profile to connect by. Give --warehouse URL or --catalog FILE."
         )
-
-
-def open_checks(
-    path: StrPath | None = None,
-    *,
-    file: StrPath | None = None,
-    warehouse: str | None = None,
-    catalog: StrPath | None = None,
-    target: str | None = None,
-    profiles_dir: str | None = None,
-    timeout: float = 300,
-    history: str | None = None,
-    **options: Unpack[InputOptions],
-) -> Suite:
-    """Read the project.
-
-    The checks `file` is read afresh by each function that is given the suite.
-    """
-    if not 0 < timeout <= 86_400:
-        raise LintageError("the time limit must be above 0 seconds, and at most a day.")
-    with collector_paused():
-        workspace = Workspace.open(path, **options)
-        project = workspace.read()
-    access = Access(
-        warehouse=warehouse,
-        catalog=(catalog and os.fspath(catalog)) or None,
-        target=target,
-        profiles_dir=profiles_dir,
-        timeout=timeout,
-        history=history,
-    )
-    return Suite(
-        project, workspace.settings, os.fspath(file) if file else checks_path(project), access
-    )

@@ -4,7 +4,7 @@ import sys
 from argparse import Namespace
 from contextlib import redirect_stdout
 
-from lintage.api.baseline import create_baseline, prune_baseline
+from lintage.api.commands import create_baseline, prune_baseline
 from lintage.cli import console, options
 from lintage.cli.lint import add_judging, judging
 from lintage.output.style import one_line, plural

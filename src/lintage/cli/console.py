@@ -39,7 +39,6 @@ def conclude(report: "AnyReport", format: str | None, outputs: Sequence["Output"
     """Print a report, write it to each of `outputs`, and give its exit code."""
     from lintage.api.formats import render_output
 
-    project = getattr(report, "project", None)
     printed = [it.format for it in outputs if it.is_stdout] or [format or "text"]
     unwritten = []
     if outputs:
@@ -48,8 +47,8 @@ def conclude(report: "AnyReport", format: str | None, outputs: Sequence["Output"
         unwritten = write_files(report, outputs)
     for each in printed:
         show(render_output(report, each, style()))
-    if project and not {"text", "plain", "markdown"} & {*printed}:
-        for message in project.notes:
+    if hasattr(report, "project") and not {"text", "plain", "markdown"} & {*printed}:
+        for message in report.notes:
             note(message)
     for message in (*report.errors, *unwritten):
         error(message)

@@ -4,7 +4,7 @@ import sys
 from argparse import Namespace
 from contextlib import redirect_stdout
 
-from lintage.api.diff import diff_projects
+from lintage.api.commands import diff_projects
 from lintage.api.formats import DIFF_FORMATS
 from lintage.cli import console, options
 

@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from lintage.api.fix import fix_project
+from lintage.api.commands import fix_project
 from lintage.cli import console, options
 from lintage.platforms import fix_formats as formats
 

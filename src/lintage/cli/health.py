@@ -4,8 +4,8 @@ import sys
 from argparse import Namespace
 from contextlib import redirect_stdout
 
+from lintage.api.commands import HEALTH_LEVELS, check_health
 from lintage.api.formats import HEALTH_FORMATS
-from lintage.api.health import FAIL_ON, check_health
 from lintage.cli import console, options
 
 
@@ -16,7 +16,9 @@ def add_arguments(parser: options.Parser) -> None:
     options.add_rule_choice(parser)
     options.add_format(parser, HEALTH_FORMATS)
     help = "the level that exits 1 (default: warning)"
-    parser.add_argument("--fail-on", type=str.lower, choices=FAIL_ON, default="warning", help=help)
+    parser.add_argument(
+        "--fail-on", type=str.lower, choices=HEALTH_LEVELS, default="warning", help=help
+    )
     parser.add_argument("--record", action="store_true", help="keep the levels in the history")
     parser.add_argument("--with-checks", action="store_true", help="count checks' latest results")
     options.add_history(parser)

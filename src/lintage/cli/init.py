@@ -3,9 +3,9 @@
 import shlex
 from argparse import Namespace
 
-from lintage.api.init import init_project
 from lintage.cli import console, options
 from lintage.output.style import one_line
+from lintage.workspace.initialising import init_project
 
 
 def add_arguments(parser: options.Parser) -> None:

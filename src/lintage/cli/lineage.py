@@ -2,12 +2,12 @@
 
 from argparse import Namespace
 
-from lintage.api.lineage import trace_columns
 from lintage.cli import console, options
 from lintage.errors import LintageError, unknown
 from lintage.lineage import formats
 from lintage.model import Dataset, Project
-from lintage.workspace.selection import selection
+from lintage.workspace.selection import Selection
+from lintage.workspace.workspace import Workspace
 
 _DIRECTIONS = ("upstream", "downstream")
 
@@ -23,10 +23,10 @@ def add_arguments(parser: options.Parser) -> None:
 
 def run(arguments: Namespace) -> int:
     progress, format = console.progress("Tracing model"), arguments.format or "tree"
-    project = trace_columns(arguments.path, progress=progress, **options.input_options(arguments))
-    picked = selection(
-        project, tuple(arguments.select), tuple(arguments.exclude), arguments.selector
-    )
+    workspace = Workspace(arguments.path, progress=progress, **options.input_options(arguments))
+    project = workspace.project
+    picked = workspace.select(Selection.of(**options.selection(arguments)), [])
+    workspace.trace()
     starts = [it for it in project.datasets if picked is None or it in picked]
     if not starts:
         raise LintageError("nothing to trace: no dataset was selected.")

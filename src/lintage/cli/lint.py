@@ -5,10 +5,11 @@ from argparse import Namespace
 from contextlib import redirect_stdout
 from typing import Any
 
+from lintage.api.commands import lint_project
 from lintage.api.formats import LINT_FORMATS
-from lintage.api.lint import BASELINE_FILE, lint_project
 from lintage.cli import console, options
 from lintage.errors import LintageError
+from lintage.lint.results import BASELINE_FILE
 from lintage.settings.definition import SHOW_MODES
 
 

@@ -2,9 +2,9 @@
 
 from argparse import Namespace
 
+from lintage.api.commands import list_rules
 from lintage.cli import console, options
 from lintage.lint.dbt_score import listing
-from lintage.lint.rule_set import list_rules
 
 
 def add_arguments(parser: options.Parser) -> None:

@@ -6,6 +6,7 @@ from contextlib import redirect_stdout
 
 from lintage.app.report import html_report
 from lintage.app.views.analysis import analyse
+from lintage.checks.suite import Access
 from lintage.cli import console, options
 from lintage.files.atomic import replace_file
 from lintage.workspace.workspace import Workspace
@@ -27,10 +28,11 @@ def add_arguments(parser: options.Parser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    access = {"file": arguments.checks_file, "history": arguments.history}
+    workspace = Workspace(
+        arguments.path, {"sql": arguments.sql or None}, **options.input_options(arguments)
+    )
     with redirect_stdout(sys.stderr):
-        workspace = Workspace.open(arguments.path, **options.input_options(arguments))
-        analysis = analyse(workspace, access, sql=arguments.sql)
+        analysis = analyse(workspace, Access(file=arguments.checks_file, history=arguments.history))
     replace_file(arguments.output, html_report(analysis).encode())
     console.tell(f"Wrote {arguments.output}")
     for error in analysis.errors:

@@ -2,10 +2,10 @@
 
 from argparse import Namespace
 
+from lintage.api.commands import list_rules
 from lintage.cli import console, options
 from lintage.errors import LintageError, unknown
 from lintage.lint.formats.rule_pages import rule_list, rule_page
-from lintage.lint.rule_set import list_rules
 
 
 def add_arguments(parser: options.Parser) -> None:

@@ -6,6 +6,7 @@ from argparse import Namespace
 
 from lintage.app.page import page
 from lintage.cli import console, options
+from lintage.workspace.workspace import Workspace
 
 
 def add_arguments(parser: options.Parser) -> None:
@@ -22,13 +23,15 @@ def run(arguments: Namespace) -> int:
     # Imported here, so that --help and completion work without the extra.
     from lintage.app.server import serve, token_for
     from lintage.app.session import Session
+    from lintage.checks.suite import Access
 
     # Refuse at once, not after a large project has been read.
     page()
     token_for(arguments.host)
     reading = options.input_options(arguments)
     reading["short_lived"] = False
-    session = Session(arguments.path, options.access(arguments), reading, sql=arguments.sql)
+    workspace = Workspace(arguments.path, {"sql": arguments.sql or None}, **reading)
+    session = Session(workspace, Access(**options.access(arguments)))
     # A server needs the collector, but not its walks over the whole project, nor one for every
     # few hundred objects while YAML or SQL is parsed.
     gc.freeze()

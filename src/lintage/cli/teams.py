@@ -4,12 +4,12 @@ import sys
 from argparse import Namespace
 from contextlib import redirect_stdout
 
-from lintage.api.lint import lint_project
-from lintage.api.teams import leaderboard
+from lintage.api.commands import lint_project
 from lintage.cli import console, options
 from lintage.cli.lint import add_judging, judging
 from lintage.errors import LintageError
 from lintage.lint.formats import teams
+from lintage.lint.leaderboard import leaderboard
 from lintage.output.json import to_json
 
 
@@ -36,7 +36,7 @@ def run(arguments: Namespace) -> int:
     console.show(
         [to_json({"teams": standings})] if as_json else teams.text(standings, console.style())
     )
-    for message in report.project.notes:
+    for message in report.notes:
         console.note(message)
     for message in report.errors:
         console.error(message)

@@ -1,22 +1,23 @@
 """Which findings a change adds and which it fixes."""
 
-from collections.abc import Iterator
+from collections import Counter
 
-from lintage.diff.records import FindingChange
+from lintage.lint.findings import findings_in
 from lintage.lint.results import Report
-
-_Identity = tuple[str, str, str | None, str | None]
-
-
-def only_in(report: Report, other: Report) -> list[FindingChange]:
-    """A finding is the same one whatever its wording."""
-    known = {identity for identity, _ in _findings(other)}
-    messages = {identity: text for identity, text in _findings(report) if identity not in known}
-    return [FindingChange(*identity, text) for identity, text in messages.items()]
+from lintage.model.findings import Finding
 
 
-def _findings(report: Report) -> Iterator[tuple[_Identity, str | None]]:
-    for each in (*report.evaluations.values(), report.overall):
-        for rule, result in each.results.items():
-            for it in result.findings:
-                yield (each.subject.unique_id, rule, it.column, it.key), it.message
+def only_in(report: Report, other: Report) -> list[Finding]:
+    """Findings are matched as a baseline matches them: by identity, each one once."""
+    others = {evaluation.subject.unique_id: evaluation for evaluation in other.everything}
+    unmatched = []
+    for evaluation in report.everything:
+        twin = others.get(evaluation.subject.unique_id)
+        if twin and twin.results == evaluation.results:
+            continue
+        known = Counter(finding.identity for finding in (findings_in(twin) if twin else ()))
+        for finding in findings_in(evaluation):
+            known[finding.identity] -= 1
+            if known[finding.identity] < 0:
+                unmatched.append(finding)
+    return unmatched

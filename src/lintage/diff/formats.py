@@ -1,10 +1,11 @@
 """A comparison as text, as JSON, and as Markdown for a pull request."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from lintage.diff.records import Change, DiffReport, FindingChange
+from lintage.diff.records import Change, DiffReport
 from lintage.diff.wording import Quote, details, name_of, sentence
+from lintage.model.findings import Finding
 from lintage.output.json import to_json
 from lintage.output.markdown import code, comment
 from lintage.output.style import Style, one_line, plural
@@ -44,7 +45,10 @@ def json(report: DiffReport, style: Style) -> list[bytes]:
         "changes": report.changes,
         "unjudged": list(report.unjudged),
         "reasons": report.unjudged,
-        "findings": {"added": report.added, "fixed": report.fixed},
+        "findings": {
+            "added": list(map(_entry, report.added)),
+            "fixed": list(map(_entry, report.fixed)),
+        },
         "score": {
             "before": report.scores[0] and float(report.scores[0]),
             "after": report.scores[1] and float(report.scores[1]),
@@ -53,9 +57,14 @@ def json(report: DiffReport, style: Style) -> list[bytes]:
     return [to_json(document)]
 
 
+def _entry(finding: Finding) -> dict[str, Any]:
+    facts = {key: getattr(finding, key) for key in ("rule", "column", "key", "message")}
+    return {"subject": finding.subject.unique_id, **facts}
+
+
 def _sections(report: DiffReport, name: Quote, prose: Quote) -> Iterator[tuple[str, list[_Item]]]:
-    def finding(it: FindingChange) -> _Item:
-        return f"{name(name_of(report, it.subject))}: {prose(f'{it.rule}: {it.message}')}", []
+    def finding(it: Finding) -> _Item:
+        return f"{name(it.subject.display_name)}: {prose(f'{it.rule}: {it.message}')}", []
 
     # A break that is only inherited is told with its cause, unless that one is not a break.
     told = {
@@ -99,7 +108,7 @@ def _more(items: Sequence[object], most: int) -> list[str]:
 def _closing(report: DiffReport, prose: Quote) -> list[str]:
     before, after = (score or "none" for score in report.scores)
     score = f"Score: {after}, unchanged." if before == after else f"Score: {before} to {after}."
-    return [score, *map(prose, report.project.notes)]
+    return [score, *map(prose, report.notes)]
 
 
 def _verdict(report: DiffReport) -> str:

@@ -5,6 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from lintage.model import Project
+from lintage.model.findings import Finding
 
 Kind = Literal[
     "added",
@@ -39,14 +40,6 @@ class Change(Struct, kw_only=True):
     inherited: bool = False
 
 
-class FindingChange(Struct, frozen=True):
-    subject: str
-    rule: str
-    column: str | None
-    key: str | None
-    message: str | None
-
-
 class DiffReport(Struct, kw_only=True):
     """`unjudged` gives the reason for each dataset whose effect cannot be told."""
 
@@ -56,9 +49,10 @@ class DiffReport(Struct, kw_only=True):
     unjudged: dict[str, str]
     allowed: set[str] = set()
     critical_checks: set[str] = set()
-    added: list[FindingChange] = []
-    fixed: list[FindingChange] = []
+    added: list[Finding] = []
+    fixed: list[Finding] = []
     scores: tuple[str | None, str | None] = (None, None)
+    notes: list[str] = []
     errors: list[str] = []
 
     @property

@@ -115,3 +115,9 @@ def composed(name: str) -> str:
 def short_path(path: str) -> str:
     """The path as a person in the working directory would type it."""
     return path.removeprefix(os.getcwd() + os.sep)
+
+
+def stored_path(project_folder: str | None, name: str) -> str:
+    """In the project's folder, unless it has none, or only the working directory holds the file."""
+    paths = [os.path.join(folder, name) for folder in (project_folder, ".") if folder]
+    return short_path(os.path.abspath(next(filter(os.path.exists, paths), paths[0])))

@@ -9,8 +9,9 @@ from msgspec import Struct
 from lintage.errors import LintageError
 from lintage.files import MB, json_fault, line_number, read_text
 from lintage.lint.results import Evaluation
-from lintage.lint.rule import RuleDefinition, RuleViolation
+from lintage.lint.rule import RuleDefinition
 from lintage.model import Dataset, Project, fold
+from lintage.model.findings import FindingId, finding_id
 
 VERSION = 1
 MAX_BYTES = 512 * MB
@@ -18,41 +19,33 @@ MAX_BYTES = 512 * MB
 _CONFLICT_MARKS = ("<<<<<<<", "|||||||", "=======", ">>>>>>>")
 
 
-class Entry(
-    Struct, frozen=True, order=True, omit_defaults=True, forbid_unknown_fields=True, gc=False
-):
-    """A finding's identity. It is held once for each finding that has it."""
-
-    subject: str
-    rule: str
-    column: str = ""
-    key: str = ""
-
-
 class _Header(Struct):
     version: int
 
 
 class _File(_Header, forbid_unknown_fields=True):
-    findings: list[Entry | None]
+    findings: list[FindingId | None]
     catalog: bool = False
 
 
 class Baseline(Struct):
-    """`catalog` is whether a catalog, or --sql, gave some of its findings."""
+    """An entry is held once for each finding that has its identity.
+
+    `catalog` is whether a catalog, or --sql, gave some of its findings.
+    """
 
     path: str
-    entries: Counter[Entry]
+    entries: Counter[FindingId]
     catalog: bool = False
 
-    def match(self, evaluations: Iterable[Evaluation]) -> Counter[Entry]:
+    def match(self, evaluations: Iterable[Evaluation]) -> Counter[FindingId]:
         """Note each evaluation's `new` findings. Gives the entries that no finding matched."""
         left = dict(self.entries)
         for each in evaluations:
             each.new, subject = {}, each.subject.unique_id
             for rule, result in each.results.items():
                 for it in result.findings:
-                    entry = _entry(subject, rule, it)
+                    entry = finding_id(subject, rule, it.column, it.key)
                     if not (count := left.pop(entry, 0)):
                         each.new.setdefault(rule, []).append(it)
                     elif count > 1:
@@ -61,17 +54,17 @@ class Baseline(Struct):
 
     def fixed(
         self,
-        unmatched: Counter[Entry],
+        unmatched: Counter[FindingId],
         project: Project,
         rules: Sequence[RuleDefinition],
         evaluations: Iterable[Evaluation],
         whole: bool,
-    ) -> Counter[Entry]:
+    ) -> Counter[FindingId]:
         """Those of `unmatched` that this run looked for. Of the rest, it knows nothing."""
         ran = {rule.name for rule in rules}
         judged = {each.subject.unique_id for each in evaluations}
 
-        def looked_for(entry: Entry) -> bool:
+        def looked_for(entry: FindingId) -> bool:
             subject = project.subjects.get(entry.subject)
             if subject is None:
                 # It is gone, or is the project, or is a macro of a package that was not read.
@@ -99,11 +92,11 @@ class Baseline(Struct):
         return b"".join([head.encode(), *lines, b"null]\n}\n"])
 
 
-def new_entries(evaluations: Iterable[Evaluation]) -> Iterator[Entry]:
+def new_entries(evaluations: Iterable[Evaluation]) -> Iterator[FindingId]:
     for each in evaluations:
         for rule, findings in (each.new or {}).items():
             for it in findings:
-                yield _entry(each.subject.unique_id, rule, it)
+                yield finding_id(each.subject.unique_id, rule, it.column, it.key)
 
 
 def read_baseline(path: str, *, resolve_conflicts: bool = False) -> Baseline:
@@ -138,9 +131,5 @@ def _refuse_newer(path: str, text: str) -> None:
         )
 
 
-def _entry(subject: str, rule: str, finding: RuleViolation) -> Entry:
-    return Entry(subject, rule, fold(finding.column or ""), finding.key or "")
-
-
-def _line(entry: Entry) -> bytes:
+def _line(entry: FindingId) -> bytes:
     return msgspec.json.format(msgspec.json.encode(entry), indent=0) + b",\n"

@@ -23,19 +23,13 @@ Catalogue = Callable[[], Mapping[str, RuleDefinition]]
 
 
 class Preset(Struct, frozen=True, kw_only=True):
-    """A starting set of rules, and how their results are scored and shown.
+    """A starting set of rules.
 
     Two definitions may share a name, to count the rule differently on different subjects.
     """
 
     rules: Sequence[RuleDefinition]
     filters: Sequence[RuleFilter] = ()
-    project_score_over: tuple[str, ...] = ("model",)
-    format: str = "text"
-    show: str = "summary"
-    places: bool = True
-    codeowners: bool = True
-    skip_helpers: bool = True
 
 
 def configure(

@@ -1,17 +1,13 @@
-"""The project's score, and whether the run passes."""
+"""Whether a run passes."""
 
-from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from lintage.errors import LintageError
-from lintage.lint.needs import can_run, lacking, unmet
 from lintage.lint.results import BaselineOutcome, Evaluation, Report
-from lintage.lint.rule import RuleDefinition
-from lintage.lint.score import badge_for, counted_in_score, display_score, mean_score
-from lintage.model import Project
+from lintage.lint.score import display_score
 from lintage.model.severity import Severity
-from lintage.settings.definition import DEFAULT_THRESHOLD, Settings
+from lintage.settings.definition import DEFAULT_THRESHOLD
 
 if TYPE_CHECKING:
     from lintage.lint.baseline import Baseline
@@ -19,56 +15,35 @@ if TYPE_CHECKING:
 _NAMES_SHOWN = 5
 
 
-def conclude(
-    project: Project,
-    rules: list[RuleDefinition],
-    settings: Settings,
-    evaluations: dict[str, Evaluation],
-    overall: Evaluation,
-    baseline: "Baseline | None" = None,
-    *,
-    whole: bool = True,
-) -> Report:
-    everything = [*evaluations.values(), overall]
-    counted = counted_in_score(everything, settings)
-    blocking = [each for each in everything if each.blocking]
-    overall.score = 0.0 if any(each.critical for each in blocking) else mean_score(counted)
-    if overall.score is not None:
-        overall.badge = badge_for(overall.score, settings.badges)
+def apply_gate(report: Report, baseline: "Baseline | None", *, only_edits: bool = False) -> None:
+    """Fill in the report's `failures`, and mark each evaluation that does not pass."""
+    settings = report.settings
     if baseline:
         # Accepted findings still count in the score, so only a threshold that was asked for holds.
-        settings = settings.replace(
-            fail_project_under=settings.fail_project_under or 0,
-            fail_any_item_under=settings.fail_any_item_under or 0,
-        )
-    skipped = [rule for rule in rules if not can_run(rule, project, settings)]
-    report = Report(
-        project=project,
-        settings=settings,
-        rules=[rule for rule in rules if rule not in skipped],
-        skipped=skipped,
-        evaluations=evaluations,
-        overall=overall,
-        counted=counted,
-        failures=[],
-        errors=[*unmet(skipped), *rule_errors(blocking)],
-        whole=whole,
-    )
-    for rule, missed, offered in overall.unjudged:
-        if missed:
-            said = report.errors if missed == offered else project.notes
-            said.append(lacking(rule, missed, offered))
+        report.project_threshold = settings.fail_project_under or 0
+        report.item_threshold = settings.fail_any_item_under or 0
+    if only_edits:
+        # The mean of a few changed models is not the project's score.
+        report.project_threshold = 0
+
+    grave = _grave_findings(report)
+    for evaluations in grave.values():
+        for evaluation in evaluations:
+            evaluation.blocking = True
+    for evaluation in report.everything:
+        evaluation.blocking |= evaluation.has_error
+        if evaluation.has_error or (evaluation.blocking and not baseline):
+            evaluation.passed = report.overall.passed = False
+
     if baseline:
         report.failures += _new_findings(report, baseline)
     else:
-        report.failures += _grave_findings(blocking, rules, settings)
-    for each in blocking:
-        if not baseline or any(it.status == "ERR" for it in each.results.values()):
-            each.passed = overall.passed = False
+        report.failures += [
+            f"{len(found)} {reason}: {_names(found)}" for reason, found in grave.items() if found
+        ]
     report.failures += _low_scores(report)
     if settings.has_team_threshold:
         report.failures += _low_teams(report)
-    return report
 
 
 def require_judgement(report: Report) -> None:
@@ -82,7 +57,7 @@ def require_judgement(report: Report) -> None:
         or any(it.results or isinstance(it.subject, sought) for it in report.everything)
     ):
         raise LintageError("nothing to judge: no rule applies to anything that was selected.")
-    thresholds = {report.settings.project_threshold, report.settings.item_threshold}
+    thresholds = {report.project_threshold, report.item_threshold}
     if not report.counted and thresholds - {0, DEFAULT_THRESHOLD}:
         raise LintageError("a threshold is set, but no standard applies, so nothing has a score.")
 
@@ -100,23 +75,23 @@ def _new_findings(report: Report, baseline: "Baseline") -> Iterator[str]:
     project = report.project
     if project.outdated and project.certainly_outdated:
         # The newest edits are the very ones that a baseline is there to catch.
-        project.notes.remove(project.outdated)
+        report.notes.remove(project.outdated)
         report.errors.append(project.outdated)
     if new and not baseline.catalog and project.origin.has("catalog"):
-        project.notes.append("The baseline was made without a catalog, which shows more columns.")
+        report.notes.append("The baseline was made without a catalog, which shows more columns.")
     if new:
         yield f"{new:,} new finding{'s' * (new > 1)}, not in the baseline: {_names(having)}"
 
 
 def _low_scores(report: Report) -> Iterator[str]:
-    settings, score = report.settings, report.score
-    if score is not None and score < settings.project_threshold:
+    score = report.score
+    if score is not None and score < report.project_threshold:
         report.overall.passed = False
         yield (
-            f"the project's score, {display_score(score, settings)}, is under "
-            f"{settings.project_threshold} (fail_project_under)"
+            f"the project's score, {display_score(score, report)}, is under "
+            f"{report.project_threshold} (fail_project_under)"
         )
-    least = settings.item_threshold
+    least = report.item_threshold
     if under := [each for each in report.counted if (each.score or 0) < least]:
         for each in under:
             each.passed = False
@@ -129,7 +104,7 @@ def _low_teams(report: Report) -> Iterator[str]:
 
     teams, settings = team_scores(report), report.settings
     if not report.whole:
-        report.project.notes.append("Only teams that were selected whole were held to a threshold.")
+        report.notes.append("Only teams that were selected whole were held to a threshold.")
     else:
         scored = [it.name for it in teams if it.score is not None]
         if not scored:
@@ -143,48 +118,22 @@ def _low_teams(report: Report) -> Iterator[str]:
     for team in teams:
         if team.score is not None and not team.passed:
             report.overall.passed = False
-            shown = display_score(team.score, settings, team.threshold)
+            shown = display_score(team.score, report, team.threshold)
             yield f"the score of the team '{team.name}', {shown}, is under {team.threshold}"
 
 
-def rule_errors(evaluations: Sequence[Evaluation]) -> list[str]:
-    """One message for each rule that raised, however often it did."""
-    first: dict[str, str] = {}
-    times = Counter[str]()
-    for each in evaluations:
-        for name, result in each.results.items():
-            if result.status == "ERR":
-                first.setdefault(name, f"on {each.subject.display_name}: {result.message}")
-                times[name] += 1
-    return [
-        f"rule '{name}' could not run {cause}"
-        + (f", nor on {times[name] - 1} more" if times[name] > 1 else "")
-        for name, cause in first.items()
-    ]
-
-
-def _grave_findings(
-    blocking: Sequence[Evaluation], rules: Sequence[RuleDefinition], settings: Settings
-) -> list[str]:
-    def having(least: Severity, among: Collection[str]) -> list[Evaluation]:
-        return [
-            each
-            for each in blocking
-            if any(
-                result.findings and result.severity.rank >= least.rank and name in among
-                for name, result in each.results.items()
-            )
-        ]
-
-    every_rule = {rule.name for rule in rules}
-    reasons = {
-        "with a critical finding": having(Severity.CRITICAL, every_rule),
-        "in ERROR health": having(Severity.HIGH, {rule.name for rule in rules if rule.health}),
+def _grave_findings(report: Report) -> dict[str, list[Evaluation]]:
+    """The subjects that a finding fails whatever their score, by the reason."""
+    having = [evaluation for evaluation in report.everything if evaluation.worst_rank]
+    high, fail_on = Severity.HIGH.rank, report.settings.fail_on
+    grave = {
+        "with a critical finding": [found for found in having if found.critical],
+        "in ERROR health": [found for found in having if found.worst_health_rank >= high],
     }
-    if settings.fail_on and settings.fail_on is not Severity.CRITICAL:
-        reason = f"with a finding of {settings.fail_on} severity or worse (fail_on)"
-        reasons[reason] = having(settings.fail_on, every_rule)
-    return [f"{len(found)} {reason}: {_names(found)}" for reason, found in reasons.items() if found]
+    if fail_on and fail_on is not Severity.CRITICAL:
+        reason = f"with a finding of {fail_on} severity or worse (fail_on)"
+        grave[reason] = [found for found in having if found.worst_rank >= fail_on.rank]
+    return grave
 
 
 def _names(evaluations: Sequence[Evaluation]) -> str:

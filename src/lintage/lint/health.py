@@ -1,78 +1,84 @@
-"""Health levels: what a dataset's findings say about whether it will load."""
+"""Health: the view of a lint report that says whether each dataset will load."""
 
+from collections.abc import Iterable, Mapping
 from typing import Literal
 
 from msgspec import Struct
 
-from lintage.lint.findings import Locator
-from lintage.lint.results import Evaluation
-from lintage.lint.rule import RuleDefinition
-from lintage.model import Project, Subject
+from lintage.lint.findings import Locator, findings_in
+from lintage.lint.results import Report
+from lintage.model import Dataset, Project, Subject
+from lintage.model.findings import Finding
 from lintage.model.severity import Severity
 
 Level = Literal["ok", "warning", "error"]
 
 
-class HealthFinding(Struct, gc=False):
-    rule: str
-    severity: Severity
-    message: str
-    column: str | None = None
-    key: str | None = None
-    file: str | None = None
-    line: int | None = None
-
-    @property
-    def family(self) -> str:
-        return self.rule.partition(".")[0]
-
-    @property
-    def is_error(self) -> bool:
-        return self.severity in (Severity.HIGH, Severity.CRITICAL)
+def level_of(findings: Iterable[Finding]) -> Level:
+    severities = {finding.severity for finding in findings}
+    if severities & {Severity.HIGH, Severity.CRITICAL}:
+        return "error"
+    return "warning" if severities else "ok"
 
 
 class DatasetHealth(Struct):
     subject: Subject | Project
-    findings: list[HealthFinding]
+    findings: list[Finding]
 
     @property
     def level(self) -> Level:
-        if not self.findings:
-            return "ok"
-        return "error" if any(finding.is_error for finding in self.findings) else "warning"
+        return level_of(self.findings) if self.findings else "ok"
 
 
-class HealthReport(Struct, kw_only=True):
-    """`others` holds the findings of custom health rules on subjects that are not datasets."""
+class HealthReport:
+    """`lint` is a report of the health rules. `from_checks` holds open checks, by dataset."""
 
-    project: Project
-    datasets: dict[str, DatasetHealth]
-    others: dict[str, DatasetHealth]
-    errors: list[str]
-    rules: list[RuleDefinition] = []
-    waived: int = 0
-    fail_on: Level = "warning"
+    def __init__(
+        self,
+        lint: Report,
+        fail_on: Level = "warning",
+        from_checks: Mapping[str, list[Finding]] | None = None,
+    ) -> None:
+        self.lint = lint
+        self.fail_on = fail_on
+        self.project, self.notes, self.errors = lint.project, lint.notes, lint.errors
+        self.datasets: dict[str, DatasetHealth] = {}
+        # The findings of custom health rules on subjects that are not datasets.
+        self.others: dict[str, DatasetHealth] = {}
+
+        locator = Locator(lint)
+        for evaluation in lint.everything:
+            subject = evaluation.subject
+            findings = [
+                Finding(subject, rule, Severity.HIGH, f"Could not run: {result.message}")
+                for rule, result in evaluation.results.items()
+                if result.status == "ERR"
+            ]
+            findings += findings_in(evaluation, locator)
+            if isinstance(subject, Dataset):
+                findings += (from_checks or {}).get(subject.unique_id, ())
+                self.datasets[subject.unique_id] = DatasetHealth(subject, findings)
+            elif findings:
+                self.others[subject.unique_id] = DatasetHealth(subject, findings)
+
+    @property
+    def everything(self) -> list[DatasetHealth]:
+        return [*self.datasets.values(), *self.others.values()]
+
+    @property
+    def waived(self) -> int:
+        return self.lint.waived
 
     def count(self, level: Level) -> int:
-        return sum(each.level == level for each in self.datasets.values())
+        return sum(health.level == level for health in self.datasets.values())
 
     @property
     def exit_code(self) -> int:
         """0 passed, 1 failed, 2 could not be fully judged."""
-        levels = {each.level for each in (*self.datasets.values(), *self.others.values())}
-        return 2 if self.errors else int(bool(levels & {"error", self.fail_on}))
+        if self.errors:
+            return 2
+        return int(any(health.level in ("error", self.fail_on) for health in self.everything))
 
     @property
     def passed(self) -> bool:
         return self.exit_code == 0
-
-
-def health_findings(evaluation: Evaluation, locator: Locator) -> list[HealthFinding]:
-    findings = []
-    for rule, result in evaluation.results.items():
-        if result.status == "ERR":
-            findings.append(HealthFinding(rule, Severity.HIGH, f"Could not run: {result.message}"))
-    for it in locator.findings([evaluation]):
-        facts = it.rule, it.severity, it.message, it.column, it.key, it.file, it.line
-        findings.append(HealthFinding(*facts))
-    return findings

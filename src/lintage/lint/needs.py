@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
+from lintage.lint.results import RuleCoverage
 from lintage.lint.rule import RuleDefinition
 from lintage.model import Project
 from lintage.settings.definition import Settings
@@ -34,11 +35,11 @@ def unmet(skipped: Iterable[RuleDefinition]) -> Iterator[str]:
             yield f"rule '{rule.name}' was asked for, but needs {what}. {how}"
 
 
-def lacking(rule: RuleDefinition, missed: int, offered: int) -> str:
-    artifact = (rule.needs or "").replace("_", " ")
+def lacking(coverage: RuleCoverage) -> str:
+    artifact = (coverage.rule.needs or "").replace("_", " ")
     return (
-        f"rule '{rule.name}' could not judge {missed:,} of {offered:,}: what it reads is "
-        f"not in the {artifact}."
+        f"rule '{coverage.rule.name}' could not judge {coverage.skipped:,} of {coverage.total:,}: "
+        f"what it reads is not in the {artifact}."
     )
 
 

@@ -7,6 +7,9 @@ from lintage.lint.rule import NOT_APPLICABLE, RuleViolation
 
 def to_findings(outcome: object) -> list[RuleViolation] | None:
     """Whatever a rule returned, as its findings; None where it had nothing to judge."""
+    if type(outcome) is RuleViolation:
+        is_plain = type(outcome.message) is str and outcome.column is None and outcome.key is None
+        return [outcome if is_plain else _as_text(outcome)]
     if isinstance(outcome, (list, tuple)):
         items = outcome
     elif isinstance(outcome, Generator):

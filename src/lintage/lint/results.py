@@ -1,14 +1,23 @@
 """What a run produces."""
 
 from collections.abc import Sequence
-from typing import Literal
+from functools import cached_property
+from typing import TYPE_CHECKING, Literal
 
 from msgspec import Struct, field
 
 from lintage.lint.rule import RuleDefinition, RuleViolation
 from lintage.model import Project, Subject
 from lintage.model.severity import Severity
+from lintage.platforms.reader import Reader
 from lintage.settings.definition import Settings
+
+if TYPE_CHECKING:
+    from lintage.platforms.places import Places
+
+BASELINE_FILE = "lintage-baseline.json"
+
+_CRITICAL_RANK = Severity.CRITICAL.rank
 
 
 class Result(Struct, frozen=True, omit_defaults=True, gc=False):
@@ -29,16 +38,41 @@ class Evaluation(Struct):
     earned: int = 0
     possible: int = 0
     has_standard: bool = False
-    critical: bool = False
-    # Whether anything but its score fails the run: a grave finding, or a rule that could not run.
+    # Whether a rule could not run on it.
+    has_error: bool = False
+    # The `Severity.rank` of its gravest finding, and of its gravest by a health rule.
+    worst_rank: int = 0
+    worst_health_rank: int = 0
+    # Whether the gate fails it for anything but its score.
     blocking: bool = False
     score: float | None = None
     badge: str | None = None
     passed: bool = True
     # By rule, the findings that the baseline does not hold. None where there is no baseline.
     new: dict[str, list[RuleViolation]] | None = None
-    # On the project: each named rule that reads an artifact, with how many of how many it left out.
-    unjudged: tuple[tuple[RuleDefinition, int, int], ...] = ()
+
+    @property
+    def critical(self) -> bool:
+        return self.worst_rank == _CRITICAL_RANK
+
+    def has_failed(self, rule: str) -> bool:
+        return rule in self.results and bool(self.results[rule].findings)
+
+    def accepted(self, rule: str) -> list[bool]:
+        """For each of the rule's findings, whether the baseline holds it."""
+        findings = self.results[rule].findings
+        if self.new is None or rule not in self.new:
+            return [self.new is not None] * len(findings)
+        new = set(map(id, self.new[rule]))
+        return [id(finding) not in new for finding in findings]
+
+
+class RuleCoverage(Struct):
+    """How many subjects a rule had to skip, because the artifact that it reads lacks them."""
+
+    rule: RuleDefinition
+    skipped: int
+    total: int
 
 
 class BaselineOutcome(Struct):
@@ -50,19 +84,27 @@ class BaselineOutcome(Struct):
     fixed: int
 
 
-class Report(Struct, kw_only=True):
+class Report(Struct, kw_only=True, dict=True):
     """`counted` are the evaluations that make up the project's score."""
 
     project: Project
+    reader: Reader
     settings: Settings
+    settings_file: str | None
     rules: list[RuleDefinition]
     # Those that could not run for want of --sql, a catalog or the like.
     skipped: list[RuleDefinition]
     evaluations: dict[str, Evaluation]
     overall: Evaluation
     counted: list[Evaluation]
-    failures: list[str]
+    # The lowest scores that pass in this run.
+    project_threshold: float
+    item_threshold: float
+    # How many findings were waived.
+    waived: int
     errors: list[str]
+    failures: list[str] = []
+    notes: list[str] = []
     baseline: BaselineOutcome | None = None
     # Whether everything was judged, with no selection.
     whole: bool = True
@@ -71,10 +113,9 @@ class Report(Struct, kw_only=True):
     def everything(self) -> list[Evaluation]:
         return [*self.evaluations.values(), self.overall]
 
-    @property
-    def waived(self) -> int:
-        """How many findings were waived."""
-        return count_waived(self.everything) if self.project.waivers else 0
+    @cached_property
+    def places(self) -> "Places":
+        return self.reader.places(self.project, self.settings_file)
 
     @property
     def score(self) -> float | None:
@@ -92,10 +133,6 @@ class Report(Struct, kw_only=True):
     @property
     def passed(self) -> bool:
         return self.exit_code == 0
-
-
-def count_waived(evaluations: Sequence[Evaluation]) -> int:
-    return sum(len(it.waived) for each in evaluations for it in each.results.values())
 
 
 def summarize(findings: Sequence[RuleViolation]) -> str | None:

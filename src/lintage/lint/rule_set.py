@@ -1,36 +1,57 @@
 """Gathering the rules for a run: a preset's, the team's own, and the settings for both."""
 
+import os
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from importlib import import_module
+from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-import lintage.lint.dbt_score as compat
 from lintage.errors import BadSetting, LintageError, unknown
-from lintage.lint import RuleDefinition
+from lintage.lint import RuleDefinition, dbt_score
 from lintage.lint.configure import Preset, configure
 from lintage.lint.discovery import Found, exists, importing_from, load_namespaces
 from lintage.lint.rule import AnyRule, definition_of
 from lintage.lint.rules import catalogue
-from lintage.platforms.inputs import locate
-from lintage.settings.definition import texts
-from lintage.workspace.workspace import StrPath, Workspace
+from lintage.settings.definition import RESOURCE_TYPES, Settings
+from lintage.settings.loading import LoadedSettings
 
+# The module and function that give each preset's rules.
 PRESETS = {
     **{name: ("lintage.lint.rules.presets", name) for name in ("minimal", "recommended", "strict")},
     "dbt-project-evaluator": ("lintage.lint.peers", "project_evaluator"),
-    compat.TOOL: ("lintage.lint.dbt_score.preset", "dbt_score"),
+    dbt_score.TOOL: ("lintage.lint.dbt_score.preset", "dbt_score"),
 }
-_PRESET_SETTINGS = ("show", "format", "project_score_over", "places", "codeowners", "skip_helpers")
-_DEFAULT_NAMESPACES = ("lintage_rules", compat.RULES_MODULE)
+# The settings that are left to the preset: their usual values, and where a preset differs.
+_USUAL_SETTINGS = {
+    "project_score_over": ("model",),
+    "format": "text",
+    "show": "summary",
+    "places": True,
+    "codeowners": True,
+    "skip_helpers": True,
+}
+_PRESET_SETTINGS: dict[str, dict[str, Any]] = {
+    "dbt-project-evaluator": {"skip_helpers": False},
+    dbt_score.TOOL: {
+        "project_score_over": RESOURCE_TYPES,
+        "format": "plain",
+        "show": "failing-rules",
+        "places": False,
+        "codeowners": False,
+        "skip_helpers": False,
+    },
+}
+_DEFAULT_NAMESPACES = ("lintage_rules", dbt_score.RULES_MODULE)
 
 
 class RuleSet(Struct):
     active: list[RuleDefinition]
     offered: list[RuleDefinition]
-    # Those of the rules on offer and of the settings' own, whether or not they are on.
-    names: list[str]
+    # The names that the settings give a table, whether or not those rules are on.
+    tuned: list[str]
 
     @property
     def idle(self) -> list[RuleDefinition]:
@@ -38,83 +59,116 @@ class RuleSet(Struct):
         on = {rule.name for rule in self.active}
         return [rule for rule in (*self.offered, *catalogue().values()) if rule.name not in on]
 
+    def known_names(self) -> list[str]:
+        return [*catalogue(), *(rule.name for rule in self.offered), *self.tuned]
+
+
+def complete_settings(
+    stated: LoadedSettings, project_folder: str | None, **overrides: Any
+) -> LoadedSettings:
+    """The settings of a run: those stated, then the caller's, then the preset's for the rest.
+
+    A tuple among `overrides` adds to the stated list, and None changes nothing.
+    """
+    asked = overrides.pop("preset", None)
+    changes = {
+        name: getattr(stated.settings, name) + value if isinstance(value, tuple) else value
+        for name, value in overrides.items()
+        if value is not None
+    }
+    settings = stated.settings.replace(**changes)
+    preset = asked or settings.preset or _implied_preset(settings, stated, project_folder)
+    if preset not in PRESETS:
+        problem = unknown("preset", preset, PRESETS)
+        with stated.locating_errors():
+            raise LintageError(problem) if asked else BadSetting(problem, ("preset",))
+    if settings.preset == dbt_score.TOOL and preset != dbt_score.TOOL:
+        settings = dbt_score.without_its_rules(settings)
+    defaults = _USUAL_SETTINGS | _PRESET_SETTINGS.get(preset, {})
+    unset = {
+        name: value for name, value in defaults.items() if getattr(settings, name) in (None, ())
+    }
+    return replace(stated, settings=settings.replace(preset=preset, **unset))
+
 
 @contextmanager
 def loaded_rules(
-    workspace: Workspace,
+    loaded: LoadedSettings,
+    project_folder: str | None,
     preset: str | None = None,
     given: Iterable[AnyRule] = (),
     only: Sequence[str] = (),
 ) -> Iterator[RuleSet]:
     """The team's modules stay importable inside the block, for rules that import as they run."""
-    stated = workspace.settings.rule_namespaces
-    with importing_from(workspace.folders, [*_DEFAULT_NAMESPACES, *stated]) as provide:
-        defaults = _DEFAULT_NAMESPACES if workspace.settings.default_namespaces else ()
-        namespaces = [
-            name
-            for name in (*defaults, *stated)
-            if not compat.is_built_in(name) and (name not in _DEFAULT_NAMESPACES or exists(name))
-        ]
-        chosen = _choose_preset(workspace, preset, compat.RULES_MODULE in namespaces)
-        found = Found()
-        if namespaces:
+    settings, folders = loaded.settings, _rule_folders(loaded, project_folder)
+    preset = preset or settings.preset or "recommended"
+    module, function = PRESETS[preset]
+    built_in: Preset = getattr(import_module(module), function)()
+    if settings.preset == dbt_score.TOOL and preset != dbt_score.TOOL:
+        settings = dbt_score.without_its_rules(settings)
+    elif preset == dbt_score.TOOL and loaded.file and loaded.file.tool == dbt_score.TOOL:
+        settings = dbt_score.without_unlisted_rules(settings, [it.name for it in built_in.rules])
+
+    with (
+        importing_from(folders, [*_DEFAULT_NAMESPACES, *settings.rule_namespaces]) as provide,
+        loaded.locating_errors(),
+    ):
+        own = Found()
+        if namespaces := _namespaces(settings):
             from lintage.lint.dbt_score.modules import stand_ins
 
             provide(stand_ins())
-            found = load_namespaces(namespaces, workspace.folders)
-        extra = {rule.name: rule for rule in map(definition_of, given)}
+            own = load_namespaces(namespaces, folders)
+        extra = {rule.name: rule.replace(opt_in=False) for rule in map(definition_of, given)}
         offered = [
-            rule for rule in (*chosen.rules, *found.rules.values()) if rule.name not in extra
+            rule for rule in (*built_in.rules, *own.rules.values()) if rule.name not in extra
         ]
-        offered += [rule.replace(opt_in=False) for rule in extra.values()]
-        filters = {each.name: each for each in chosen.filters} | found.filters
-        with workspace.blaming_settings():
-            active = configure(offered, filters, workspace.settings, catalogue, only)
-        try:
-            yield RuleSet(
-                active, offered, [*(it.name for it in offered), *workspace.settings.rules]
-            )
-        except BadSetting:
-            with workspace.blaming_settings():
-                raise
+        offered += extra.values()
+        filters = {condition.name: condition for condition in built_in.filters} | own.filters
+        active = configure(offered, filters, settings, catalogue, only)
+        yield RuleSet(active, offered, list(settings.rules))
 
 
-def _choose_preset(workspace: Workspace, asked: str | None, has_dbt_score_rules: bool) -> Preset:
-    """Load the preset, and fill in the settings that were left to it."""
-    settings, file = workspace.settings, workspace.file
+def rule_files(loaded: LoadedSettings, project_folder: str | None) -> list[str]:
+    """The settings and custom rules that are in use, or would be if a run began now."""
+    from glob import escape, glob
+
+    patterns = ["lintage.toml", "pyproject.toml"]
+    for namespace in (*_DEFAULT_NAMESPACES, *loaded.settings.rule_namespaces):
+        top = escape(namespace.partition(".")[0])
+        patterns += [f"{top}.py", f"{top}/**/*.py"]
+    found = {
+        path
+        for folder in _rule_folders(loaded, project_folder)
+        for pattern in patterns
+        for path in glob(f"{escape(folder)}/{pattern}", recursive=True)
+    }
+    return [*(file.path for file in (loaded.file, *loaded.policies) if file), *sorted(found)]
+
+
+def _rule_folders(loaded: LoadedSettings, project_folder: str | None) -> list[str]:
+    """Where the team's own rules may be."""
+    beside_settings = loaded.file and os.path.dirname(os.path.abspath(loaded.file.path))
+    beside_policies = [os.path.dirname(os.path.abspath(file.path)) for file in loaded.policies]
+    return list(filter(None, [".", beside_settings, project_folder, *beside_policies]))
+
+
+def _namespaces(settings: Settings) -> list[str]:
+    """Those of the team's own. Call it while they can be imported."""
+    defaults = _DEFAULT_NAMESPACES if settings.default_namespaces else ()
+    return [
+        name
+        for name in (*defaults, *settings.rule_namespaces)
+        if not dbt_score.is_built_in(name) and (name not in _DEFAULT_NAMESPACES or exists(name))
+    ]
+
+
+def _implied_preset(settings: Settings, stated: LoadedSettings, project_folder: str | None) -> str:
+    """dbt-score's, for a team that has its rule files or names its rules, and no settings file."""
+    if stated.file:
+        return "recommended"
+    with importing_from(_rule_folders(stated, project_folder), _DEFAULT_NAMESPACES):
+        has_its_files = dbt_score.RULES_MODULE in _namespaces(settings)
     named = (*settings.rule_namespaces, *settings.disabled_rules)
-    from_dbt_score = has_dbt_score_rules or any(name.startswith(compat.BUILT_IN) for name in named)
-    implied = compat.TOOL if from_dbt_score and file is None else "recommended"
-    name = asked or settings.preset or implied
-    if name not in PRESETS:
-        with nullcontext() if asked else workspace.blaming_settings():
-            raise LintageError(unknown("preset", name, PRESETS))
-    if settings.preset == compat.TOOL:
-        from lintage.lint.dbt_score.settings import fit_to_preset
-
-        settings = fit_to_preset(settings, name, from_table=bool(file and file.tool == compat.TOOL))
-    module, function = PRESETS[name]
-    preset: Preset = getattr(import_module(module), function)()
-    left_open = (key for key in _PRESET_SETTINGS if getattr(settings, key) in (None, ()))
-    workspace.settings = settings.replace(
-        preset=name, **{key: getattr(preset, key) for key in left_open}
-    )
-    return preset
-
-
-def list_rules(
-    *,
-    config: StrPath | None = None,
-    preset: str | None = None,
-    namespaces: Iterable[str] = (),
-    disabled_rules: Iterable[str] = (),
-) -> RuleSet:
-    """The rules that a run from the working directory would use. It needs no project."""
-    try:
-        found = locate(None)
-    except LintageError:
-        found = None
-    workspace = Workspace.for_settings(found, config)
-    workspace.override(rule_namespaces=texts(namespaces), disabled_rules=texts(disabled_rules))
-    with loaded_rules(workspace, preset) as rules:
-        return rules
+    names_its_rules = any(name.startswith(dbt_score.BUILT_IN) for name in named)
+    return dbt_score.TOOL if has_its_files or names_its_rules else "recommended"

@@ -4,13 +4,14 @@ import math
 from collections.abc import Iterable, Sequence
 from functools import cache
 
-from lintage.lint.results import Evaluation
+from lintage.lint.results import Evaluation, Report
 from lintage.model.severity import Severity
 from lintage.settings.definition import Badge, Settings
 
 STANDARD_POINTS = 3
 
 
+@cache
 def failure_points(severity: Severity, hazard: bool) -> tuple[int, int]:
     """What a failed rule earns, and out of how much."""
     cost = min(severity.rank, STANDARD_POINTS)
@@ -47,11 +48,11 @@ def badge_for(score: float, badges: Iterable[Badge]) -> str:
     raise ValueError(f"{score} is under every badge")
 
 
-def display_score(score: float, settings: Settings, also: float | None = None) -> str:
+def display_score(score: float, report: Report, also: float | None = None) -> str:
     """The nearest tenth, unless that would seem to reach a threshold that the score misses."""
     tenths = math.floor(score * 10 + 0.5)
-    thresholds = [badge.threshold for badge in settings.badges]
-    thresholds += [settings.project_threshold, settings.item_threshold, also or 0]
+    thresholds = [badge.threshold for badge in report.settings.badges]
+    thresholds += [report.project_threshold, report.item_threshold, also or 0]
     if any(score < threshold <= tenths / 10 for threshold in thresholds):
         tenths -= 1
     return f"{tenths / 10:.1f}"

@@ -12,11 +12,13 @@ from msgspec import Struct
 
 from lintage.model import Project
 from lintage.model.project import JUDGED_KINDS
+from lintage.model.waivers import Waivers
 
 
 class Signature(Struct, frozen=True):
     kinds: tuple[type, ...]
-    project_parameter: str | None
+    # The parameters that the run supplies, each with its annotation.
+    given: dict[str, type]
     defaults: dict[str, Any]
     annotations: dict[str, Any]
 
@@ -37,13 +39,13 @@ def read_signature(function: Callable[..., Any], *, method: bool = False) -> Sig
             f"{function.__qualname__}: annotate the first parameter with what it judges, "
             "such as `model: Model`."
         )
-    project_parameter = next((name for name in others if annotations[name] is Project), None)
-    settings = [name for name in others if name != project_parameter]
+    given = {name: annotations[name] for name in others if annotations[name] in (Project, Waivers)}
+    settings = [name for name in others if name not in given]
     for name in settings:
         if name not in defaults and not method:
             raise TypeError(f"{function.__qualname__}: the setting '{name}' needs a default.")
     defaults = {name: defaults[name] for name in settings if name in defaults}
-    return Signature(kinds, project_parameter, defaults, annotations)
+    return Signature(kinds, given, defaults, annotations)
 
 
 def with_defaults(function: Callable[..., Any], values: dict[str, Any]) -> Callable[..., Any]:

@@ -1,10 +1,10 @@
 """Setting aside the findings that waivers cover."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 
-from lintage.lint.rule import RuleViolation
+from lintage.lint.rule import RuleDefinition, RuleViolation
 from lintage.model import Dataset, Project, Subject, fold
-from lintage.model.waivers import META_KEY, Waiver
+from lintage.model.waivers import META_KEY, Waiver, Waivers
 from lintage.settings.definition import Settings
 
 # The rules that judge waivers. They run last, and cannot be waived.
@@ -12,8 +12,12 @@ FAMILY = "waivers."
 
 
 def read_waivers(
-    project: Project, settings: Settings, selected: Collection[Subject] | None
-) -> list[Waiver]:
+    project: Project,
+    settings: Settings,
+    selected: Collection[Subject] | None,
+    skipped: Sequence[RuleDefinition],
+    known_rules: Callable[[], list[str]],
+) -> Waivers:
     judged = [subject for group in project.judged.values() for subject in group]
     on_subjects = [(it, it) for it in judged if META_KEY in it.meta]
     on_columns = [
@@ -24,7 +28,7 @@ def read_waivers(
         if column.meta and META_KEY in column.meta
     ]
     if not (settings.waivers or on_subjects or on_columns):
-        return []
+        return Waivers(project, [])
     from lintage.settings.waivers import from_meta, from_settings
 
     waivers = list(from_settings(project, settings.waivers))
@@ -33,8 +37,10 @@ def read_waivers(
     left_out = set() if selected is None else set(judged).difference(selected)
     for waiver in waivers:
         covered = left_out if waiver.subjects is None else waiver.subjects
-        waiver.fully_judged = left_out.isdisjoint(covered)
-    return waivers
+        waiver.fully_judged = left_out.isdisjoint(covered) and not any(
+            waiver.names(rule.name) for rule in skipped
+        )
+    return Waivers(project, waivers, known_rules)
 
 
 class Cover:

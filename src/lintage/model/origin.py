@@ -1,6 +1,6 @@
 """The way back from a subject to facts that are too costly to read for every run."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from typing import Any
 
 from msgspec import Struct
@@ -36,15 +36,33 @@ class DocBlock(Struct, gc=False):
     file: str
 
 
+class StrayEntry(Struct):
+    """A YAML entry that describes something which does not exist."""
+
+    file: str
+    line: int
+    name: str
+
+
 class Origin:
     """Holds subjects' own records. A reader overrides the methods to decode on first use."""
 
     def __init__(self, platform: Platform | None = None) -> None:
         self.platform = platform or Platform()
         self._records: dict[str, dict[str, Any]] = {}
+        self.deferred: list[Callable[[], None]] = []
 
     def __deepcopy__(self, memo: object) -> "Origin":
         return self
+
+    def defer(self, step: Callable[[], None]) -> None:
+        """Run a step that fills in deferred fields: now, unless the reader puts such steps off."""
+        step()
+
+    def run_deferred(self) -> None:
+        steps, self.deferred = self.deferred, []
+        for step in steps:
+            step()
 
     def keep(self, unique_id: str, record: dict[str, Any]) -> None:
         self._records[unique_id] = record
@@ -93,3 +111,19 @@ class Origin:
 
     def disabled_descriptions(self) -> set[str]:
         return set()
+
+    def stray_entries(self, folder: str, names: set[str]) -> list[StrayEntry]:
+        return []
+
+
+def defer_fields(kind: type, *names: str) -> None:
+    """Make a read of any of these fields first run the steps that its origin has put off."""
+    for name in names:
+        slot = vars(kind)[name]
+
+        def read(holder: Any, read_slot: Callable[[Any], Any] = slot.__get__) -> Any:
+            if holder.origin.deferred:
+                holder.origin.run_deferred()
+            return read_slot(holder)
+
+        setattr(kind, name, property(read, slot.__set__))

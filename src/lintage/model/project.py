@@ -1,13 +1,13 @@
 """Everything read from one input."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any, ClassVar, TypeVar
 
 from msgspec import Struct
 
 from lintage.model.layers import Layer
-from lintage.model.origin import Origin
+from lintage.model.origin import Origin, defer_fields
 from lintage.model.subjects import (
     SUBJECT_KINDS,
     Dataset,
@@ -20,7 +20,6 @@ from lintage.model.subjects import (
     Subject,
     Test,
 )
-from lintage.model.waivers import Waiver
 
 S = TypeVar("S", bound=Subject)
 T = TypeVar("T")
@@ -45,7 +44,7 @@ class Project(Struct, kw_only=True, eq=False, dict=True):
     named_selectors: dict[str, Any] = {}
     path: str = ""
     folder: str | None = None
-    settings_file: str | None = None
+    # What the reader of any report on it should know.
     notes: list[str] = []
     # Says that files are newer than the manifest. It is certain where their text differs too.
     outdated: str | None = None
@@ -55,11 +54,6 @@ class Project(Struct, kw_only=True, eq=False, dict=True):
     pii_markers: frozenset[str] = frozenset()
     # The team that each owner or group, in lower case, stands for in the settings.
     team_members: dict[str, str] = {}
-    # Those of the present run, and the names of rules that a waiver may name beside the built-in.
-    waivers: list[Waiver] = []
-    rules_offered: Sequence[str] = ()
-    # The reader's second stage, which fills in how datasets are loaded, where that is put off.
-    read_loading: "Callable[[Project], None] | None" = None
 
     @cached_property
     def judged(self) -> dict[type[Subject], list[Any]]:
@@ -145,5 +139,7 @@ class Project(Struct, kw_only=True, eq=False, dict=True):
     def __repr__(self) -> str:
         return f"<Project {self.name}>"
 
+
+defer_fields(Project, "layers")
 
 JUDGED_KINDS: tuple[type, ...] = (*SUBJECT_KINDS, Project)

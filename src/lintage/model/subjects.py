@@ -7,7 +7,7 @@ from lintage.model.design import Input, Join, QueryStep
 from lintage.model.layers import Layer
 from lintage.model.lineage import Lineage
 from lintage.model.loading import Increment, Load, Platform
-from lintage.model.origin import CatalogColumn, Origin
+from lintage.model.origin import CatalogColumn, Origin, defer_fields
 from lintage.model.record import Record
 
 
@@ -317,6 +317,18 @@ class Macro(Resource, kw_only=True):
     macro_sql: str = ""
     arguments: list[dict[str, Any]] = []
 
+
+# How datasets load, and their layers and roles, take a tenth of a run that may never ask for them.
+defer_fields(
+    Dataset,
+    "load",
+    "layer",
+    "event_time",
+    "business_key",
+    "referring_tests",
+    "all_columns_declared",
+)
+defer_fields(Model, "role", "stated_role", "named_role", "grain")
 
 RESOURCE_KINDS: tuple[type[Resource], ...] = (Model, Source, Snapshot, Exposure, Seed, Macro)
 SUBJECT_KINDS: tuple[type[Subject], ...] = (

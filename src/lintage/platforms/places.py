@@ -1,13 +1,11 @@
 """The file and line at which something about a subject is edited."""
 
 import os
-import posixpath
 from functools import cache, cached_property, lru_cache
 
 from lintage.errors import LintageError
 from lintage.files import line_number, read_text
 from lintage.model import Dataset, Project, Subject, Test, fold
-from lintage.platforms.dbt.folder import DbtFolder
 
 # A path from the project's folder, and a line from 1. Either may be unknown.
 Place = tuple[str | None, int | None]
@@ -22,8 +20,9 @@ _WORDS_SOUGHT = 30
 class Places:
     """Each file is read when a line in it is first asked for."""
 
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, settings_file: str | None) -> None:
         self._project = project
+        self._settings_file = settings_file
         self._text = lru_cache(_TEXTS_KEPT)(self._read)
         self._code = lru_cache(1)(self._read_code)
         self._lines = cache(self._read_lines)
@@ -32,15 +31,10 @@ class Places:
     def of_project(self, words: str | None) -> Place:
         """The settings, at the line that holds `words`; or else the input itself."""
         project = self._project
-        if not project.settings_file:
-            own = (
-                "dbt_project.yml"
-                if project.origin.platform.has_files
-                else os.path.basename(project.path)
-            )
-            return own, 1 if project.folder else None
-        path = os.path.relpath(project.settings_file, project.folder or ".").replace(os.sep, "/")
-        text = read_text(project.settings_file)
+        if not self._settings_file:
+            return self._project_file, 1 if project.folder else None
+        path = os.path.relpath(self._settings_file, project.folder or ".").replace(os.sep, "/")
+        text = read_text(self._settings_file)
         return path, line_number(text, max(text.find(words or ""), 0))
 
     def paths(self, subject: Subject) -> tuple[str | None, str | None]:
@@ -65,7 +59,7 @@ class Places:
     def of_words(self, subject: Subject, part: str | None, words: str) -> Place:
         """Where this is said: in its entry, above that, in its code, or for its folder."""
         entry = self.of_entry(subject, part)
-        for path, line in (entry, (entry[0], 1), self.of_code(subject), ("dbt_project.yml", 1)):
+        for path, line in (entry, (entry[0], 1), self.of_code(subject), (self._project_file, 1)):
             lines = (self._text(path) or "").split("\n") if path and line else []
             for at in range((line or 1) - 1, len(lines)):
                 if words[:_WORDS_SOUGHT] in lines[at]:
@@ -99,19 +93,16 @@ class Places:
         start = 0 if text.startswith(code) else max(text.find(code), 0)
         return path, line_number(text, start), text[start:]
 
+    @property
+    def _project_file(self) -> str:
+        return os.path.basename(self._project.path)
+
     def _path(self, subject: Subject, path: str) -> str | None:
-        project = self._project
-        # The root project may describe a package's model in YAML of its own.
-        if subject.package_name != project.name and path and subject.platform.has_files:
-            described_here = (subject.patch_path or "").startswith(f"{project.name}://")
-            if not (described_here and path == subject.yaml_path):
-                return f"{self._installed}/{subject.package_name}/{path}"
+        """One of the subject's own paths, as it is from the project's folder."""
         return path or None
 
-    @cached_property
-    def _installed(self) -> str:
-        folder = self._project.folder
-        return posixpath.normpath(DbtFolder(folder).installed) if folder else "dbt_packages"
+    def _yaml_text(self, path: str) -> str:
+        return self._read(path) or ""
 
     def _read(self, path: str) -> str | None:
         try:
@@ -121,7 +112,7 @@ class Places:
 
     def _read_lines(self, path: str) -> dict[Subject, tuple[int, dict[str, int]]]:
         """Only numbers are kept: a file's nodes take a hundred times its size."""
-        from lintage.files.yaml import outline, stripped
+        from lintage.files.yaml import outline
         from lintage.platforms.yaml_entries import (
             columns_in,
             entries_in,
@@ -130,9 +121,8 @@ class Places:
             version_in,
         )
 
-        text, of_dbt = self._read(path) or "", self._project.origin.platform.has_files
         try:
-            entries = entries_in(outline(path, stripped(text) if of_dbt else text))
+            entries = entries_in(outline(path, self._yaml_text(path)))
         except LintageError:
             return {}
         return {
@@ -140,13 +130,14 @@ class Places:
                 line_of(version_in(entry, subject) or entry),
                 {name: line_of(node) for name, node in columns_in(entry, subject).items()},
             )
-            for subject in self._project.derived(self._by_yaml_file).get(path, ())
+            for subject in self._by_yaml_file.get(path, ())
             if (entry := entries.get(entry_key(subject)))
         }
 
-    def _by_yaml_file(self, project: Project) -> dict[str | None, list[Subject]]:
+    @cached_property
+    def _by_yaml_file(self) -> dict[str | None, list[Subject]]:
         files: dict[str | None, list[Subject]] = {}
-        for subject in project.subjects.values():
+        for subject in self._project.subjects.values():
             if not isinstance(subject, Test) or subject.type == "singular":
                 files.setdefault(self._entry_path(subject), []).append(subject)
         return files

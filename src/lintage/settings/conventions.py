@@ -1,5 +1,7 @@
 """Filling in what the metadata leaves to convention."""
 
+from functools import partial
+
 import msgspec
 
 from lintage.model import Model, Project
@@ -18,11 +20,19 @@ def apply_conventions(project: Project, settings: Settings) -> None:
         assign_code_owners(project)
     assign_teams(project, settings.teams)
     project.pii_markers = frozenset(map(spelling, settings.pii_markers))
+    if settings.layers:
+        # A mistake in the team's own layers is reported, whichever rules run.
+        _assign_layers_and_roles(project, settings)
+    else:
+        project.origin.defer(partial(_assign_layers_and_roles, project, settings))
+    if settings.skip_helpers is not False:
+        mark_helpers(project)
+
+
+def _assign_layers_and_roles(project: Project, settings: Settings) -> None:
     assign_layers(project, settings.layers)
     for model in project.models:
         _settle_materialization(model)
-    if settings.skip_helpers is not False:
-        mark_helpers(project)
     assign_roles(project, settings)
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
 
@@ -16,8 +16,6 @@ from lintage.settings.owners import owner_names
 # Beyond this many, folders are subject areas and not layers.
 MAX_LAYERS = 8
 
-# Packages that watch a project and hold none of its data.
-_TOOLS = {"elementary", "dbt_artifacts", "dbt_project_evaluator", "re_data", "dbt_observability"}
 _OWNER_KEY = re.compile(
     r"(\w+_)?(owner|maintainer|contributor|steward)s?(_(name|email|team))?"
     r"|((owning|responsible)_)?(team|squad)s?(_name)?|(owned|maintained)_by"
@@ -46,14 +44,6 @@ class Survey(Struct, kw_only=True):
     owner_keys: list[str]
     pii_markers: list[str]
     packages: list[str]
-
-
-def wrapped_packages(own: int, others: Mapping[str, int]) -> list[str]:
-    """The packages that are the real project, given how many models the root and each one has."""
-    data = {name: count for name, count in others.items() if name not in _TOOLS}
-    if not own:
-        return sorted(data or others)
-    return sorted(data) if sum(data.values()) > 3 * own else []
 
 
 def survey(project: Project) -> Survey:

@@ -1,38 +1,50 @@
 """What a command was asked to work on: by selectors, by what has changed, or both."""
 
-from lintage.errors import LintageError
-from lintage.model import Project, Resource, Subject
+import os
+from collections.abc import Iterable, Iterator
+from typing import Self
+
+from msgspec import Struct
+
+from lintage.model import Resource, Subject
+from lintage.output.style import plural
+from lintage.platforms.reader import Edits
+from lintage.settings.definition import texts
 
 
-def selection(
-    project: Project,
-    select: tuple[str, ...],
-    exclude: tuple[str, ...],
-    selector: str | None,
-    changed_since: str | None = None,
-) -> set[Subject] | None:
-    """What the selectors pick among the judged subjects; None where none was given."""
-    if changed_since is not None:
-        from lintage.platforms.since import changed_since as changes
+class Selection(Struct, frozen=True):
+    select: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    selector: str | None = None
+    changed_since: str | None = None
 
-        changed, picked = (
-            changes(project, changed_since),
-            selection(project, select, exclude, selector),
-        )
-        changed = changed if picked is None else changed & picked
-        count = sum(isinstance(it, Resource) for it in changed)
-        said = f"{count:,} resource{'s' * (count > 1)} changed" if count else "No resource changed"
-        project.notes.append(f"{said} since {changed_since}.")
-        return changed
-    if not (select or exclude or selector is not None):
-        return None
-    from lintage.model.selection import select as pick
+    @classmethod
+    def of(
+        cls,
+        select: Iterable[str],
+        exclude: Iterable[str],
+        selector: str | None = None,
+        changed_since: str | None = None,
+    ) -> Self:
+        """From a caller's arguments, where a lone string stands for a list of one."""
+        return cls(texts(select), texts(exclude), selector, changed_since)
 
-    picked = pick(project, select, exclude, selector)
-    if not picked:
-        raise LintageError("the selectors, taken together, name nothing.")
-    packages = {subject.package_name for subject in picked}
-    if not packages & project.packages:
-        options = " ".join(f"--package {name}" for name in sorted(packages))
-        raise LintageError(f"all that is selected is in packages. To judge it, add {options}")
-    return picked
+
+EVERYTHING = Selection()
+
+
+def notes_on_edits(
+    edits: Edits, selected: set[Subject], ref: str, settings_file: str | None
+) -> Iterator[str]:
+    """What a run over only the edited subjects must say of itself."""
+    settings = settings_file and os.path.realpath(settings_file)
+    standards = [
+        os.path.basename(path)
+        for path in edits.files
+        if path == settings or os.path.basename(path) == "CODEOWNERS" or "lintage_rules" in path
+    ]
+    if standards:
+        yield f"{min(standards)} has changed too. Only a full run shows what that does."
+    yield from edits.notes
+    count = sum(isinstance(subject, Resource) for subject in selected)
+    yield f"{plural(count, 'resource') if count else 'No resource'} changed since {ref}."

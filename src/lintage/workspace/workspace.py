@@ -1,33 +1,38 @@
-"""What every command starts from: an input, and the settings that govern it."""
+"""The one owner of a run. Every command, the app and the Python API start from a workspace."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, TypedDict, Unpack
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack
 
-from msgspec import Struct
-from msgspec.structs import replace
-
-import lintage.lint.dbt_score as compat
-from lintage.model import Project
-from lintage.platforms.inputs import Input, locate
+from lintage.errors import LintageError
+from lintage.files import stored_path
+from lintage.lint.gate import apply_gate, require_judgement
+from lintage.lint.judging import judge
+from lintage.lint.needs import can_run
+from lintage.lint.results import BASELINE_FILE, Report
+from lintage.lint.rule import AnyRule, RuleDefinition
+from lintage.lint.rule_set import RuleSet, complete_settings, loaded_rules, rule_files
+from lintage.model import Project, Subject
+from lintage.platforms.inputs import locate
+from lintage.platforms.reader import Progress, Reader, ReadOptions
+from lintage.settings.conventions import apply_conventions
 from lintage.settings.definition import Settings, texts
-from lintage.settings.discovery import SettingsFile
-from lintage.settings.loading import LoadedSettings, load_settings
-from lintage.settings.owners import assign_owners
-from lintage.settings.tables import under_key
+from lintage.settings.loading import StrPath, load_settings
+from lintage.workspace.selection import EVERYTHING, Selection, notes_on_edits
 
-StrPath = str | os.PathLike[str]
-
-TOOLS = ("lintage", compat.TOOL)
+if TYPE_CHECKING:
+    from lintage.checks.suite import Access, Suite
+    from lintage.lint.baseline import Baseline
+    from lintage.workspace.watch import Watch
 
 
 class InputOptions(TypedDict, total=False):
     """How to find and read a project.
 
-    `settings` takes the place of any settings file. `short_lived` promises that the input will not
-    be rewritten while the project is in use, which lets it be mapped instead of copied.
-    `state` is an earlier input, for `state:` selectors.
+    `settings` takes the place of any settings file. `state` is an earlier input, for `state:`
+    selectors. The rest are as in `ReadOptions`.
     """
 
     config: StrPath | None
@@ -39,105 +44,191 @@ class InputOptions(TypedDict, total=False):
     state: StrPath | None
 
 
-class Workspace(Struct):
-    settings: Settings
-    file: SettingsFile | None = None
-    input: Input | None = None
-    short_lived: bool = False
-    state: StrPath | None = None
-    # What the settings extend, the farthest first.
-    policies: list[SettingsFile] = []
+class Workspace:
+    """An input, and the settings that govern it. The project is read when it is first needed.
 
-    @classmethod
-    def open(cls, path: StrPath | None, **options: Unpack[InputOptions]) -> "Workspace":
+    `overrides` are settings from the caller: a list adds to the file's, and None changes nothing.
+    """
+
+    def __init__(
+        self,
+        path: StrPath | None,
+        overrides: dict[str, Any] | None = None,
+        progress: Progress | None = None,
+        **options: Unpack[InputOptions],
+    ) -> None:
         for name in options.keys() - InputOptions.__annotations__.keys():
             raise TypeError(f"unexpected keyword argument '{name}'")
-        found = locate(
-            None if path is None else os.fspath(path),
-            target_path=options.get("target_path"),
-            run_dbt_parse=options.get("run_dbt_parse", False),
+        self._path, self._overrides, self._options = path, overrides or {}, options
+        self.progress = progress
+        read_options = ReadOptions(
+            options.get("target_path"),
+            options.get("run_dbt_parse", False),
+            options.get("short_lived", False),
         )
-        workspace = cls.for_settings(found, options.get("config"), options.get("settings"))
-        workspace.short_lived = options.get("short_lived", False)
-        workspace.state = options.get("state")
-        workspace.override(packages=texts(options.get("packages", ())))
-        return workspace
+        self.reader = locate(None if path is None else os.fspath(path), read_options)
+        stated = load_settings(self.reader.folder, options.get("config"), options.get("settings"))
+        packages = texts(options.get("packages", ()))
+        self._loaded = complete_settings(
+            stated, self.reader.folder, **self._overrides, packages=packages
+        )
+        self.settings = self._loaded.settings
+        self.locating_errors = self._loaded.locating_errors
 
-    @classmethod
-    def for_settings(
-        cls, found: Input | None, config: StrPath | None, settings: Settings | None = None
-    ) -> "Workspace":
-        loaded = load_settings(found.folder if found else None, config, settings)
-        return cls(loaded.settings, loaded.file, found, policies=loaded.policies)
+    # Reading
 
-    @property
-    def folders(self) -> list[str]:
-        """Where the team's own rules may be."""
-        beside_settings = self.file and os.path.dirname(os.path.abspath(self.file.path))
-        candidates = [".", beside_settings, self.input and self.input.folder]
-        candidates += [os.path.dirname(os.path.abspath(it.path)) for it in self.policies]
-        return [folder for folder in candidates if isinstance(folder, str)]
-
-    def watched_files(self) -> list[str]:
-        """What a reading depends on, including settings and rules that do not exist yet."""
-        from glob import escape, glob
-
-        tops = {"lintage_rules", compat.RULES_MODULE, *self.settings.rule_namespaces}
-        patterns = ["lintage.toml", "pyproject.toml"]
-        patterns += [
-            escape(top.partition(".")[0]) + end for top in tops for end in (".py", "/**/*.py")
-        ]
-        found = {
-            path
-            for at in self.folders
-            for it in patterns
-            for path in glob(f"{escape(at)}/{it}", recursive=True)
-        }
-        own = [file.path for file in (self.file, *self.policies) if file]
-        return [*(self.input.files() if self.input else []), *own, *sorted(found)]
-
-    def override(self, **options: Any) -> None:
-        """Apply a caller's options. Lists add to the settings' own; None changes nothing."""
-        changes = {
-            name: getattr(self.settings, name) + value if isinstance(value, tuple) else value
-            for name, value in options.items()
-            if value is not None
-        }
-        self.settings = self.settings.replace(**changes)
-
-    def read(self, *, owners_only: bool = False) -> Project:
-        """With `owners_only`, loads, layers and roles are left unread, for rules that need none."""
-        assert self.input
-        project = self.input.read(self.settings.packages, self.short_lived)
-        project.settings_file = self.file.path if self.file else None
-        if owners_only:
-            assign_owners(project, self.settings.owner_keys)
-            return project
-        from lintage.settings.conventions import apply_conventions
-
-        if project.read_loading:
-            project.read_loading(project)
-        with self.blaming_settings():
-            apply_conventions(project, self.settings)
-        if self.state is not None:
+    @cached_property
+    def project(self) -> Project:
+        project = self._read(self.reader)
+        if (state := self._options.get("state")) is not None:
             from lintage.diff.state import states
 
-            project.states = states(self.read_earlier(self.state), project)
+            project.states = states(self.earlier(state).project, project)
         return project
 
-    def read_earlier(self, path: StrPath) -> Project:
+    def earlier(self, path: StrPath) -> "Workspace":
         """Another state of the same project, under these settings."""
-        found = locate(os.fspath(path))
-        project = replace(self, input=found, state=None).read()
+        from copy import copy
+
+        other = copy(self)
+        short_lived = self._options.get("short_lived", False)
+        other.reader = locate(os.fspath(path), ReadOptions(short_lived=short_lived))
+        other.project = self._read(other.reader)
         # A manifest that was set aside inside this project is not of the files that are there now.
-        if self.input and project.folder == self.input.folder:
-            project.folder = None
+        if other.project.folder == self.reader.folder:
+            other.project.folder = None
+        return other
+
+    def _read(self, reader: Reader) -> Project:
+        with collector_paused(), self.locating_errors():
+            project = reader.read(self.settings.packages)
+            for name in set(self.settings.packages) - project.packages:
+                raise LintageError(
+                    f"{project.path}: unknown package '{name}'. Only dbt has packages."
+                )
+            apply_conventions(project, self.settings)
         return project
+
+    def trace(self) -> None:
+        """Give each dataset its `lineage`, unless it has it."""
+        if any(dataset.lineage is None for dataset in self.project.datasets):
+            with collector_paused():
+                self.reader.trace(self.project, self.progress)
+
+    def select(self, selection: Selection, notes: list[str]) -> set[Subject] | None:
+        """The subjects to work on; None for all of them. What to say of that joins `notes`."""
+        picked = None
+        if selection.select or selection.exclude or selection.selector is not None:
+            from lintage.model.selection import select_judged
+
+            picked = select_judged(
+                self.project, selection.select, selection.exclude, selection.selector
+            )
+        if (ref := selection.changed_since) is None:
+            return picked
+        edits = self.reader.edits_since(self.project, ref)
+        edited = edits.subjects if picked is None else edits.subjects & picked
+        notes += notes_on_edits(edits, edited, ref, self._loaded.file and self._loaded.file.path)
+        return edited
+
+    # Judging
 
     @contextmanager
-    def blaming_settings(self) -> Iterator[None]:
-        with LoadedSettings(self.settings, self.file, self.policies).locating_errors(), under_key():
-            yield
+    def rules(
+        self, preset: str | None = None, given: Iterable[AnyRule] = (), only: Sequence[str] = ()
+    ) -> Iterator[RuleSet]:
+        """The rules that are on. The team's modules stay importable inside the block."""
+        with (
+            collector_paused(),
+            loaded_rules(self._loaded, self.reader.folder, preset, given, only) as rule_set,
+        ):
+            yield rule_set
+
+    def judge(
+        self,
+        rule_set: RuleSet,
+        selection: Selection = EVERYTHING,
+        *,
+        trace: bool = False,
+        is_runnable: Callable[[RuleDefinition], bool] | None = None,
+    ) -> Report:
+        """Run the active rules and score what they find, with no gate. Call it inside `rules`.
+
+        Columns are traced where a rule needs that, or for any rule with `trace`.
+        """
+        project, notes = self.project, list(self.project.notes)
+        selected = self.select(selection, notes)
+        runnable, skipped = [], []
+        for rule in rule_set.active:
+            runs = is_runnable(rule) if is_runnable else can_run(rule, project, self.settings)
+            (runnable if runs else skipped).append(rule)
+        if selected == set():
+            runnable = []
+        elif trace or any(rule.needs == "sql" for rule in runnable):
+            from lintage.model.column_graph import coverage
+
+            self.trace()
+            # Rules skip what is not known, so the report has to say how much that is.
+            notes.append(coverage(project.models))
+        report = judge(
+            self.reader, project, self._loaded, runnable, skipped, rule_set.known_names, selected
+        )
+        report.notes[:0] = notes
+        return report
+
+    def lint(
+        self,
+        selection: Selection = EVERYTHING,
+        baseline: StrPath | Literal[False] | None = None,
+        given: Iterable[AnyRule] = (),
+        only: Sequence[str] = (),
+    ) -> Report:
+        """Judge, and hold the result to the gate. `baseline` replaces the project's own."""
+        with self.rules(None, given, only) as rule_set:
+            accepted = self._baseline(baseline)
+            report = self.judge(rule_set, selection, trace=self.settings.sql)
+            only_edits = selection.changed_since is not None
+            apply_gate(report, accepted, only_edits=only_edits)
+        if not only_edits:
+            require_judgement(report)
+        return report
+
+    def baseline_path(self, stated: StrPath | None = None) -> str:
+        return os.fspath(stated) if stated else stored_path(self.project.folder, BASELINE_FILE)
+
+    def _baseline(self, stated: StrPath | Literal[False] | None) -> "Baseline | None":
+        if stated is False or not (stated or os.path.exists(self.baseline_path())):
+            return None
+        from lintage.lint.baseline import read_baseline
+
+        return read_baseline(self.baseline_path(stated))
+
+    def suite(self, access: "Access") -> "Suite":
+        """The project's live checks."""
+        from lintage.checks.suite import Suite
+
+        return Suite(self.project, self.settings, self.reader, self.trace, access)
+
+    # Refreshing
+
+    @cached_property
+    def watch(self) -> "Watch":
+        """Begin it before the project is read, so that a change during the reading is seen."""
+        from lintage.workspace.watch import Watch
+
+        return Watch(self.watched_files)
+
+    def watched_files(self) -> list[str]:
+        """What a run depends on, including settings and rules that do not exist yet."""
+        folder = self.reader.folder
+        baseline = stored_path(folder, BASELINE_FILE)
+        return [*self.reader.watched_files(), baseline, *rule_files(self._loaded, folder)]
+
+    def refreshed(self, *, thorough: bool = False) -> "Workspace":
+        """A new workspace if any file has changed since this was last asked; otherwise this one."""
+        if not self.watch.has_changed(thorough=thorough):
+            return self
+        return Workspace(self._path, self._overrides, self.progress, **self._options)
 
 
 @contextmanager
@@ -152,9 +243,3 @@ def collector_paused() -> Iterator[None]:
     finally:
         if enabled:
             gc.enable()
-
-
-def load_project(path: StrPath | None = None, **options: Unpack[InputOptions]) -> Project:
-    """Read a project, with the conventions in its settings applied."""
-    with collector_paused():
-        return Workspace.open(path, **options).read()

@@ -9,7 +9,7 @@ import pytest
 import yaml
 
 from lintage import LintageError
-from lintage.api.fix import fix_project
+from lintage.api.commands import fix_project
 from tests.support import node, write, write_manifest
 
 SCHEMA = "models/_models.yml"

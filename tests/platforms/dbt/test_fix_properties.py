@@ -11,7 +11,7 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lintage.api.fix import fix_project
+from lintage.api.commands import fix_project
 from tests.platforms.dbt.test_fix import SCHEMA, model, shop
 from tests.support import copy_example, dbt, write
 

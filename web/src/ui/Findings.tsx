@@ -31,6 +31,7 @@ export function Findings({ findings, explain }: { findings: Finding[]; explain?:
             .map((finding, at) => (
               <dd key={at}>
                 <span className="severity">{finding.severity}</span>{" "}
+                {finding.accepted && <span className="muted">(accepted) </span>}
                 <Message text={finding.message} />
                 {explain && finding.place && (
                   <p className="place">

@@ -9,24 +9,23 @@ from msgspec import Struct
 from lintage.app.views.analysis import Analysis
 from lintage.errors import LintageError
 from lintage.files.urls import is_url, without_secrets
-from lintage.lint.rule import RuleViolation
 from lintage.model import Column, Dataset, Model, Resource
 from lintage.model.severity import Severity
-from lintage.platforms.places import Places
 
 _SECRET_KEY = re.compile(
     r"(?i)passw|pwd|secret|token|credential|pepper|webhook|(api|access|private).?key"
 )
 
 
-class Finding(Struct, gc=False):
-    """`place` is the file to edit, and the line where that is known. Of several, the first's."""
+class FindingRow(Struct, gc=False):
+    """How the page lists a finding, or all of one rule's on a subject, at the first one's place."""
 
     rule: str
     family: str
     severity: Severity
     message: str
     place: str | None = None
+    accepted: bool = False
 
 
 class ColumnView(Struct, gc=False):
@@ -43,8 +42,8 @@ class Details(Struct):
     description: str
     facts: dict[str, str]
     columns: list[ColumnView]
-    health: list[Finding]
-    standards: list[Finding]
+    health: list[FindingRow]
+    standards: list[FindingRow]
 
 
 def details(analysis: Analysis, unique_id: str, *, lines: bool = False) -> Details:
@@ -57,23 +56,19 @@ def details(analysis: Analysis, unique_id: str, *, lines: bool = False) -> Detai
         analysis.lint.evaluations.get(unique_id),
     )
     found = [
-        Finding(it.rule, it.family, it.severity, it.message, _place(it.file, it.line))
+        FindingRow(it.rule, it.family, it.severity, it.message, _place(it.file, it.line))
         for it in (health.findings if health else ())
     ]
 
-    def place(rule: str, violation: RuleViolation) -> str | None:
-        if lines:
-            return _place(*analysis.locator.place(resource, rule, violation))
-        entry, code = analysis.lint.project.derived(Places).paths(resource)
-        return code if violation.line or analysis.rules[rule].in_code else entry
-
+    place = analysis.locator.places_in(resource, lines=lines)
     others = [
-        Finding(
+        FindingRow(
             rule,
             rule.partition(".")[0],
             result.severity,
             result.message or "",
-            place(rule, result.findings[0]) if result.findings else None,
+            _place(*place(rule, result.findings[0])) if result.findings else None,
+            bool(evaluation and result.findings and all(evaluation.accepted(rule))),
         )
         for rule, result in (evaluation.results.items() if evaluation else ())
         if result.status != "OK" and not (health and analysis.rules[rule].health)

@@ -5,10 +5,9 @@ import time
 
 from msgspec import Struct
 
-from lintage.api.teams import standings
 from lintage.app.views.analysis import Analysis
 from lintage.app.views.checks import CheckView, Point, check_view
-from lintage.app.views.details import Finding
+from lintage.app.views.details import FindingRow
 from lintage.app.views.forms import CheckForm, check_forms
 from lintage.checks.definitions import Group, Schedule
 from lintage.checks.file import ChecksFile, read_checks
@@ -18,7 +17,9 @@ from lintage.checks.run import Describer
 from lintage.checks.schedules import recommendations, roles
 from lintage.errors import LintageError
 from lintage.history.store import History
-from lintage.lint.health import DatasetHealth, Level
+from lintage.lineage.types import compare_types
+from lintage.lint.health import Level, level_of
+from lintage.lint.leaderboard import standings
 from lintage.lint.teams import Standing
 from lintage.model import Project
 
@@ -55,7 +56,7 @@ class LiveView(Struct):
     groups: list[Group]
     unset_variables: list[str]
     levels: dict[str, Level]
-    findings: dict[str, list[Finding]]
+    findings: dict[str, list[FindingRow]]
     scores: list[Point]
     teams: list[Standing]
     forms: list[CheckForm]
@@ -80,7 +81,7 @@ def live_view(analysis: Analysis) -> LiveView:
     broken = {it.schedule.name for it in schedules if it.problem}
     found = check_findings(project, file, [it for it in results if it.schedule not in broken])
     levels = {
-        key: DatasetHealth(health.subject, [*health.findings, *found[key]]).level
+        key: level_of([*health.findings, *found[key]])
         for key in found
         if (health := analysis.health.datasets.get(key))
     }
@@ -101,7 +102,7 @@ def live_view(analysis: Analysis) -> LiveView:
         ),
         levels=levels,
         findings={
-            key: [Finding(it.key or "", it.family, it.severity, it.message) for it in own]
+            key: [FindingRow(it.key or "", it.family, it.severity, it.message) for it in own]
             for key, own in found.items()
         },
         scores=[Point(it.at, it.score, f"{it.score:.2f}", None) for it in charted],

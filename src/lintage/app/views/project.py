@@ -6,13 +6,12 @@ from typing import Literal
 from msgspec import Struct
 
 from lintage.app.views.analysis import Analysis
+from lintage.lint.formats.blocks import set_aside
 from lintage.lint.gains import Gain, gains
 from lintage.lint.health import Level
-from lintage.lint.needs import skipped_summary
 from lintage.lint.results import Evaluation
 from lintage.lint.score import display_score
 from lintage.model import Dataset, Exposure, Project, Resource
-from lintage.output.style import plural
 
 
 class Score(Struct, gc=False):
@@ -41,7 +40,7 @@ class Node(Struct, gc=False):
 class ProjectView(Struct):
     """`rules` holds each rule's explanation. `notes` are things that the reader should know.
 
-    `left_out` says what the score does not count: waived findings, and rules that were skipped.
+    `left_out` says what was set aside: waived and accepted findings, and skipped rules.
     """
 
     name: str
@@ -78,7 +77,6 @@ def project_view(analysis: Analysis) -> ProjectView:
                 [column.name for column in dataset.columns] if dataset else [],
             )
         )
-    waived = report.waived
     return ProjectView(
         name=project.name,
         score=scores.of(report.overall),
@@ -86,11 +84,8 @@ def project_view(analysis: Analysis) -> ProjectView:
         layers=[layer.name for layer in project.layers],
         gains=gains(report)[:8],
         rules={name: inspect.cleandoc(rule.doc) for name, rule in analysis.rules.items()},
-        notes=[*project.notes, *analysis.errors],
-        left_out=[
-            *[f"{plural(waived, 'finding')} waived."] * bool(waived),
-            *skipped_summary(report.skipped),
-        ],
+        notes=[*report.notes, *analysis.errors],
+        left_out=list(set_aside(report)),
     )
 
 
@@ -107,15 +102,15 @@ class _Scores:
     """Thousands of resources share a handful of scores."""
 
     def __init__(self, analysis: Analysis) -> None:
-        self._settings = analysis.lint.settings
+        self._report = analysis.lint
         self._made: dict[float, Score] = {}
 
     def of(self, evaluation: Evaluation | None) -> Score | None:
         if evaluation is None or (value := evaluation.score) is None:
             return None
         if value not in self._made:
-            rank = sum(value < badge.threshold for badge in self._settings.badges)
+            rank = sum(value < badge.threshold for badge in self._report.settings.badges)
             self._made[value] = Score(
-                value, display_score(value, self._settings), evaluation.badge or "", rank
+                value, display_score(value, self._report), evaluation.badge or "", rank
             )
         return self._made[value]

@@ -4,10 +4,9 @@ import threading
 
 from msgspec import Struct
 
-from lintage.api.lineage import trace
 from lintage.checks.datasets import find_dataset
+from lintage.checks.suite import Suite
 from lintage.lineage.formats import Walk
-from lintage.model import Project
 
 _tracing = threading.Lock()
 
@@ -20,11 +19,12 @@ class TraceStep(Struct):
     doubt: str | None
 
 
-def column_trace(project: Project, unique_id: str, column: str) -> list[TraceStep]:
+def column_trace(suite: Suite, unique_id: str, column: str) -> list[TraceStep]:
     """The dataset itself comes first. The project is traced on the first call."""
+    project = suite.project
     dataset = find_dataset(project, unique_id)
     with _tracing:
-        trace(project)
+        suite.trace()
     steps = {dataset.unique_id: TraceStep(dataset.unique_id, [], None)}
     for key, name in sorted(Walk(project, [dataset], column, ("upstream", "downstream")).places()):
         step = steps.setdefault(key, TraceStep(key, [], None))

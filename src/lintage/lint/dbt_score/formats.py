@@ -61,7 +61,7 @@ def _blocks(report: Report, style: Style) -> Iterator[str]:
     show = report.settings.show
     for each in (*report.evaluations.values(), report.overall):
         if is_shown(each, show):
-            yield header_line(each, report.settings, style)
+            yield header_line(each, report, style)
             for name, result in shown_results(each, show):
                 line = result_line(name, result, style)
                 yield line if result.findings else line.replace(f" ({result.severity})", "", 1)
@@ -69,23 +69,22 @@ def _blocks(report: Report, style: Style) -> Iterator[str]:
 
 
 def _ending(report: Report, style: Style) -> Iterator[str]:
-    settings = report.settings
     if report.score is None:
         yield "Project score: none"
     else:
-        yield f"Project score: {style.bold(display_score(report.score, settings))} {report.badge}"
+        yield f"Project score: {style.bold(display_score(report.score, report))} {report.badge}"
     yield from remarks(report)
 
-    under = [each for each in report.counted if (each.score or 0) < settings.item_threshold]
+    under = [each for each in report.counted if (each.score or 0) < report.item_threshold]
     if report.failures:
         yield ""
     if under:
-        threshold = settings.item_threshold
+        threshold = report.item_threshold
         yield f"Error: evaluable score too low, fail_any_item_under = {threshold}"
         for each in under:
             name = f"{type(each.subject).__name__} {one_line(each.subject.display_name)}"
-            yield f"{name} scored {display_score(each.score or 0, settings)}"
-    elif report.score is not None and report.score < settings.project_threshold:
-        yield f"Error: project score too low, fail_project_under = {settings.project_threshold}"
+            yield f"{name} scored {display_score(each.score or 0, report)}"
+    elif report.score is not None and report.score < report.project_threshold:
+        yield f"Error: project score too low, fail_project_under = {report.project_threshold}"
     else:
         yield from (f"Error: {one_line(failure)}" for failure in report.failures)

@@ -11,7 +11,6 @@ from lintage.lint.configure import Preset
 from lintage.lint.dbt_score import BUILT_IN
 from lintage.lint.rules import code, docs, incremental, keys, naming, ownership, waivers
 from lintage.model import Macro, Model, Seed, Snapshot
-from lintage.settings.definition import RESOURCE_TYPES
 
 UNUSED_INCREMENTAL = f"{BUILT_IN}.generic.has_no_unused_is_incremental"
 _STORED = ("table", "incremental")
@@ -82,12 +81,6 @@ def dbt_score() -> Preset:
     return Preset(
         rules=[*rules.values(), views, waivers.is_in_date, waivers.is_needed],
         filters=[is_table],
-        project_score_over=RESOURCE_TYPES,
-        format="plain",
-        show="failing-rules",
-        places=False,
-        codeowners=False,
-        skip_helpers=False,
     )
 
 

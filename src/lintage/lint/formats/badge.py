@@ -34,7 +34,7 @@ def render(report: Report | HealthReport, style: Style) -> list[bytes]:
 
 def _score(report: Report) -> tuple[str, str]:
     score = report.score
-    value = "no score" if score is None else display_score(score, report.settings)
+    value = "no score" if score is None else display_score(score, report)
     if report.failures:
         return f"{value}, failed", _RED
     if score is None:
@@ -44,9 +44,7 @@ def _score(report: Report) -> tuple[str, str]:
 
 
 def _level(report: HealthReport) -> tuple[str, str]:
-    levels: list[str] = [
-        each.level for each in (*report.datasets.values(), *report.others.values())
-    ]
+    levels: list[str] = [each.level for each in report.everything]
     for level, word, colour in (("error", "ERROR", _RED), ("warning", "WARN", _AMBER)):
         if count := levels.count(level):
             return f"{count:,} {word}", colour

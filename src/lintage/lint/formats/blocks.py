@@ -9,7 +9,6 @@ from lintage.lint.results import Evaluation, Report, Result
 from lintage.lint.score import display_score
 from lintage.model import Project
 from lintage.output.style import Style, one_line, plural
-from lintage.settings.definition import Settings
 
 
 def is_shown(evaluation: Evaluation, show: str | None) -> bool:
@@ -23,13 +22,13 @@ def shown_results(evaluation: Evaluation, show: str | None) -> Iterable[tuple[st
     return [item for item in evaluation.results.items() if show == "all" or item[1].status != "OK"]
 
 
-def header_line(evaluation: Evaluation, settings: Settings, style: Style) -> str:
+def header_line(evaluation: Evaluation, report: Report, style: Style) -> str:
     subject = evaluation.subject
     kind = subject.resource_type.replace("_", " ").capitalize()
     title = style.bold(f"{kind}: {one_line(subject.display_name)}")
     if evaluation.score is None:
         return f"-- {title} (no score)"
-    return f"{evaluation.badge} {title} (score: {display_score(evaluation.score, settings)})"
+    return f"{evaluation.badge} {title} (score: {display_score(evaluation.score, report)})"
 
 
 def result_line(name: str, result: Result, style: Style, message: str | None = None) -> str:
@@ -49,6 +48,10 @@ def place_text(project: Project, file: str | None, line: int | None) -> str:
 
 def remarks(report: Report) -> Iterator[str]:
     """What was set aside, and whatever else the reader should know."""
+    return map(one_line, (*set_aside(report), *report.notes))
+
+
+def set_aside(report: Report) -> Iterator[str]:
     if waived := report.waived:
         yield f"{plural(waived, 'finding')} waived."
     if held := report.baseline:
@@ -57,4 +60,4 @@ def remarks(report: Report) -> Iterator[str]:
             "baseline prune` drops them." * bool(held.fixed)
         )
         yield f"Baseline: {held.accepted:,} accepted, {held.new:,} new.{fixed}"
-    yield from map(one_line, (*skipped_summary(report.skipped), *report.project.notes))
+    yield from skipped_summary(report.skipped)

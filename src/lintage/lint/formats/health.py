@@ -10,16 +10,17 @@ from lintage.model import Dataset, Project
 from lintage.output.json import json_pieces
 from lintage.output.style import Style, one_line, plural
 
+_FINDING_KEYS = ("rule", "severity", "message", "column", "key", "file", "line")
 _LABELS = {"ok": "OK", "warning": "WARN", "error": "ERROR"}
 
 
 def text(report: HealthReport, style: Style) -> str:
     total = len(report.datasets)
-    notes = list(map(one_line, report.project.notes))
+    notes = list(map(one_line, report.notes))
     notes += [f"{plural(report.waived, 'finding')} waived."] * bool(report.waived)
     if not total:
         return "\n".join([style.status("OK", "No dataset to judge."), *notes])
-    affected = [it for it in (*report.datasets.values(), *report.others.values()) if it.findings]
+    affected = [it for it in report.everything if it.findings]
     if not affected:
         verdict = f"All {total:,} datasets are healthy." if total > 1 else "The dataset is healthy."
         return "\n".join([style.status("OK", verdict), *notes])
@@ -45,7 +46,8 @@ def json(report: HealthReport, style: Style) -> Iterator[bytes]:
 
 def _entry(each: DatasetHealth) -> dict[str, Any]:
     name, layer = each.subject.display_name, _layer(each)
-    return {"name": name, "layer": layer, "level": each.level, "findings": each.findings}
+    findings = [{key: getattr(it, key) for key in _FINDING_KEYS} for it in each.findings]
+    return {"name": name, "layer": layer, "level": each.level, "findings": findings}
 
 
 def _layer(each: DatasetHealth) -> str | None:

@@ -20,7 +20,7 @@ class _Entry(Struct, gc=False):
     results: dict[str, Result]
 
 
-class _Finding(Struct, gc=False):
+class _FindingEntry(Struct, gc=False):
     message: str | None
     column: str | None
     key: str | None
@@ -48,7 +48,7 @@ def render(report: Report, style: Style) -> Iterator[bytes]:
         "project": project,
         "baseline": report.baseline,
         "waived": report.waived,
-        "notes": report.project.notes,
+        "notes": report.notes,
         "errors": report.errors,
         "skipped": {rule.name: rule.needs for rule in report.skipped},
     }
@@ -61,7 +61,7 @@ class _Detailer:
     def __init__(self, report: Report) -> None:
         from lintage.lint.findings import Locator
 
-        self._places = Locator(report.project, report.rules).places
+        self._places = Locator(report).places_in
 
     def __call__(self, each: Evaluation) -> dict[str, Result]:
         failed = [item for item in each.results.items() if item[1].findings]
@@ -72,10 +72,11 @@ class _Detailer:
             findings: list[Any] = []
             for it in result.findings:
                 file, line = place(rule, it)
-                findings.append(_Finding(it.message, it.column, it.key, file, line, it.severity))
+                findings.append(
+                    _FindingEntry(it.message, it.column, it.key, file, line, it.severity)
+                )
             if each.new is not None:
-                new = set(map(id, each.new.get(rule, ())))
-                for shown, it in zip(findings, result.findings, strict=True):
-                    shown.accepted = id(it) not in new
+                for entry, accepted in zip(findings, each.accepted(rule), strict=True):
+                    entry.accepted = accepted
             results[rule] = Result("WARN", result.severity, result.message, findings, result.waived)
         return results

@@ -7,10 +7,10 @@ from typing import Literal
 
 from msgspec import Struct
 
-from lintage.lint.findings import Finding
 from lintage.lint.formats.outcome import Outcome, location
 from lintage.lint.health import HealthReport
 from lintage.lint.results import Report
+from lintage.model.findings import Finding
 from lintage.output.style import Style, one_line
 
 

@@ -42,7 +42,7 @@ def _scored(report: Report, score: float | None, badge: str | None) -> str:
         return "none"
     # A badge is any text that the settings give, and only ASCII can be markup.
     plain = badge and badge.isprintable() and not any(map(str.isascii, badge))
-    return f"**{display_score(score, report.settings)}** {badge if plain else cell(badge or '')}"
+    return f"**{display_score(score, report)}** {badge if plain else cell(badge or '')}"
 
 
 def _levels(report: HealthReport) -> str:

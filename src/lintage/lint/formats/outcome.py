@@ -1,18 +1,23 @@
 """A lint or a health report in the one shape that CI formats are written from."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
+from copy import copy
 from functools import cached_property
 from hashlib import blake2b
 
-from lintage.lint.findings import Finding, findings_of
+from msgspec.structs import astuple
+
+from lintage.lint.findings import findings_of
 from lintage.lint.formats.repository import RepositoryPaths
 from lintage.lint.health import HealthReport
 from lintage.lint.needs import skipped_summary
 from lintage.lint.results import Evaluation, Report
 from lintage.model import Project, Subject
+from lintage.model.findings import Finding, FindingId
 from lintage.model.severity import Severity
 from lintage.output.style import one_line, plural
-from lintage.platforms.places import Place, Places
+from lintage.platforms.places import Place
 
 # Stand-ins for rules, in formats that can say nothing but findings.
 FAILED, INCOMPLETE = "lintage.failed", "lintage.incomplete"
@@ -23,13 +28,11 @@ class Outcome:
 
     def __init__(self, report: Report | HealthReport) -> None:
         self.report = report
-        self.project = report.project
+        self.lint = report if isinstance(report, Report) else report.lint
+        self.project, self.baseline, self.errors = report.project, self.lint.baseline, report.errors
         self.command = "lint" if isinstance(report, Report) else "health"
-        self.baseline = report.baseline if isinstance(report, Report) else None
         self.failures = report.failures if isinstance(report, Report) else _unhealthy(report)
-        self.errors = report.errors
-        skipped = report.skipped if isinstance(report, Report) else ()
-        self.notes = [*skipped_summary(skipped), *report.project.notes]
+        self.notes = [*skipped_summary(self.lint.skipped), *report.notes]
         self.verdict = ("passed", "failed", "incomplete")[report.exit_code]
         self._paths = RepositoryPaths(report.project)
 
@@ -38,7 +41,7 @@ class Outcome:
         report = self.report
         if isinstance(report, Report):
             return [each.subject for each in report.everything if each.results]
-        return [each.subject for each in (*report.datasets.values(), *report.others.values())]
+        return [each.subject for each in report.everything]
 
     @property
     def open_count(self) -> int:
@@ -50,20 +53,7 @@ class Outcome:
         """The gravest first. Files are read only for those that are asked for."""
         report = self.report
         if isinstance(report, HealthReport):
-            found = [
-                Finding(
-                    each.subject,
-                    it.rule,
-                    it.severity,
-                    it.message,
-                    it.column,
-                    it.key,
-                    it.file,
-                    it.line,
-                )
-                for each in (*report.datasets.values(), *report.others.values())
-                for it in each.findings
-            ]
+            found = [copy(it) for each in report.everything for it in each.findings]
         else:
             chosen = [it for it in report.everything if accepted or it.new is None or it.new]
             if most is not None:
@@ -91,7 +81,7 @@ class Outcome:
     @cached_property
     def _home(self) -> Place:
         """Hosts drop a finding that has no file, so those stand on the project's own."""
-        file, _ = self.project.derived(Places).of_project(None)
+        file, _ = self.lint.places.of_project(None)
         return (file and self._paths.of(file)) or ".", None
 
 
@@ -106,11 +96,13 @@ def location(finding: Finding) -> str:
 
 def fingerprints(findings: Iterable[Finding]) -> Iterator[str]:
     """Each is unique, and outlives a change of wording, file or line."""
-    seen: dict[str, int] = {}
-    for it in findings:
-        identity = f"{it.subject.unique_id}\0{it.rule}\0{it.column or ''}\0{it.key or ''}"
-        seen[identity] = count = seen.get(identity, 0) + 1
-        data = f"{identity}\0{count}".encode(errors="backslashreplace")
+    seen = Counter[FindingId]()
+    for finding in findings:
+        identity = finding.identity
+        seen[identity] += 1
+        data = "\0".join([*astuple(identity), str(seen[identity])]).encode(
+            errors="backslashreplace"
+        )
         yield blake2b(data, digest_size=16).hexdigest()
 
 
@@ -123,9 +115,7 @@ def _open_ranks(each: Evaluation) -> list[int]:
 
 
 def _unhealthy(report: HealthReport) -> list[str]:
-    levels: list[str] = [
-        each.level for each in (*report.datasets.values(), *report.others.values())
-    ]
+    levels: list[str] = [each.level for each in report.everything]
     return [
         f"{plural(levels.count(level), 'resource')} in {label} health"
         for level, label in (("error", "ERROR"), ("warning", "WARN"))

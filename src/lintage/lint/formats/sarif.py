@@ -9,10 +9,10 @@ from urllib.parse import quote
 from msgspec import Raw
 from msgspec.json import encode
 
-from lintage.lint.findings import Finding
 from lintage.lint.formats.outcome import FAILED, INCOMPLETE, Outcome, fingerprints, sentence
 from lintage.lint.health import HealthReport
 from lintage.lint.results import Report
+from lintage.model.findings import Finding
 from lintage.model.severity import Severity
 from lintage.output.style import Style, one_line
 
@@ -30,7 +30,7 @@ _OWN_RULES = {
 def render(report: Report | HealthReport, style: Style) -> list[bytes]:
     outcome = Outcome(report)
     findings = _within_limit(outcome)
-    rules = {rule.name: _rule(rule.name, rule.doc, rule.severity) for rule in report.rules}
+    rules = {rule.name: _rule(rule.name, rule.doc, rule.severity) for rule in outcome.lint.rules}
     for it in findings:
         if it.rule not in rules:
             rules[it.rule] = _rule(it.rule, _OWN_RULES.get(it.rule, ""), it.severity)

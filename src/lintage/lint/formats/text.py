@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import chain, islice
 
-from lintage.lint.findings import Locator
+from lintage.lint.findings import Locator, findings_in
 from lintage.lint.formats.blocks import (
     header_line,
     is_shown,
@@ -52,7 +52,8 @@ def render(report: Report, style: Style) -> str:
 def _new_findings(report: Report, style: Style) -> Iterator[str]:
     having = [each for each in report.everything if each.new]
     most = _NEW_SHOWN if report.settings.show == "summary" else None
-    found = Locator(report.project, report.rules).findings(having)
+    locator = Locator(report)
+    found = (finding for each in having for finding in findings_in(each, locator))
     listed = list(islice((it for it in found if not it.accepted), most))
     if listed:
         yield style.bold("New findings")
@@ -75,13 +76,13 @@ def _place(locator: Locator | None, each: Evaluation, name: str, result: Result)
 
 
 def _locator(report: Report) -> Locator | None:
-    return Locator(report.project, report.rules) if report.settings.places else None
+    return Locator(report) if report.settings.places else None
 
 
 def _in_full(report: Report, shown: list[Evaluation], style: Style) -> Iterator[str]:
     locator = _locator(report)
     for each in shown:
-        yield header_line(each, report.settings, style)
+        yield header_line(each, report, style)
         for name, result in shown_results(each, report.settings.show):
             yield result_line(name, result, style) + _place(locator, each, name, result)
         yield ""
@@ -103,7 +104,7 @@ def _summary(report: Report, shown: list[Evaluation], style: Style) -> Iterator[
 
     listed, locator = list(blocks.values()), _locator(report)
     for own, (first, *alike) in listed[:_BLOCKS_SHOWN]:
-        yield header_line(first, report.settings, style)
+        yield header_line(first, report, style)
         for name, result in own:
             yield result_line(name, result, style, _shortened(result)) + _place(
                 locator, first, name, result
@@ -147,19 +148,18 @@ def _names(evaluations: list[Evaluation]) -> str:
 
 
 def _scores(report: Report, style: Style) -> Iterator[str]:
-    settings = report.settings
     if not (report.evaluations or report.overall.results):
         yield "Nothing to judge."
     elif report.score is None:
         yield "Project score: none, as no standard applies to what was selected."
     else:
-        yield f"Project score: {style.bold(display_score(report.score, settings))} {report.badge}"
+        yield f"Project score: {style.bold(display_score(report.score, report))} {report.badge}"
     by_kind: dict[str, list[Evaluation]] = {}
     for each in report.evaluations.values():
         if each.score is not None:
             by_kind.setdefault(each.subject.resource_type, []).append(each)
     means = [
-        f"{plural(len(group), kind)} {display_score(mean_score(group) or 0, settings)}"
+        f"{plural(len(group), kind)} {display_score(mean_score(group) or 0, report)}"
         for kind, group in by_kind.items()
     ]
     if means:
@@ -177,7 +177,7 @@ def _teams(report: Report) -> Iterator[str]:
         else f"The lowest of {len(teams)} teams (see `lintage teams`):"
     )
     for it in teams[-_TEAMS_SHOWN:]:
-        score = display_score(it.score or 0, report.settings, it.threshold)
+        score = display_score(it.score or 0, report, it.threshold)
         yield f"    {it.badge} {score:>4}  {one_line(it.name)}"
 
 

@@ -38,4 +38,4 @@ def project_evaluator() -> Preset:
         {f"evaluator.{name.removeprefix('fct_')}": it for name, it in tables.items()}
     )
     waivers = [rule for rule in minimal().rules if not rule.health]
-    return Preset(rules=[*rules.values(), *waivers], skip_helpers=False)
+    return Preset(rules=[*rules.values(), *waivers])

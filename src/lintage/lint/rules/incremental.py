@@ -275,7 +275,7 @@ def only_incremental_models_filter(model: Model, on_every_target: bool = False) 
     A shared macro may ask for any model, so only the model's own code counts. So may a model that
     is incremental on another target, unless `on_every_target` is set.
     """
-    if model.raw_code is None or (model.load.varies_by_target and not on_every_target):
+    if model.raw_code is None or (not on_every_target and model.load.varies_by_target):
         return NOT_APPLICABLE
     if model.materialization != "incremental" and calls(model.raw_code, "is_incremental"):
         return RuleViolation(

@@ -112,8 +112,7 @@ def entries_have_models(project: Project) -> Outcome:
 
     dbt only warns of one that is not.
     """
-    from lintage.platforms.dbt.stray_entries import stray_entries
-
+    names = {subject.name for subject in project.subjects.values()}
     return [
         RuleViolation(
             f"'{it.name}' is described, but does not exist. Remove or rename its entry.",
@@ -121,7 +120,7 @@ def entries_have_models(project: Project) -> Outcome:
             line=it.line,
             file=it.file,
         )
-        for it in stray_entries(project)
+        for it in project.origin.stray_entries(project.folder or ".", names)
     ]
 
 

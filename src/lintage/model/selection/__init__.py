@@ -29,6 +29,20 @@ def select(
     return picked - union(project, exclude)
 
 
+def select_judged(
+    project: Project, include: Iterable[str], exclude: Iterable[str], selector: str | None = None
+) -> set[Subject]:
+    """`select` for a command, which must be left with something that it judges."""
+    picked = select(project, include, exclude, selector)
+    if not picked:
+        raise LintageError("the selectors, taken together, name nothing.")
+    packages = {subject.package_name for subject in picked}
+    if not packages & project.packages:
+        options = " ".join(f"--package {name}" for name in sorted(packages))
+        raise LintageError(f"all that is selected is in packages. To judge it, add {options}")
+    return picked
+
+
 def selector_for(project: Project, reference: str) -> str:
     """The plainest selector for the subject with this id. Anything else is taken for a selector."""
     if (subject := project.subjects.get(reference)) is None:

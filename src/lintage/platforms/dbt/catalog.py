@@ -7,7 +7,7 @@ from typing import Any
 
 from msgspec import Raw, Struct, field
 
-from lintage.model import CatalogColumn
+from lintage.model import CatalogColumn, Project
 from lintage.model.origin import CatalogTable
 from lintage.platforms.dbt.artifact import Artifact
 from lintage.platforms.dbt.schema import Header
@@ -31,6 +31,13 @@ class Catalog(Header, dict=True):
     @cached_property
     def tables(self) -> dict[str, _Table]:
         return (self.nodes or {}) | (self.sources or {})
+
+    @property
+    def written(self) -> str | None:
+        return self.metadata.generated_at
+
+    def is_complete_for(self, project: Project) -> bool:
+        return not self.errors and not project.subjects.keys().isdisjoint(self.tables)
 
     def names(self, unique_id: str) -> list[str] | None:
         """Those of the top-level columns."""

@@ -15,6 +15,7 @@ from lintage.platforms.dbt.changed_files import (
 )
 from lintage.platforms.dbt.freshness import stale_files
 from lintage.platforms.dbt.parsed_files import ChangedFile, file_key
+from lintage.platforms.reader import Edits
 from lintage.platforms.yaml_changes import (
     config_along,
     dbt_document,
@@ -30,13 +31,14 @@ _CALL = r"""\b(ref|source)\(\s*['"]([^'"]+)['"](?:\s*,\s*['"]([^'"]+)['"])?"""
 _SECTIONS = {"test": ("tests", "data_tests"), "semantic_model": ("semantic-models",), "macro": ()}
 
 
-def changed_in_dbt(project: Project, tree: WorkingTree) -> set[Subject]:
-    folders = package_folders(project)
+def edits_in(project: Project, tree: WorkingTree) -> Edits:
+    notes: list[str] = []
+    folders = package_folders(project, notes)
     files = [file for name, it in folders.items() for file in changed_files(tree, name, it)]
     change = _Change(project, tree, files)
     changed = {
         *change.by_code(),
-        *change.by_entry(),
+        *change.by_entry(notes),
         *change.by_config(),
         *change.by_doc_block(),
         *_replaced_whole(project, tree, folders),
@@ -56,7 +58,7 @@ def changed_in_dbt(project: Project, tree: WorkingTree) -> set[Subject]:
             found.update(it for it in project.readers[subject] if isinstance(it, UnitTest))
         elif isinstance(subject, Test) and subject.type == "singular":
             found.update(subject.parents)
-    return found
+    return Edits(found, tree.changed, notes)
 
 
 class _Change:
@@ -74,11 +76,11 @@ class _Change:
         keys = {file.key for file in files}
         return [it for it in self._subjects if keys and _own_file(it) in keys]
 
-    def by_entry(self) -> list[Subject]:
+    def by_entry(self, notes: list[str]) -> list[Subject]:
         before, after = [], []
         for file in self._of_kind("yaml"):
             before.append(entries_of(earlier_dbt_document(self._before[file.path])))
-            after.append(entries_of(dbt_document(file.path, self._project.notes)))
+            after.append(entries_of(dbt_document(file.path, notes)))
             if before[-1] != after[-1]:
                 self.telling.add(file)
         keys = differing(before, after)

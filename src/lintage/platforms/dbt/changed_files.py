@@ -11,12 +11,12 @@ from lintage.platforms.yaml_changes import dbt_document
 DEPENDENCY_FILES = ("packages.yml", "dependencies.yml", "package-lock.yml")
 
 
-def package_folders(project: Project) -> dict[str, str]:
+def package_folders(project: Project, notes: list[str]) -> dict[str, str]:
     """Where each judged package's files are. A local one is edited where it lies."""
     root = DbtFolder(project.folder or ".")
     folders = {name: os.path.join(root.installed, name) for name in project.packages}
     for name in DEPENDENCY_FILES if len(folders) > 1 else ():
-        listed = dbt_document(os.path.join(root.path, name), project.notes).get("packages")
+        listed = dbt_document(os.path.join(root.path, name), notes).get("packages")
         for entry in listed if isinstance(listed, list) else ():
             if isinstance(entry, dict) and entry.get("local"):
                 local = root.render_path(entry["local"])

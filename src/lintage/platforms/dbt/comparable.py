@@ -4,11 +4,14 @@ Whatever only one side has, such as compiled SQL or a catalog, must not pass for
 """
 
 from lintage.model import CatalogColumn, Dataset, Model, Project, Seed, Snapshot, Source
+from lintage.platforms.dbt.lineage import Tracing, trace_project
 from lintage.platforms.dbt.templates import origin_of, project_vars
-from lintage.platforms.tracing import Tracing, trace_project
+from lintage.platforms.reader import Progress
 
 
-def trace_alike(base: Project, head: Project, tracing: Tracing) -> None:
+def trace_alike(base: Project, head: Project, progress: Progress | None) -> None:
+    tracing = Tracing.cached_beside(head, progress)
+    tracing.use_model_catalog = False
     tracing.render_anyway = _compiled(base) ^ _compiled(head)
     catalog: dict[str, list[CatalogColumn]] = {}
     for project in (base, head):

@@ -14,7 +14,7 @@ from lintage.errors import LintageError
 from lintage.files import read_bytes
 from lintage.model import Dataset, Project, fold
 from lintage.platforms.dbt.artifact import Artifact
-from lintage.platforms.dbt.parsed_files import ChangedFile, file_key
+from lintage.platforms.dbt.parsed_files import ChangedFile, file_key, parsed_among
 
 _BLOCK = rb"\{%-?\s*(macro|snapshot|test|materialization)\s"
 _JINJA_COMMENT = rb"(?s)\{#.*?(?:#\}|\Z)"
@@ -68,6 +68,21 @@ class Stale(Struct):
     file: ChangedFile
     cause: str
     certain: bool = True
+
+
+def note_staleness(project: Project, folder: str, touched: list[str]) -> None:
+    paths = {os.path.realpath(os.path.join(folder, it)) for it in touched if "\0" not in it}
+    files = sorted(parsed_among(paths, project.name, folder), key=lambda it: it.path)
+    for stale in stale_files(project, files):
+        if stale.certain or not project.outdated:
+            project.outdated = (
+                f"The manifest is older than the project's files: {stale.file.name} {stale.cause}. "
+                "Run `dbt parse`, or add --run-dbt-parse."
+            )
+        if stale.certain:
+            project.certainly_outdated = True
+            break
+    project.notes += filter(None, [project.outdated])
 
 
 def stale_files(project: Project, files: Iterable[ChangedFile]) -> Iterator[Stale]:

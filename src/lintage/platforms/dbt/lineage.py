@@ -2,20 +2,53 @@
 
 import csv
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any, Self
 
+from msgspec import Struct, field
 from msgspec.structs import replace
 
+from lintage.lineage.cache import LineageCache, cache_file
 from lintage.lineage.inputs import Parent
 from lintage.lineage.workers import Workers
-from lintage.model import Dataset, Model, Project, Seed, Snapshot, Source
+from lintage.model import CatalogColumn, Dataset, Model, Project, Seed, Snapshot, Source, Subject
+from lintage.model.graph import components
 from lintage.model.lineage import Lineage, TracedColumn
 from lintage.platforms.dbt.jinja.limits import TIMED_OUT
 from lintage.platforms.dbt.queries import Job, Queries
 from lintage.platforms.dbt.templates import Templates, origin_of, project_vars
-from lintage.platforms.tracing import Tracing
+from lintage.platforms.reader import Progress
 
 _SNAPSHOT_COLUMNS = ("dbt_scd_id", "dbt_updated_at", "dbt_valid_from", "dbt_valid_to")
+
+
+class Tracing(Struct, kw_only=True):
+    """How to trace. Two projects that are to be compared must be traced alike."""
+
+    use_compiled: bool = True
+    render_anyway: set[str] = set()
+    # Whether a model that cannot be traced may take its columns from the catalog.
+    use_model_catalog: bool = True
+    # In place of the project's own catalog and vars.
+    catalog: Mapping[str, list[CatalogColumn]] | None = None
+    variables: dict[str, Any] | None = None
+    cache: LineageCache = field(default_factory=LineageCache)
+    progress: Progress | None = None
+
+    @classmethod
+    def cached_beside(cls, project: Project, progress: Progress | None) -> Self:
+        return cls(cache=LineageCache(cache_file(project.folder or ".")), progress=progress)
+
+    def catalog_columns(self, dataset: Dataset) -> list[CatalogColumn] | None:
+        return (
+            dataset.catalog_columns if self.catalog is None else self.catalog.get(dataset.unique_id)
+        )
+
+
+def trace_project(project: Project, tracing: Tracing) -> None:
+    """Give every dataset its `lineage`, in graph order, so that `select *` resolves."""
+    datasets = [subject for subject in project.subjects.values() if isinstance(subject, Dataset)]
+    trace_levels(project, _levels(datasets), tracing)
 
 
 def trace_levels(project: Project, levels: Sequence[Sequence[Dataset]], tracing: Tracing) -> None:
@@ -60,6 +93,20 @@ def snapshot_columns(snapshot: Snapshot) -> list[str]:
     names = config.get("snapshot_meta_column_names") or {}
     added = _SNAPSHOT_COLUMNS + ("dbt_is_deleted",) * (config.get("hard_deletes") == "new_record")
     return [names.get(it) or it for it in added]
+
+
+def _levels(datasets: list[Dataset]) -> list[list[Dataset]]:
+    """Each level reads only earlier ones. The members of a cycle find each other untraced."""
+    depth: dict[Subject, int] = {}
+    levels: list[list[Dataset]] = []
+    for group in components(list[Subject](datasets), lambda subject: subject.parents):
+        at = max(
+            (depth[it] + 1 for member in group for it in member.parents if it in depth), default=0
+        )
+        depth |= dict.fromkeys(group, at)
+        levels += [[] for _ in range(at + 1 - len(levels))]
+        levels[at] += [member for member in group if isinstance(member, Dataset)]
+    return levels
 
 
 def _has_query(dataset: Dataset) -> bool:

@@ -33,6 +33,14 @@ _NODE_KINDS: dict[type, _Translate] = {
     schema.Seed: entries.to_seed,
     schema.Snapshot: entries.to_snapshot,
 }
+# Packages that watch a project and hold none of its data.
+_TOOL_PACKAGES = {
+    "elementary",
+    "dbt_artifacts",
+    "dbt_project_evaluator",
+    "re_data",
+    "dbt_observability",
+}
 
 
 def read_manifest(path: str, packages: Collection[str] = (), *, mapped: bool = False) -> Project:
@@ -65,10 +73,21 @@ def read_manifest(path: str, packages: Collection[str] = (), *, mapped: bool = F
         adapter=manifest.metadata.adapter_type,
         named_selectors={name: it.definition for name, it in (manifest.selectors or {}).items()},
         path=path,
-        read_loading=partial(_read_loading, origin),
     )
+    origin.defer(partial(_read_loading, origin, project))
     _report_left_out(project, left_out)
     return project
+
+
+def main_packages(path: str) -> list[str]:
+    """The packages that hold nearly all the models. `read_manifest` refuses a root with none."""
+    manifest = Artifact(path, "manifest").open(schema.Manifest)
+    _, models = _outside_models(manifest, frozenset())
+    own = models.pop(_root_name(manifest, path, ()), 0)
+    data = {name: count for name, count in models.items() if name not in _TOOL_PACKAGES}
+    if not own:
+        return sorted(data or models)
+    return sorted(data) if sum(data.values()) > 3 * own else []
 
 
 def _decode_configs(manifest: schema.Manifest, path: str) -> None:

@@ -1,7 +1,7 @@
 """What a manifest and its catalog hold beyond the fast path, decoded on first use."""
 
 import os
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -9,7 +9,7 @@ from msgspec import Raw, Struct
 
 from lintage.model import CatalogColumn, Origin, Platform
 from lintage.model.graph import reachable
-from lintage.model.origin import CatalogTable, DocBlock, LastRun
+from lintage.model.origin import CatalogTable, DocBlock, LastRun, StrayEntry
 from lintage.platforms.dbt.artifact import Artifact
 from lintage.platforms.dbt.catalog import Catalog, read_catalog
 from lintage.platforms.dbt.schema import Macro, MacroDependsOn, Manifest, Query
@@ -64,6 +64,9 @@ class ManifestOrigin(Origin):
         self.manifest = manifest
         self.cached_macro = cache(self.macro)
         self._configs: dict[str, dict[str, Any]] = {}
+
+    def defer(self, step: Callable[[], None]) -> None:
+        self.deferred.append(step)
 
     def record(self, unique_id: str) -> dict[str, Any]:
         if unique_id not in self._records:
@@ -143,6 +146,11 @@ class ManifestOrigin(Origin):
 
     def disabled_descriptions(self) -> set[str]:
         return self._rest.disabled_descriptions()
+
+    def stray_entries(self, folder: str, names: set[str]) -> list[StrayEntry]:
+        from lintage.platforms.dbt.stray_entries import stray_entries
+
+        return list(stray_entries(folder, names | self.disabled_names()))
 
     def forget_catalog(self) -> None:
         self._catalog = None

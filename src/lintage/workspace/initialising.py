@@ -1,7 +1,6 @@
 """Writing a project's first settings."""
 
 import os
-from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
 
@@ -11,12 +10,8 @@ import lintage.lint.dbt_score as compat
 from lintage.errors import LintageError
 from lintage.files import short_path
 from lintage.files.atomic import replace_file
-from lintage.model import Project
-from lintage.platforms.dbt import schema
-from lintage.platforms.dbt.artifact import Artifact
-from lintage.platforms.dbt.input import DbtInput
-from lintage.platforms.dbt.parse import run_dbt_parse as parse_with_dbt
-from lintage.platforms.inputs import Input, locate
+from lintage.platforms.inputs import locate
+from lintage.platforms.reader import Reader, ReadOptions
 from lintage.settings.definition import texts
 from lintage.settings.discovery import (
     FILE_NAME,
@@ -25,9 +20,10 @@ from lintage.settings.discovery import (
     read_settings_file,
     without_own_table,
 )
+from lintage.settings.loading import TOOLS, StrPath
 from lintage.settings.starter import starter_text
-from lintage.settings.survey import Survey, survey, wrapped_packages
-from lintage.workspace.workspace import TOOLS, StrPath, collector_paused
+from lintage.settings.survey import Survey, survey
+from lintage.workspace.workspace import collector_paused
 
 
 class Initialised(Struct):
@@ -48,7 +44,7 @@ def init_project(
 ) -> Initialised:
     """Do what `lintage init` does."""
     stated = None if path is None else os.fspath(path)
-    found = locate(stated, target_path=target_path, run_dbt_parse=run_dbt_parse)
+    found = locate(stated, ReadOptions(target_path, run_dbt_parse))
     # With no folder of its own, a project takes the working directory's settings.
     folder = os.path.abspath(found.folder or ".")
     target, pyproject = (short_path(os.path.join(folder, n)) for n in (FILE_NAME, "pyproject.toml"))
@@ -65,7 +61,7 @@ def init_project(
     trimmed = without_own_table(pyproject) if clashes else None
 
     with collector_paused():
-        project = _read(found, texts(packages))
+        project = found.read(texts(packages) or found.main_packages())
         seen = survey(project)
     replace_file(target, starter_text(seen).encode())
     notes = list(project.notes)
@@ -79,7 +75,7 @@ def init_project(
     return Initialised(target, seen, notes)
 
 
-def _displaced(found: Input, target: str, pyproject: str) -> SettingsFile | None:
+def _displaced(found: Reader, target: str, pyproject: str) -> SettingsFile | None:
     """The settings, other than `target` itself, that apply now."""
     if os.path.lexists(target):
         beside = os.path.isfile(pyproject) and read_settings_file(pyproject, TOOLS[:1])
@@ -92,28 +88,3 @@ def _named(file: SettingsFile) -> str:
     return f"[tool.{file.tool}] in {file.path}" if shared else file.path
 
 
-def _read(found: Input, packages: tuple[str, ...]) -> Project:
-    if isinstance(found, DbtInput):
-        if found.run_dbt_parse and found.dbt_folder:
-            parse_with_dbt(found.dbt_folder, found.manifest_path)
-            found.run_dbt_parse = False
-        if not packages and os.path.exists(found.manifest_path):
-            packages = tuple(_wrapped(found))
-    return found.read(packages, False)
-
-
-def _wrapped(found: DbtInput) -> list[str]:
-    """Counted before the project is read, as the reader refuses a root with no models."""
-    manifest = Artifact(found.manifest_path, "manifest").open(schema.Manifest)
-    counts = Counter(
-        node.package_name
-        for node in manifest.nodes.values()
-        if type(node) is schema.Model and node.original_file_path
-    )
-    root = manifest.metadata.project_name
-    if not root:
-        # An older manifest leaves the reader to work out the root's name.
-        with suppress(LintageError):
-            root = found.read((), False).name
-    own = counts.pop(root or "", 0)
-    return wrapped_packages(own, counts)

@@ -2,16 +2,15 @@
 
 import os
 from collections import Counter
-from typing import Any
 
 from msgspec import Struct
 
-from lintage.api.lint import BASELINE_FILE, lint_project
 from lintage.errors import LintageError
+from lintage.files import stored_path
 from lintage.files.atomic import replace_file
-from lintage.lint.baseline import Baseline, Entry, new_entries, read_baseline
-from lintage.platforms.inputs import stored_path
-from lintage.workspace.workspace import StrPath
+from lintage.lint.baseline import Baseline, new_entries, read_baseline
+from lintage.lint.results import BASELINE_FILE, Report
+from lintage.settings.loading import StrPath
 
 
 class BaselineChange(Struct, kw_only=True):
@@ -26,26 +25,10 @@ class BaselineChange(Struct, kw_only=True):
     notes: list[str]
 
 
-def create_baseline(
-    path: StrPath | None = None, *, baseline: StrPath | None = None, **options: Any
-) -> BaselineChange:
-    """Accept the findings that `lint_project` gives with these options."""
-    return _rewrite(path, baseline, options, grow=True)
-
-
-def prune_baseline(
-    path: StrPath | None = None, *, baseline: StrPath | None = None, **options: Any
-) -> BaselineChange:
-    """Drop the entries that have been fixed. Nothing is added."""
-    return _rewrite(path, baseline, options, grow=False)
-
-
-def _rewrite(
-    path: StrPath | None, file: StrPath | None, options: dict[str, Any], *, grow: bool
-) -> BaselineChange:
-    report = lint_project(path, baseline=False, **options)
+def rewrite_baseline(report: Report, file: StrPath | None, *, grow: bool) -> BaselineChange:
+    """Drop the entries that are fixed and, to `grow`, accept the rest. `report` has no baseline."""
     project = report.project
-    where = os.fspath(file) if file else stored_path(project, BASELINE_FILE)
+    where = os.fspath(file) if file else stored_path(project.folder, BASELINE_FILE)
     if report.errors:
         raise LintageError(f"{report.errors[0]}. The baseline was left as it is.")
     if os.path.exists(where):
@@ -59,7 +42,7 @@ def _rewrite(
 
     unmatched = baseline.match(report.everything)
     fixed = baseline.fixed(unmatched, project, report.rules, report.everything, report.whole)
-    new = Counter[Entry](new_entries(report.everything))
+    new = Counter(new_entries(report.everything))
     baseline.entries -= fixed
     if grow:
         baseline.entries += new
@@ -72,5 +55,5 @@ def _rewrite(
         removed=fixed.total(),
         unjudged=unmatched.total() - fixed.total(),
         new=0 if grow else new.total(),
-        notes=project.notes,
+        notes=report.notes,
     )

@@ -2,7 +2,7 @@
 
 import time
 
-from lintage.api.storage import checks_path, existing_history
+from lintage.history.location import checks_path, existing_history
 from lintage.history.store import History
 from lintage.lint.gains import best_fixes
 from lintage.lint.results import Report
@@ -14,7 +14,7 @@ _DAY = 86_400
 
 def leaderboard(report: Report, *, history: str | None = None, fixes: int = 3) -> list[Standing]:
     """The best team first. A report on a selection has no trends: those are of whole teams."""
-    with existing_history(report.project, checks_path(report.project), history) as store:
+    with existing_history(report.project, checks_path(report.project.folder), history) as store:
         return standings(report, store if report.whole else None, fixes)
 
 
@@ -33,7 +33,7 @@ def standings(report: Report, history: History | None, fixes: int) -> list[Stand
                 score=team.score,
                 text="none"
                 if team.score is None
-                else display_score(team.score, report.settings, team.threshold),
+                else display_score(team.score, report, team.threshold),
                 badge=team.badge,
                 threshold=team.threshold,
                 passed=team.passed,

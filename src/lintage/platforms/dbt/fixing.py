@@ -1,0 +1,59 @@
+"""Making the edits to a dbt project's YAML that need no judgement."""
+
+import os
+from importlib.util import find_spec
+
+from lintage.errors import LintageError
+from lintage.lineage.cache import LineageCache, cache_file
+from lintage.model import Project
+from lintage.platforms.dbt.fixes.plan import Plan
+from lintage.platforms.dbt.fixes.run import work_out
+from lintage.platforms.dbt.fixes.schema_files import SchemaFiles
+from lintage.platforms.dbt.lineage import Tracing, trace_levels, trace_project
+from lintage.platforms.dbt.templates import origin_of
+from lintage.platforms.fix_report import FixReport, FixRequest
+from lintage.platforms.reader import Progress
+
+_NO_TRACING = (
+    "Queries were not traced, so their columns came only from the catalog, and nothing was copied "
+    "down or found stale in them. Install lintage[sql]."
+)
+
+
+def fix_files(project: Project, request: FixRequest) -> FixReport:
+    if project.folder is None:
+        raise LintageError(
+            f"{project.path}: the files of the dbt project '{project.name}' are not at or "
+            "above this manifest. Give the project's folder, with --target-path if need be."
+        )
+    if not project.subjects:
+        raise LintageError(f"{project.path}: nothing to fix: the project is empty.")
+    if request.selected is not None and request.selected.isdisjoint(project.datasets):
+        raise LintageError("nothing to fix: no dataset was selected.")
+
+    files = SchemaFiles(project.folder)
+    traced = _trace(project, files, request.progress)
+    report = work_out(
+        Plan(project, files, origin_of(project)),
+        request.selected,
+        sources=request.include_sources,
+        remove_stale=request.remove_stale,
+        is_placeholder=request.is_placeholder,
+    )
+    if not traced:
+        report.notes.append(_NO_TRACING)
+    if request.write:
+        files.write(report.files)
+        report.written = True
+    return report
+
+
+def _trace(project: Project, files: SchemaFiles, progress: Progress | None) -> bool:
+    if not (find_spec("sqlglot") and find_spec("jinja2")):
+        trace_levels(project, [project.seeds], Tracing())
+        return False
+    # A cache is used if it is there, and never made: a preview leaves no new file behind.
+    path = os.path.abspath(cache_file(project.folder or "."))
+    cache = LineageCache(path if os.path.isfile(path) and files.is_inside(path) else None)
+    trace_project(project, Tracing(cache=cache, progress=progress))
+    return True

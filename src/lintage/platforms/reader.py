@@ -1,0 +1,123 @@
+"""What Lintage asks of a platform. Nothing outside this package knows which one answers."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection
+from typing import TYPE_CHECKING, ClassVar, Protocol, Self
+
+from msgspec import Struct
+
+from lintage.errors import LintageError
+from lintage.model import CatalogColumn, Dataset, Project, Subject
+
+if TYPE_CHECKING:
+    from lintage.history.records import Build
+    from lintage.platforms.connection import Connection
+    from lintage.platforms.fix_report import FixReport, FixRequest
+    from lintage.platforms.places import Places
+
+# Is told how many queries have been traced, of how many.
+Progress = Callable[[int, int], None]
+
+
+class ReadOptions(Struct, frozen=True):
+    """How to get at an input.
+
+    `short_lived` promises that the input will not be rewritten while the project is in use, which
+    lets it be mapped into memory instead of copied.
+    """
+
+    target_path: str | None = None
+    run_dbt_parse: bool = False
+    short_lived: bool = False
+
+
+class Edits(Struct):
+    """What differs from a git ref: subjects, and the absolute paths of files."""
+
+    subjects: set[Subject]
+    files: Collection[str]
+    notes: list[str] = []
+
+
+class Catalog(Protocol):
+    """A record of the warehouse's columns, which can stand in for a connection."""
+
+    @property
+    def written(self) -> str | None: ...
+
+    def columns(self, unique_id: str) -> list[CatalogColumn] | None: ...
+
+    def is_complete_for(self, project: Project) -> bool:
+        """Whether a dataset that it does not list is certainly gone."""
+
+
+class Reader(ABC):
+    """One input that has been found. The defaults suit a platform that declares all its metadata."""
+
+    # The files that mark a folder as one of this platform's projects.
+    markers: ClassVar[tuple[str, ...]] = ()
+    # The project's own folder, where its settings and rules may be.
+    folder: str | None = None
+
+    @classmethod
+    @abstractmethod
+    def find(cls, path: str, options: ReadOptions) -> Self | None:
+        """The reader of this path or URL, if it is one of this platform's."""
+
+    @abstractmethod
+    def read(self, packages: Collection[str]) -> Project:
+        """The project, with no conventions applied. `packages` are judged beside its own."""
+
+    @abstractmethod
+    def watched_files(self) -> list[str]:
+        """The paths, or the URL, that a reading depends on."""
+
+    def main_packages(self) -> list[str]:
+        """The packages that hold the real project, where the root only wraps them."""
+        return []
+
+    def places(self, project: Project, settings_file: str | None) -> "Places":
+        """Where each thing in the project is written."""
+        from lintage.platforms.places import Places
+
+        return Places(project, settings_file)
+
+    def trace(self, project: Project, progress: Progress | None) -> None:
+        """Give each dataset its `lineage`."""
+        from lintage.platforms.declared_lineage import declared_lineage
+
+        for subject in project.subjects.values():
+            if isinstance(subject, Dataset):
+                subject.lineage = declared_lineage(subject)
+
+    def trace_pair(
+        self, head: Project, base_reader: "Reader", base: Project, progress: Progress | None
+    ) -> None:
+        """Trace two states of a project, so that what only one side knows is no change."""
+        self.trace(head, progress)
+        base_reader.trace(base, progress)
+
+    def edits_since(self, project: Project, ref: str) -> Edits:
+        """Compare the working tree with the commit at which it left `ref`."""
+        raise LintageError(
+            "--changed-since needs the files of a dbt project, or a datasets file, and "
+            f"{project.path} comes with none. Run it in the project's folder, or leave the option "
+            "out."
+        )
+
+    def fix(self, project: Project, request: "FixRequest") -> "FixReport":
+        """Make the edits to the project's files that need no judgement."""
+        raise LintageError(
+            "only a dbt project can be fixed. A datasets file and an elevata repository "
+            "declare their own columns, and have no queries or catalog to complete them from."
+        )
+
+    def builds(self, project: Project) -> "list[Build]":
+        """What the latest build did, by the record that it left beside the project."""
+        return []
+
+    def connection(
+        self, project: Project, target: str | None, profiles_dir: str | None
+    ) -> "Connection | None":
+        """The warehouse that the project itself names, if it names one."""
+        return None
