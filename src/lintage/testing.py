@@ -1,5 +1,6 @@
 """Test a rule without a project.
 
+from lintage.lint.rules import catalogue
 from lintage.testing import failures, model
 
 assert failures(names_its_team, model(meta={}))
@@ -131,6 +132,7 @@ def _judge(
         raise TypeError(f"{definition.name} does not judge a {subject.resource_type}.")
     whole = subject if isinstance(subject, Project) else project([subject])
     selected = set() if isinstance(subject, Project) else {subject}
+    waivers = read_waivers(whole, Settings(), selected, [], lambda: list(catalogue()))
     runner = Runner(
         whole, Settings(), read_waivers(whole, Settings(), selected, [], list), selected
     )

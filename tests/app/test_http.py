@@ -7,6 +7,8 @@ from lintage.app import page
 from lintage.app.guard import Guard
 from lintage.app.server import create_app
 from lintage.app.session import Session
+from lintage.checks.suite import Access
+from lintage.workspace.workspace import Workspace
 from tests.checks.shop import Shop
 from tests.support import ROOT, node, write_manifest
 
@@ -15,7 +17,8 @@ TOKEN = "t" * 16
 
 
 def connect(tmp_path, token=None):
-    session = Session(None, {"warehouse": Shop(tmp_path).url}, {})
+    access = Access(warehouse=Shop(tmp_path).url)
+    session = Session(Workspace(None), access)
     return TestClient(Guard(create_app(session), token), base_url="http://localhost.localdomain")
 
 

@@ -3,10 +3,11 @@
 import pytest
 
 from lintage import check_health
-from lintage.app import watch
 from lintage.app.views.analysis import analyse
 from lintage.app.views.details import details
 from lintage.app.views.project import project_view
+from lintage.checks.suite import Access
+from lintage.workspace import watch
 from lintage.workspace.workspace import Workspace
 from tests.app.running import require_page
 from tests.elevata import faulty_library
@@ -19,18 +20,18 @@ def test_health_is_that_of_the_command_whatever_the_preset(preset):
     path = faulty_library().write_dump()
 
     def findings(report):
-        return {key: it.findings for key, it in report.datasets.items() if it.findings}
+        return [(it.identity, it.message) for each in report.everything for it in each.findings]
 
     expected = findings(check_health(path, config="lintage.toml"))
     assert expected
-    assert findings(analyse(Workspace.open(path, config="lintage.toml"), {}).health) == expected
+    assert findings(analyse(Workspace(path, config="lintage.toml"), Access()).health) == expected
 
 
 def test_a_finding_has_its_line_when_that_is_asked_for(tmp_path):
     write_manifest(tmp_path, [node("orders", patch_path="shop://models/shop.yml")])
     files = {"models/shop.yml": "version: 2\nmodels:\n  - name: orders\n"}
     write(".", files | {"dbt_project.yml": "name: shop", "models/orders.sql": "select 1"})
-    analysis = analyse(Workspace.open(None), {})
+    analysis = analyse(Workspace(None), Access())
     for lines, place in [(True, "models/shop.yml:3"), (False, "models/shop.yml")]:
         found = details(analysis, "model.shop.orders", lines=lines).standards
         assert place in {it.place for it in found}
@@ -39,7 +40,7 @@ def test_a_finding_has_its_line_when_that_is_asked_for(tmp_path):
 def test_waived_findings_are_counted(tmp_path):
     waiver = {"rule": "keys.key_is_tested", "reason": "It is a log."}
     write_manifest(tmp_path, [node("orders", meta={"lintage": {"waivers": [waiver]}})])
-    assert "1 finding waived." in project_view(analyse(Workspace.open(None), {})).left_out
+    assert "1 finding waived." in project_view(analyse(Workspace(None), Access())).left_out
 
 
 def test_sql_can_be_asked_for(tmp_path, lintage):

@@ -1,12 +1,17 @@
+from types import SimpleNamespace
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from lintage import Model, RuleViolation, Settings, Severity, rule
 from lintage.lint.results import Evaluation
-from lintage.lint.runner import evaluate
+from lintage.lint.runner import Runner
 from lintage.lint.score import display_score, mean_score
+from lintage.model.waivers import Waivers
 from lintage.testing import model, project
+
+REPORT = SimpleNamespace(settings=Settings(), project_threshold=5, item_threshold=5)
 
 
 def score(*verdicts):
@@ -18,7 +23,8 @@ def score(*verdicts):
         return made.replace(name=str(number))
 
     rules = [make(number, *verdict) for number, verdict in enumerate(verdicts)]
-    [evaluation] = evaluate(project([model()]), rules, Settings())[0].values()
+    whole = project([model()])
+    [evaluation] = Runner(whole, Settings(), Waivers(whole, [])).run(rules).values()
     return evaluation.score
 
 
@@ -49,7 +55,7 @@ def test_a_score_is_in_range_whatever_the_order_of_the_rules(stated, random):
 
 @given(st.floats(0, 10))
 def test_shown_and_exact_scores_are_on_the_same_side_of_each_threshold(value):
-    shown = float(display_score(value, Settings()))
+    shown = float(display_score(value, REPORT))
     assert abs(shown - value) < 0.1 + 1e-9
     assert [shown >= it for it in (5, 6, 8, 10)] == [value >= it for it in (5, 6, 8, 10)]
 
@@ -68,4 +74,4 @@ def test_a_mean_on_a_threshold_is_exact():
     [(2.667, "2.7"), (9.96, "9.9"), (7.95, "7.9"), (4.97, "4.9"), (6.97, "7.0"), (10, "10.0")],
 )
 def test_rounding_never_crosses_a_threshold(value, text):
-    assert display_score(value, Settings()) == text
+    assert display_score(value, REPORT) == text

@@ -9,9 +9,8 @@ import pytest
 from lintage import LintageError, load_project
 from lintage.model.origin import CatalogTable
 from lintage.platforms.dbt.catalog import read_catalog
+from lintage.platforms.dbt.places import DbtPlaces
 from lintage.platforms.dbt.run_results import read_builds
-from lintage.platforms.dbt.stray_entries import stray_entries
-from lintage.platforms.places import Places
 from tests.elevata import library
 from tests.support import node, write, write_manifest
 
@@ -77,13 +76,13 @@ def test_a_manifest_of_another_project_is_noted():
 )
 def test_a_line_is_that_of_the_entry_that_dbt_uses(text, line):
     project = shop({"models/a.yml": text})
-    assert Places(project).of_entry(project.models[0], "no") == ("models/a.yml", line)
+    assert DbtPlaces(project, None).of_entry(project.models[0], "no") == ("models/a.yml", line)
 
 
 def test_what_dbtignore_hides_is_neither_stale_nor_read():
     hidden = {"models/old/b.sql": "select 2", "models/old/b.yml": "{% not yaml"}
     project = shop({**hidden, ".dbtignore": "# Drafts\r\nold/\r\n"})
-    assert (project.notes, list(stray_entries(project))) == ([], [])
+    assert (project.notes, project.origin.stray_entries(project.folder, set())) == ([], [])
     assert "b.sql is not in" in shop({".dbtignore": "models/old/*\n!b.sql"}).outdated
 
 
@@ -95,12 +94,15 @@ def test_a_file_whose_accent_is_spelled_otherwise_is_not_gone():
 def test_a_package_is_found_where_it_is_installed():
     nodes = [node("a"), node("b", package="kit")]
     project = shop({}, nodes, "name: shop\npackages-install-path: ./vendor")
-    assert Places(project).paths(project.subjects["model.kit.b"])[1] == "vendor/kit/models/b.sql"
+    assert (
+        DbtPlaces(project, None).paths(project.subjects["model.kit.b"])[1]
+        == "vendor/kit/models/b.sql"
+    )
 
 
 def test_a_subject_in_yaml_with_an_odd_patch_has_no_line():
     project = shop({}, [node("a", original_file_path="models/a.yml", patch_path="shop://x")])
-    assert Places(project).of_entry(project.models[0]) == ("x", None)
+    assert DbtPlaces(project, None).of_entry(project.models[0]) == ("x", None)
 
 
 def test_odd_values_in_a_catalog():

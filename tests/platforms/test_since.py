@@ -5,8 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from lintage import LintageError, load_project
-from lintage.platforms.since import changed_since
+from lintage import LintageError
+from lintage.workspace.selection import Selection
+from lintage.workspace.workspace import Workspace
 from tests.elevata import library
 from tests.support import dbt, node, write, write_manifest
 
@@ -76,7 +77,7 @@ def parse(**sections):
 
 
 def changed(ref="main", path=None, **options):
-    return {it.name for it in changed_since(load_project(path, **options), ref)}
+    return {it.name for it in Workspace(path, **options).select(Selection(changed_since=ref), [])}
 
 
 def age_manifest():
@@ -221,10 +222,11 @@ def test_a_dataset_keeps_a_name_that_yaml_would_take_for_something_else(name):
 def test_a_repeated_key_is_noted_and_the_last_one_counts(shop):
     edit("models/m.yml", "  - name: c\n", "  - name: c\n    columns: []\n")
     parse()
-    project = load_project()
-    assert changed_since(project, "main") == set()
-    assert project.notes == [
-        "models/m.yml: line 8: 'columns' is already set, on line 7. Only the last one counts."
+    notes = []
+    assert Workspace(None).select(Selection(changed_since="main"), notes) == set()
+    assert notes == [
+        "models/m.yml: line 8: 'columns' is already set, on line 7. Only the last one counts.",
+        "No resource changed since main.",
     ]
 
 
@@ -300,8 +302,8 @@ def test_with_real_dbt(flights, monkeypatch):
         "snapshots/_snapshots.yml",
     ):
         os.utime(name)
-    project = load_project()
-    found = changed_since(project, "main")
+    workspace = Workspace(None)
+    project, found = workspace.project, workspace.select(Selection(changed_since="main"), [])
     wanted = {"m", "airports", "minutes_between", "flight_alerts_clean", project.snapshots[0].name}
     assert {it.name for it in found if not it.resource_type.endswith("test")} >= wanted
     assert not found & set(project.sources)

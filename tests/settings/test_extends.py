@@ -98,7 +98,8 @@ def test_rules_beside_a_policy_run_and_both_are_watched():
     policy = {"org/p.toml": 'rule_namespaces = "org_rules"', "org/org_rules.py": RULE}
     write(".", policy | {"lintage.toml": 'extends = "org/p.toml"'})
     assert "org_rules.is_blessed" in active()
-    watched = Workspace.for_settings(None, None).watched_files()
+    write_manifest(".", well_kept("orders"))
+    watched = Workspace(None).watched_files()
     assert set(map(os.path.abspath, policy)) <= set(map(os.path.abspath, watched))
 
 

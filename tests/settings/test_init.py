@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from lintage import Settings, check_health, load_project
+from lintage.workspace.workspace import Workspace
 from tests.elevata import faulty_library
 from tests.support import CORPUS, copy_example, node, shared, write, write_manifest
 
@@ -96,7 +97,7 @@ def test_settings_give_way_only_to_force(lintage, monkeypatch, name, text, words
     assert Path(name).read_text() == text
     run = lintage("init", "--force")
     assert ("note: " in run.err) == (name != "lintage.toml")
-    assert load_project().settings_file == "lintage.toml"
+    assert Workspace(None).settings_file == "lintage.toml"
 
 
 def test_force_keeps_the_rest_of_pyproject_or_refuses(lintage):
@@ -130,7 +131,7 @@ def test_an_input_keeps_its_own_layers(lintage, tmp_path, kind):
         path = faulty_library().write_dump()
     before = findings(path)
     assert "raw -> stage" in lintage("init", path).out
-    assert "layers" not in tomllib.loads(Path(load_project(path).settings_file).read_text())
+    assert "layers" not in tomllib.loads(Path(Workspace(path).settings_file).read_text())
     assert findings(path) == before > 0
 
 

@@ -148,9 +148,9 @@ def rule_files(loaded: LoadedSettings, project_folder: str | None) -> list[str]:
 
 def _rule_folders(loaded: LoadedSettings, project_folder: str | None) -> list[str]:
     """Where the team's own rules may be."""
-    beside_settings = loaded.file and os.path.dirname(os.path.abspath(loaded.file.path))
-    beside_policies = [os.path.dirname(os.path.abspath(file.path)) for file in loaded.policies]
-    return list(filter(None, [".", beside_settings, project_folder, *beside_policies]))
+    files = filter(None, [loaded.file, *loaded.policies])
+    beside_settings = [os.path.dirname(os.path.abspath(file.path)) for file in files]
+    return [".", *beside_settings, *filter(None, [project_folder])]
 
 
 def _namespaces(settings: Settings) -> list[str]:

@@ -43,7 +43,7 @@ class Runner:
         self._active_by_kind: dict[type, list[Evaluation]] = {}
 
     def run(self, rules: Sequence[RuleDefinition]) -> dict[str, Evaluation]:
-        """Gives each resource's scored evaluation, and those of other subjects that have results."""
+        """Gives each resource's scored evaluation, and any other subject's that has results."""
         # A rule that looks at other rules' results comes after them.
         for rule in sorted(rules, key=lambda it: (it.name.startswith(FAMILY), bool(it.defers_to))):
             if self._waivers.all or not rule.name.startswith(FAMILY):

@@ -8,6 +8,8 @@ from msgspec import Struct
 from lintage.errors import LintageError
 from lintage.files.urls import is_url, secrets_in
 
+ENGINES = ("duckdb", "postgres", "trino", "spark", "snowflake", "bigquery", "databricks")
+
 
 class Connection(Struct, kw_only=True):
     """`options` have the names that the engine's dbt adapter gives them in profiles.yml."""

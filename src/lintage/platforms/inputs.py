@@ -34,7 +34,7 @@ def locate(path: str | None, options: ReadOptions) -> Reader:
 
 def _nearest_marker(folder: str | None) -> str | None:
     """The file that marks this folder as a project. With no folder, the nearest one upward."""
-    markers = [name for reader in (DbtReader, *_OTHER_READERS) for name in reader.markers]
+    markers = [*DbtReader.markers, *(name for other in _OTHER_READERS for name in other.markers)]
     for searched in [folder] if folder else folders_upward("."):
         for name in markers:
             if os.path.isfile(path := os.path.join(searched, name)):

@@ -52,7 +52,7 @@ class Catalog(Protocol):
 
 
 class Reader(ABC):
-    """One input that has been found. The defaults suit a platform that declares all its metadata."""
+    """One input that has been found. The defaults suit a platform with no code."""
 
     # The files that mark a folder as one of this platform's projects.
     markers: ClassVar[tuple[str, ...]] = ()

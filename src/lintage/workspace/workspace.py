@@ -73,6 +73,7 @@ class Workspace:
             stated, self.reader.folder, **self._overrides, packages=packages
         )
         self.settings = self._loaded.settings
+        self.settings_file = stated.file.path if stated.file else None
         self.locating_errors = self._loaded.locating_errors
 
     # Reading
@@ -128,7 +129,7 @@ class Workspace:
             return picked
         edits = self.reader.edits_since(self.project, ref)
         edited = edits.subjects if picked is None else edits.subjects & picked
-        notes += notes_on_edits(edits, edited, ref, self._loaded.file and self._loaded.file.path)
+        notes += notes_on_edits(edits, edited, ref, self.settings_file)
         return edited
 
     # Judging
@@ -158,7 +159,8 @@ class Workspace:
         """
         project, notes = self.project, list(self.project.notes)
         selected = self.select(selection, notes)
-        runnable, skipped = [], []
+        runnable: list[RuleDefinition] = []
+        skipped: list[RuleDefinition] = []
         for rule in rule_set.active:
             runs = is_runnable(rule) if is_runnable else can_run(rule, project, self.settings)
             (runnable if runs else skipped).append(rule)

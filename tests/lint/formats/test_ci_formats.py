@@ -18,7 +18,7 @@ from lintage.api import checks
 from lintage.api.formats import LINT_FORMATS, render
 from lintage.lint.formats import sarif
 from lintage.output import markdown as markup
-from lintage.platforms.places import Places
+from lintage.platforms.dbt.places import DbtPlaces
 from tests.checks.shop import Shop
 from tests.support import node, well_kept, write, write_manifest
 
@@ -275,5 +275,7 @@ def test_a_name_is_found_in_code_only_as_a_whole_word():
     shop(raw_code=code)
     Path(FOLDER, "models/orders.sql").write_bytes(f"\r\n{code}".encode())
     project = lint_project(FOLDER).project
-    lines = [Places(project).of_code(project.models[0], name=it)[1] for it in ("id", "t", "no")]
+    lines = [
+        DbtPlaces(project, None).of_code(project.models[0], name=it)[1] for it in ("id", "t", "no")
+    ]
     assert lines == [4, 5, 2]

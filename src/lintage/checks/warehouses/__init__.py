@@ -4,9 +4,7 @@ from importlib import import_module
 
 from lintage.checks.warehouses.base import Warehouse
 from lintage.errors import LintageError, missing_extra, unknown
-from lintage.platforms.connection import Connection
-
-ENGINES = ("duckdb", "postgres", "trino", "spark", "snowflake", "bigquery", "databricks")
+from lintage.platforms.connection import ENGINES, Connection
 
 
 def connect(connection: Connection, timeout: float) -> Warehouse:

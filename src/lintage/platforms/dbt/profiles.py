@@ -5,12 +5,11 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from lintage.checks.warehouses import ENGINES
 from lintage.errors import LintageError, missing_extra, unknown
 from lintage.files import short_path
 from lintage.files.urls import is_url, scrub, secrets_in
 from lintage.files.yaml import read_yaml
-from lintage.platforms.connection import Connection
+from lintage.platforms.connection import ENGINES, Connection
 
 # Other names that each adapter accepts, mapped to its own or to a field of Connection.
 _ALIASES = {
