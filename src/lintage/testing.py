@@ -1,6 +1,7 @@
 """Test a rule without a project.
 
 from lintage.lint.rules import catalogue
+from lintage.lint.rules import catalogue
 from lintage.testing import failures, model
 
 assert failures(names_its_team, model(meta={}))
@@ -133,9 +134,7 @@ def _judge(
     whole = subject if isinstance(subject, Project) else project([subject])
     selected = set() if isinstance(subject, Project) else {subject}
     waivers = read_waivers(whole, Settings(), selected, [], lambda: list(catalogue()))
-    runner = Runner(
-        whole, Settings(), read_waivers(whole, Settings(), selected, [], list), selected
-    )
+    runner = Runner(whole, Settings(), waivers, selected)
     evaluations, overall = runner.run([definition]), runner.overall
     evaluation = overall if isinstance(subject, Project) else evaluations.get(subject.unique_id)
     result = evaluation.results.get(definition.name) if evaluation else None

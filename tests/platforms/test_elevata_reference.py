@@ -123,7 +123,7 @@ def test_every_planted_fault_is_found_for_its_reason(container, request):
     planted = {fault["dataset"].removeprefix("source:") for fault in faults}
     others = {name for name, it in health.items() if it.findings} - planted
     assert others == {"raw_aw_address", "rc_aw_salesorderheader_hist"}  # Each reads a faulty one.
-    assert findings(path) == findings(shared("elevata/broken.sqlite3"))
+    assert repr(findings(path)) == repr(findings(shared("elevata/broken.sqlite3")))
 
 
 @pytest.mark.parametrize("name", ["healthy.sqlite3", "healthy.json", "ui-defaults.sqlite3"])

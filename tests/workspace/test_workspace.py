@@ -52,12 +52,12 @@ def test_a_second_finding_with_one_identity_is_new_to_diff_as_to_the_baseline(li
 
 
 def test_diff_runs_a_named_rule_on_sql(lintage):
-    write(".", {"lintage.toml": '[rules."sql.has_no_hard_coded_tables"]'})
+    write(".", {"lintage.toml": '[rules."sql.tables_are_referenced"]'})
     write_manifest(".", well_kept("orders", raw_code="select 1 as id"))
     base = keep_as_base()
     write_manifest(".", well_kept("orders", raw_code="select id from raw.orders"))
     added = lintage("diff", base, "-f", "json").json["findings"]["added"]
-    assert [finding["rule"] for finding in added] == ["sql.has_no_hard_coded_tables"]
+    assert [finding["rule"] for finding in added] == ["sql.tables_are_referenced"]
 
 
 @pytest.mark.parametrize("need", ["catalog", "run_results", "files"])

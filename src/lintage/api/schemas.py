@@ -6,10 +6,14 @@ import msgspec
 
 from lintage.checks.file import ChecksFile
 from lintage.errors import LintageError, unknown
-from lintage.platforms.declared.schema import DatasetsFile
+from lintage.platforms.inputs import datasets_file_type
 from lintage.settings.definition import Settings
 
-FILES: dict[str, type] = {"datasets": DatasetsFile, "checks": ChecksFile, "settings": Settings}
+FILES: dict[str, type] = {
+    "datasets": datasets_file_type(),
+    "checks": ChecksFile,
+    "settings": Settings,
+}
 
 
 def json_schema(file: str) -> dict[str, Any]:

@@ -72,7 +72,9 @@ def _code_version() -> bytes:
         if name.endswith(".py")
     ]
     theirs = [
-        spec.origin for name in ("sqlglot", "jinja2") if (spec := find_spec(name)) and spec.origin
+        spec.origin
+        for name in ("sqlglot", "jinja2", "regex")
+        if (spec := find_spec(name)) and spec.origin
     ]
     stats = [(path, os.stat(path)) for path in sorted(ours + theirs)]
     # Some installers give every file one date, and a field that an entry lacks decodes as unset.

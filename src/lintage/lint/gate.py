@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from lintage.errors import LintageError
+from lintage.errors import BadSetting, LintageError
 from lintage.lint.results import BaselineOutcome, Evaluation, Report
 from lintage.lint.score import display_score
 from lintage.model.severity import Severity
@@ -111,9 +111,10 @@ def _low_teams(report: Report) -> Iterator[str]:
             raise LintageError("a threshold is set for teams, but nothing has an owner.")
         for name, stated in settings.teams.items():
             if stated.fail_under and name not in scored:
-                raise LintageError(
+                raise BadSetting(
                     f"the team '{name}' has a threshold, but owns nothing with a score. "
-                    f"The teams are: {', '.join(scored)}."
+                    f"The teams are: {', '.join(scored)}.",
+                    ("teams", name, "fail_under"),
                 )
     for team in teams:
         if team.score is not None and not team.passed:

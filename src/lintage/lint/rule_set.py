@@ -15,6 +15,7 @@ from lintage.lint.configure import Preset, configure
 from lintage.lint.discovery import Found, exists, importing_from, load_namespaces
 from lintage.lint.rule import AnyRule, definition_of
 from lintage.lint.rules import catalogue
+from lintage.settings.dbt_score import TOOL as DBT_SCORE
 from lintage.settings.definition import RESOURCE_TYPES, Settings
 from lintage.settings.loading import LoadedSettings
 
@@ -22,7 +23,7 @@ from lintage.settings.loading import LoadedSettings
 PRESETS = {
     **{name: ("lintage.lint.rules.presets", name) for name in ("minimal", "recommended", "strict")},
     "dbt-project-evaluator": ("lintage.lint.peers", "project_evaluator"),
-    dbt_score.TOOL: ("lintage.lint.dbt_score.preset", "dbt_score"),
+    DBT_SCORE: ("lintage.lint.dbt_score.preset", "dbt_score"),
 }
 # The settings that are left to the preset: their usual values, and where a preset differs.
 _USUAL_SETTINGS = {
@@ -35,7 +36,7 @@ _USUAL_SETTINGS = {
 }
 _PRESET_SETTINGS: dict[str, dict[str, Any]] = {
     "dbt-project-evaluator": {"skip_helpers": False},
-    dbt_score.TOOL: {
+    DBT_SCORE: {
         "project_score_over": RESOURCE_TYPES,
         "format": "plain",
         "show": "failing-rules",
@@ -82,7 +83,7 @@ def complete_settings(
         problem = unknown("preset", preset, PRESETS)
         with stated.locating_errors():
             raise LintageError(problem) if asked else BadSetting(problem, ("preset",))
-    if settings.preset == dbt_score.TOOL and preset != dbt_score.TOOL:
+    if settings.preset == DBT_SCORE and preset != DBT_SCORE:
         settings = dbt_score.without_its_rules(settings)
     defaults = _USUAL_SETTINGS | _PRESET_SETTINGS.get(preset, {})
     unset = {
@@ -104,9 +105,9 @@ def loaded_rules(
     preset = preset or settings.preset or "recommended"
     module, function = PRESETS[preset]
     built_in: Preset = getattr(import_module(module), function)()
-    if settings.preset == dbt_score.TOOL and preset != dbt_score.TOOL:
+    if settings.preset == DBT_SCORE and preset != DBT_SCORE:
         settings = dbt_score.without_its_rules(settings)
-    elif preset == dbt_score.TOOL and loaded.file and loaded.file.tool == dbt_score.TOOL:
+    elif preset == DBT_SCORE and loaded.file and loaded.file.tool == DBT_SCORE:
         settings = dbt_score.without_unlisted_rules(settings, [it.name for it in built_in.rules])
 
     with (
@@ -171,4 +172,4 @@ def _implied_preset(settings: Settings, stated: LoadedSettings, project_folder: 
         has_its_files = dbt_score.RULES_MODULE in _namespaces(settings)
     named = (*settings.rule_namespaces, *settings.disabled_rules)
     names_its_rules = any(name.startswith(dbt_score.BUILT_IN) for name in named)
-    return dbt_score.TOOL if has_its_files or names_its_rules else "recommended"
+    return DBT_SCORE if has_its_files or names_its_rules else "recommended"

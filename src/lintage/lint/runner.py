@@ -20,6 +20,7 @@ from lintage.model import Project, Resource, Subject
 from lintage.model.subjects import SUBJECT_KINDS
 from lintage.model.waivers import Waivers
 from lintage.settings.definition import Settings
+from lintage.settings.tables import under_key
 
 
 class Runner:
@@ -149,7 +150,8 @@ class Runner:
         self, rule: RuleDefinition, evaluation: Evaluation, error: BaseException
     ) -> None:
         if isinstance(error, BadSetting | NamesNothing):
-            raise BadSetting(f"rule '{rule.name}': {error}", ("rules", rule.name)) from error
+            with under_key("rules", rule.name, about=f"rule '{rule.name}': "):
+                raise error
         # Bad input that is read on first use, such as a broken catalog, is not the rule's fault.
         if isinstance(error, LintageError):
             raise error
@@ -179,17 +181,14 @@ class Runner:
             return None
         from lintage.model.selection import select
 
-        key = ("rules", rule.name, "select" if rule.select else "exclude")
-        try:
+        key = "select" if rule.select else "exclude"
+        with under_key("rules", rule.name, key, about=f"rule '{rule.name}': "):
             picked = select(self._project, rule.select, rule.exclude)
-        except LintageError as error:
-            raise BadSetting(f"rule '{rule.name}': {error}", key) from error
-        if rule.select and not any(isinstance(subject, rule.signature.kinds) for subject in picked):
-            raise BadSetting(
-                f"rule '{rule.name}': its selector names nothing that the rule judges. "
-                "Check it, and the rule's `kinds`.",
-                key,
-            )
+            if rule.select and not any(isinstance(it, rule.signature.kinds) for it in picked):
+                raise LintageError(
+                    "its selector names nothing that the rule judges. "
+                    "Check it, and the rule's `kinds`."
+                )
         return picked
 
 

@@ -32,6 +32,13 @@ def locate(path: str | None, options: ReadOptions) -> Reader:
     raise _no_project(stated)
 
 
+def datasets_file_type() -> type:
+    """The struct that a datasets file is read into, for its JSON Schema."""
+    from lintage.platforms.declared.schema import DatasetsFile
+
+    return DatasetsFile
+
+
 def _nearest_marker(folder: str | None) -> str | None:
     """The file that marks this folder as a project. With no folder, the nearest one upward."""
     markers = [*DbtReader.markers, *(name for other in _OTHER_READERS for name in other.markers)]

@@ -2,16 +2,16 @@
 
 import os
 from collections.abc import Iterable
-from contextlib import suppress
 
 from msgspec import Struct
 
-import lintage.lint.dbt_score as compat
 from lintage.errors import LintageError
 from lintage.files import short_path
 from lintage.files.atomic import replace_file
+from lintage.lint.dbt_score import RULES_MODULE
 from lintage.platforms.inputs import locate
 from lintage.platforms.reader import Reader, ReadOptions
+from lintage.settings.dbt_score import TOOL as DBT_SCORE
 from lintage.settings.definition import texts
 from lintage.settings.discovery import (
     FILE_NAME,
@@ -70,8 +70,8 @@ def init_project(
         notes.append(f"[tool.lintage] was removed from {pyproject}.")
     elif displaced:
         notes.append(f"Lintage no longer reads {_named(displaced)} for this project.")
-    elif any(os.path.exists(os.path.join(folder, compat.RULES_MODULE + e)) for e in ("", ".py")):
-        notes.append(f'To score as dbt-score does, add preset = "{compat.TOOL}".')
+    elif any(os.path.exists(os.path.join(folder, RULES_MODULE + e)) for e in ("", ".py")):
+        notes.append(f'To score as dbt-score does, add preset = "{DBT_SCORE}".')
     return Initialised(target, seen, notes)
 
 
@@ -86,5 +86,3 @@ def _displaced(found: Reader, target: str, pyproject: str) -> SettingsFile | Non
 def _named(file: SettingsFile) -> str:
     shared = os.path.basename(file.path) != FILE_NAME
     return f"[tool.{file.tool}] in {file.path}" if shared else file.path
-
-

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 
-from lintage.settings.dbt_score import TOOL as TOOL
 from lintage.settings.definition import Settings
 
 RULES_MODULE = "dbt_score_rules"
