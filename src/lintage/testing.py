@@ -1,7 +1,5 @@
 """Test a rule without a project.
 
-from lintage.lint.rules import catalogue
-from lintage.lint.rules import catalogue
 from lintage.testing import failures, model
 
 assert failures(names_its_team, model(meta={}))
@@ -20,6 +18,7 @@ from lintage.lint import RuleDefinition, RuleViolation
 from lintage.lint.configure import with_table
 from lintage.lint.results import Result
 from lintage.lint.rule import AnyRule, definition_of
+from lintage.lint.rules import catalogue
 from lintage.lint.runner import Runner
 from lintage.lint.waivers import read_waivers
 from lintage.model import (

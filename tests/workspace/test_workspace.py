@@ -55,7 +55,7 @@ def test_diff_runs_a_named_rule_on_sql(lintage):
     write(".", {"lintage.toml": '[rules."sql.tables_are_referenced"]'})
     write_manifest(".", well_kept("orders", raw_code="select 1 as id"))
     base = keep_as_base()
-    write_manifest(".", well_kept("orders", raw_code="select id from raw.orders"))
+    write_manifest(".", well_kept("orders", raw_code="select id from raw.payments"))
     added = lintage("diff", base, "-f", "json").json["findings"]["added"]
     assert [finding["rule"] for finding in added] == ["sql.tables_are_referenced"]
 

@@ -17,7 +17,6 @@ from lintage.checks.run import Describer
 from lintage.checks.schedules import recommendations, roles
 from lintage.errors import LintageError
 from lintage.history.store import History
-from lintage.lineage.types import compare_types
 from lintage.lint.health import Level, level_of
 from lintage.lint.leaderboard import standings
 from lintage.lint.teams import Standing
