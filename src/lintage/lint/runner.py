@@ -17,7 +17,7 @@ from lintage.lint.rule import NOT_APPLICABLE, RuleDefinition, RuleViolation
 from lintage.lint.score import STANDARD_POINTS, assign_scores, failure_points
 from lintage.lint.waivers import FAMILY, Cover
 from lintage.model import Project, Resource, Subject
-from lintage.model.subjects import SUBJECT_KINDS
+from lintage.model.project import SUBJECT_KINDS
 from lintage.model.waivers import Waivers
 from lintage.settings.definition import Settings
 from lintage.settings.tables import under_key

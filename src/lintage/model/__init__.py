@@ -1,26 +1,29 @@
 """The common model that every reader fills and every rule reads. No I/O."""
 
-from lintage.model.design import Input, Join
-from lintage.model.layers import Layer
-from lintage.model.loading import Increment, Load, Platform
-from lintage.model.origin import CatalogColumn, Origin
-from lintage.model.project import Project
-from lintage.model.subjects import (
+from lintage.model.datasets import (
     Column,
     Constraint,
     Dataset,
     Duration,
-    Exposure,
     Freshness,
-    Macro,
-    Metric,
-    Model,
-    Resource,
-    SavedQuery,
+    Load,
     Seed,
-    SemanticModel,
     Snapshot,
     Source,
+)
+from lintage.model.design import Input, Join
+from lintage.model.layers import Layer
+from lintage.model.loading import Increment, Platform
+from lintage.model.models import Model
+from lintage.model.origin import CatalogColumn, Origin
+from lintage.model.project import Project
+from lintage.model.subjects import (
+    Exposure,
+    Macro,
+    Metric,
+    Resource,
+    SavedQuery,
+    SemanticModel,
     Subject,
     Test,
     UnitTest,

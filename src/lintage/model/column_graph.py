@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Iterable
 
+from lintage.model.datasets import Dataset
 from lintage.model.graph import steps_from
 from lintage.model.lineage import ColumnRef, Lineage, TracedColumn
 from lintage.model.project import Project
-from lintage.model.subjects import Dataset
 
 
 def key(ref: ColumnRef) -> ColumnRef:

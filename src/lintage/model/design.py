@@ -1,11 +1,7 @@
 """How a model is put together, on platforms that declare that instead of writing SQL."""
 
-from typing import TYPE_CHECKING
-
+from lintage.model.datasets import Dataset
 from lintage.model.record import Record
-
-if TYPE_CHECKING:
-    from lintage.model.subjects import Dataset
 
 ROLES = ("core_entity", "dimension", "fact", "reference")
 
@@ -13,7 +9,7 @@ ROLES = ("core_entity", "dimension", "fact", "reference")
 class Input(Record):
     """`role` is primary, enrichment, reference_lookup or audit_only."""
 
-    dataset: "Dataset"
+    dataset: Dataset
     role: str | None = None
     active: bool = True
 
@@ -44,7 +40,7 @@ class QueryStep(Record):
     name: str
     kind: str
     defined: bool = True
-    owner: "Dataset | None" = None
+    owner: Dataset | None = None
     grouped: bool = False
     inputs: "list[QueryStep]" = []
     outputs: list[QueryOutput] = []

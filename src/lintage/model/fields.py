@@ -8,8 +8,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from lintage.errors import BadSetting, unknown
-from lintage.model.project import Project
-from lintage.model.subjects import SUBJECT_KINDS, Column, Constraint, Dataset, Subject, Test, fold
+from lintage.model.datasets import Column, Constraint, Dataset
+from lintage.model.project import SUBJECT_KINDS, Project
+from lintage.model.subjects import Subject, Test, fold
 
 Holder = Subject | Project | Column
 

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterable
 
-from lintage.model.subjects import Dataset, Snapshot, Test, fold
+from lintage.model.datasets import Dataset, Snapshot
+from lintage.model.subjects import Test, fold
 
 # The argument in which each uniqueness test can list several columns.
 _UNIQUENESS_TESTS = {

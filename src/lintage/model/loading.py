@@ -1,11 +1,6 @@
 """How a dataset is loaded. Readers state what their platform really does, so rules stay common."""
 
-from typing import TYPE_CHECKING
-
 from msgspec import Struct
-
-if TYPE_CHECKING:
-    from lintage.model.subjects import Source
 
 # Strategies that match rows by a key.
 MERGES = ("merge", "delete+insert")
@@ -37,30 +32,6 @@ class Gap(Struct, frozen=True):
 
     setting: str
     problem: str
-
-
-class Load(Struct, frozen=True, kw_only=True):
-    """`ignored` and `refused` say why the platform does not apply the strategy, or rejects it."""
-
-    strategy: str = "full"
-    ignored: str | None = None
-    refused: str | None = None
-    gaps: tuple[Gap, ...] = ()
-    merge_key: tuple[str, ...] = ()
-    handles_deletes: bool | None = None
-    delete_key: tuple[str, ...] = ()
-    incremental_source: "Source | None" = None
-    # Whether a run reads only new rows; None where that cannot be told.
-    filters: bool | None = None
-    # Whether the model is built another way on another target.
-    varies_by_target: bool = False
-    keeps_history: bool | None = None
-    system_managed: bool | None = None
-
-    @property
-    def is_incremental(self) -> bool:
-        """Whether a run really builds on what is already there."""
-        return self.strategy != "full" and not self.ignored
 
 
 class Increment(Struct, frozen=True, kw_only=True):

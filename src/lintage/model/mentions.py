@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from lintage.model.datasets import Dataset
 from lintage.model.keys import names_in
 from lintage.model.project import Project
-from lintage.model.subjects import Dataset, Subject, Test, UnitTest, fold
+from lintage.model.subjects import Subject, Test, UnitTest, fold
 
 _NOT_SQL = re.compile(
     r"(?s)--[^\n]*|/\*.*?\*/|\{#.*?#\}|\{\{[^{}]*\b(?:ref|source|config)\(.*?\}\}"

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from lintage.model.subjects import Column, Subject
+from lintage.model.datasets import Column
+from lintage.model.subjects import Subject
 
 _NO = {"false", "no", "none", "0", "public", "non_pii", "not_pii", "no_pii"}
 

@@ -6,19 +6,30 @@ from typing import Any, ClassVar, TypeVar
 
 from msgspec import Struct
 
+from lintage.model.datasets import Dataset, Seed, Snapshot, Source
 from lintage.model.layers import Layer
+from lintage.model.models import Model
 from lintage.model.origin import Origin, defer_fields
 from lintage.model.subjects import (
-    SUBJECT_KINDS,
-    Dataset,
     Exposure,
     Macro,
-    Model,
-    Seed,
-    Snapshot,
-    Source,
+    Metric,
+    Resource,
+    SavedQuery,
+    SemanticModel,
     Subject,
     Test,
+    UnitTest,
+)
+
+RESOURCE_KINDS: tuple[type[Resource], ...] = (Model, Source, Snapshot, Exposure, Seed, Macro)
+SUBJECT_KINDS: tuple[type[Subject], ...] = (
+    *RESOURCE_KINDS,
+    Test,
+    UnitTest,
+    SemanticModel,
+    Metric,
+    SavedQuery,
 )
 
 S = TypeVar("S", bound=Subject)

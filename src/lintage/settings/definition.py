@@ -8,8 +8,8 @@ import msgspec
 from msgspec import Meta, Struct
 
 from lintage.errors import BadSetting
+from lintage.model.project import RESOURCE_KINDS
 from lintage.model.severity import Severity
-from lintage.model.subjects import RESOURCE_KINDS
 from lintage.settings.tables import convert, refuse_unknown, under_key
 
 ShowMode = Literal["summary", "failing-items", "failing-rules", "all"]

@@ -13,6 +13,7 @@ from lintage.lint.dbt_score import BUILT_IN, attributes
 from lintage.lint.dbt_score.preset import is_table, standards
 from lintage.lint.outcomes import to_findings
 from lintage.lint.results import summarize
+from lintage.model.project import RESOURCE_KINDS
 
 Severity = IntEnum("Severity", {each.name: each.rank for each in lint.Severity})  # type: ignore[misc]
 
@@ -61,7 +62,7 @@ class Rule(lint.Rule):
 @cache
 def stand_ins() -> dict[str, ModuleType]:
     attributes.install()
-    resources = {kind.__name__: kind for kind in model.subjects.RESOURCE_KINDS}
+    resources = {kind.__name__: kind for kind in RESOURCE_KINDS}
     rule_api = {"Rule": Rule, "RuleViolation": lint.RuleViolation, "Severity": Severity}
     filter_api = {"RuleFilter": lint.RuleFilter, "rule_filter": lint.rule_filter}
     contents: dict[str, dict[str, Any]] = {

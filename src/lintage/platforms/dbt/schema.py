@@ -8,7 +8,7 @@ from typing import Any
 
 from msgspec import Raw, Struct, field
 
-from lintage.model import Constraint, subjects
+from lintage.model import Constraint, datasets
 
 Meta = dict[str, Any]
 NULL = Raw(b"null")
@@ -32,7 +32,7 @@ class ColumnConfig(Struct, gc=False):
     tags: tuple[str, ...] | str | None = None
 
 
-class Column(subjects.Column):
+class Column(datasets.Column):
     """Columns outnumber all else, so they are decoded in place and then only have nulls mended.
 
     A name that starts with a dash keeps a field from being read from the manifest.
