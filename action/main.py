@@ -11,7 +11,7 @@ from urllib.parse import quote
 
 from comments import Comments, GitHubError
 
-from lintage.output.style import inert, one_line
+from lintage.output.style import defuse_for_ci, one_line
 
 # An earlier "Nothing breaks" must not stand for a commit that was never judged.
 _NO_REPORT = "### Lintage: could not run.\n\nThe job's log says why. Nothing was judged.\n"
@@ -79,7 +79,10 @@ def _append(variable: str, text: str) -> None:
 
 
 def _annotate(level: str, message: str) -> None:
-    print(f"::{level} title=Lintage::{inert(one_line(message)).replace('%', '%25')}", flush=True)
+    print(
+        f"::{level} title=Lintage::{defuse_for_ci(one_line(message)).replace('%', '%25')}",
+        flush=True,
+    )
 
 
 if __name__ == "__main__":

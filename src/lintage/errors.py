@@ -23,7 +23,7 @@ def missing_extra(purpose: str, extra: str) -> LintageError:
     return LintageError(f"{purpose} needs Lintage's '{extra}' extra. Install lintage[{extra}].")
 
 
-def unknown(kind: str, name: str, known: Iterable[str]) -> str:
+def describe_unknown(kind: str, name: str, known: Iterable[str]) -> str:
     """Word a wrong name, with the nearest right one or, failing that, the choices."""
     from difflib import get_close_matches
 

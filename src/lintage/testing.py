@@ -13,7 +13,7 @@ from typing import Any, Literal, TypeVar
 import msgspec
 
 from lintage.api.commands import list_rules
-from lintage.errors import LintageError, unknown
+from lintage.errors import LintageError, describe_unknown
 from lintage.lint import RuleDefinition, RuleViolation
 from lintage.lint.configure import with_table
 from lintage.lint.results import Result
@@ -148,5 +148,5 @@ def _definition(rule: AnyRule | str) -> RuleDefinition:
     rules = list_rules()
     known = {each.name: each for each in reversed([*rules.offered, *rules.idle])}
     if rule not in known:
-        raise LintageError(unknown("rule", rule, known))
+        raise LintageError(describe_unknown("rule", rule, known))
     return known[rule]

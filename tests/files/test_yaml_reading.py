@@ -2,7 +2,7 @@ import pytest
 
 from lintage import LintageError
 from lintage.files.yaml import compose, load
-from lintage.files.yaml_nodes import at, pairs_of
+from lintage.files.yaml_nodes import pairs_of, value_at
 
 
 @pytest.mark.parametrize(
@@ -45,5 +45,5 @@ def test_a_key_may_take_the_place_of_a_merged_one():
 def test_nodes_say_what_the_loaded_data_says(mapping):
     text = f"a: &a {{x: 1, y: 1}}\nb: &b {{<<: *a, y: 2}}\nc: &c {{x: 3}}\nd: {mapping}"
     root, data = compose("f.yml", text), load("f.yml", text, notes=[], typed=False)["d"]
-    assert {key: node.value for key, node in pairs_of(at(root, "d")).items()} == data
-    assert {key: at(root, "d", key).value for key in data} == data
+    assert {key: node.value for key, node in pairs_of(value_at(root, "d")).items()} == data
+    assert {key: value_at(root, "d", key).value for key in data} == data

@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Any, Literal, Unpack
 
 from lintage.api.formats import LINT_FORMATS
-from lintage.errors import BadSetting, LintageError, unknown
+from lintage.errors import BadSetting, LintageError, describe_unknown
 from lintage.lint import Severity
 from lintage.lint.results import Report
 from lintage.lint.rule import AnyRule
@@ -17,7 +17,7 @@ from lintage.lint.rule_set import RuleSet, complete_settings, loaded_rules
 from lintage.model import Project
 from lintage.platforms.inputs import locate
 from lintage.platforms.reader import Progress, ReadOptions
-from lintage.settings.definition import texts
+from lintage.settings.definition import as_tuple
 from lintage.settings.loading import StrPath, load_settings
 from lintage.settings.tables import to_severity
 from lintage.workspace.selection import Selection
@@ -79,7 +79,7 @@ def lint_project(
     `rules` run beside the preset's, and `only` names rules to run alone. `baseline` is a file in
     place of the project's, or False.
     """
-    only = texts(only)
+    only = as_tuple(only)
     if record and only:
         raise LintageError(
             "--record keeps the project's score, which --rule does not give. Drop one."
@@ -97,7 +97,7 @@ def lint_project(
     workspace = Workspace(path, overrides, progress, **options)
     if (format := workspace.settings.format or "") not in LINT_FORMATS:
         with workspace.locating_errors():
-            raise BadSetting(unknown("format", format, LINT_FORMATS), ("format",))
+            raise BadSetting(describe_unknown("format", format, LINT_FORMATS), ("format",))
     selection = Selection.of(select, exclude, selector, changed_since)
     report = workspace.lint(selection, baseline, rules, only)
     if record and not report.errors:
@@ -127,7 +127,7 @@ def check_health(
     from lintage.workspace.health import HEALTH_PRESET, judge_health
 
     if fail_on not in HEALTH_LEVELS:
-        raise LintageError(unknown("level", fail_on, HEALTH_LEVELS))
+        raise LintageError(describe_unknown("level", fail_on, HEALTH_LEVELS))
     workspace = Workspace(path, _rule_choice(HEALTH_PRESET, namespaces, disabled_rules), **options)
     judged = judge_health(workspace, Selection.of(select, exclude, selector, changed_since))
     from_checks = None
@@ -179,7 +179,7 @@ def diff_projects(
 
     workspace = Workspace(path, progress=progress, **options)
     with collector_paused():
-        return compare(workspace, base, texts(allow_unjudged), checks_file)
+        return compare(workspace, base, as_tuple(allow_unjudged), checks_file)
 
 
 def fix_project(
@@ -224,6 +224,6 @@ def _rule_choice(
 ) -> dict[str, Any]:
     return {
         "preset": preset,
-        "rule_namespaces": texts(namespaces),
-        "disabled_rules": texts(disabled_rules),
+        "rule_namespaces": as_tuple(namespaces),
+        "disabled_rules": as_tuple(disabled_rules),
     }

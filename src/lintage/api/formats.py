@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from lintage.errors import LintageError, unknown
+from lintage.errors import LintageError, describe_unknown
 from lintage.lint.results import Report
-from lintage.output.style import Style, inert, inert_json
+from lintage.output.style import Style, defuse_for_ci, defuse_json_for_ci
 from lintage.workspace.workspace import collector_paused
 
 if TYPE_CHECKING:
@@ -56,9 +56,9 @@ def render_output(report: "AnyReport", format: str | None, style: Style) -> str 
         formats = HEALTH_FORMATS if hasattr(report, "datasets") else CHECKS_FORMATS
     format = format or "text"
     if format not in formats:
-        raise LintageError(unknown("format", format, formats))
+        raise LintageError(describe_unknown("format", format, formats))
     module, function = formats[format]
     output: str | Iterable[bytes] = getattr(import_module(module), function)(report, style)
     if format in _JSON:
-        return map(inert_json, [output.encode()] if isinstance(output, str) else output)
-    return inert(output) if isinstance(output, str) else output
+        return map(defuse_json_for_ci, [output.encode()] if isinstance(output, str) else output)
+    return defuse_for_ci(output) if isinstance(output, str) else output

@@ -5,7 +5,7 @@ from typing import Any
 import msgspec
 
 from lintage.checks.file import ChecksFile
-from lintage.errors import LintageError, unknown
+from lintage.errors import LintageError, describe_unknown
 from lintage.platforms.inputs import datasets_file_type
 from lintage.settings.definition import Settings
 
@@ -19,7 +19,7 @@ FILES: dict[str, type] = {
 def json_schema(file: str) -> dict[str, Any]:
     dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
     if file not in FILES:
-        raise LintageError(unknown("kind of file", file, FILES))
+        raise LintageError(describe_unknown("kind of file", file, FILES))
     if FILES[file] is Settings:
         from lintage.lint.settings_schema import settings_schema
 

@@ -11,7 +11,7 @@ from lintage.checks.sources import Source
 from lintage.checks.types import check_type
 from lintage.checks.types.base import Check
 from lintage.checks.warehouses.tables import Gone, Table, Unreadable
-from lintage.errors import LintageError, unknown
+from lintage.errors import LintageError, describe_unknown
 from lintage.history.records import Columns
 from lintage.model import Dataset, Project
 
@@ -85,7 +85,9 @@ def verify_columns(source: Source, project: Project, checks: Sequence[Check]) ->
             unseen[dataset] = dataset.display_name
         elif not table.column(name):
             names = [column.name for column in table.columns]
-            raise LintageError(f"'{dataset.display_name}': {unknown('column', name, names)}")
+            raise LintageError(
+                f"'{dataset.display_name}': {describe_unknown('column', name, names)}"
+            )
     return list(unseen.values())
 
 

@@ -6,7 +6,7 @@ import re
 from msgspec import Struct
 
 from lintage.checks.warehouses.tables import Relation, is_call
-from lintage.errors import LintageError, unknown
+from lintage.errors import LintageError, describe_unknown
 from lintage.files.urls import is_url
 from lintage.model import Dataset, Model, Project, Resource
 from lintage.model.graph import steps_from
@@ -58,7 +58,7 @@ def find_dataset(project: Project, reference: str, *, suggest: bool = True) -> D
         case []:
             by_name = project.derived(_by_name) if suggest else {}
             ids = [it.unique_id for same in by_name.values() for it in same]
-            raise LintageError(unknown("dataset", reference, {*by_name, *ids}))
+            raise LintageError(describe_unknown("dataset", reference, {*by_name, *ids}))
         case several:
             ids = sorted(it.unique_id for it in several)
             raise LintageError(f"'{reference}' could be {' or '.join(ids)}. Use its id.")

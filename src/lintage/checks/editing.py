@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from lintage.checks.adding import Draft, capture, make_check, verify_columns
 from lintage.checks.datasets import find_dataset, is_in_warehouse
 from lintage.checks.definitions import Group, Schedule, Snooze
-from lintage.checks.file import ChecksFile, edit_checks, named, put
+from lintage.checks.file import ChecksFile, edit_checks, find_named, put
 from lintage.checks.quantities import parse, parse_time, show_time
 from lintage.checks.schedules import recommendations, roles
 from lintage.checks.suite import Pick, Suite
@@ -19,7 +19,7 @@ from lintage.checks.types.base import Check, dataset_of, schedule_of
 from lintage.errors import LintageError
 from lintage.history.records import Columns
 from lintage.model.selection import select_judged
-from lintage.settings.definition import texts
+from lintage.settings.definition import as_tuple
 
 
 class Added(msgspec.Struct):
@@ -43,9 +43,9 @@ def add(
     """Add a check to each dataset that the selector picks, or to the `schedule` in its settings."""
     datasets = []
     if "dataset" in check_type(type).__struct_fields__:
-        if not (include := texts(select)):
+        if not (include := as_tuple(select)):
             raise LintageError("say which datasets to check, with -s SELECTOR.")
-        picked = select_judged(suite.project, include, texts(exclude))
+        picked = select_judged(suite.project, include, as_tuple(exclude))
         datasets = [
             it.unique_id for it in suite.project.datasets if it in picked and is_in_warehouse(it)
         ]
@@ -75,7 +75,7 @@ def add_recommended(suite: Suite, schedule: str, **settings: Any) -> Added:
     shared = {"groups": [schedule]} | {name: it for name, it in settings.items() if it is not None}
 
     def drafts(file: ChecksFile) -> list[Draft]:
-        found = named(file.schedules, schedule, "schedule")
+        found = find_named(file.schedules, schedule, "schedule")
         return [
             Draft(
                 it.type,
@@ -215,7 +215,7 @@ def remove_schedule(suite: Suite, name: str) -> None:
     """The checks on the schedule itself go with it. Those on its datasets stay."""
 
     def change(file: ChecksFile) -> None:
-        file.schedules.remove(named(file.schedules, name, "schedule"))
+        file.schedules.remove(find_named(file.schedules, name, "schedule"))
         file.checks = [check for check in file.checks if schedule_of(check) != name]
 
     edit_checks(suite.path, change)
@@ -227,7 +227,7 @@ def save_group(suite: Suite, group: Group, revision: str | None = None) -> None:
 
 def remove_group(suite: Suite, name: str) -> None:
     def change(file: ChecksFile) -> None:
-        file.groups.remove(named(file.groups, name, "group"))
+        file.groups.remove(find_named(file.groups, name, "group"))
         file.checks = [
             replace(it, groups=tuple(g for g in it.groups if g != name)) for it in file.checks
         ]

@@ -5,7 +5,7 @@ from datetime import datetime
 from functools import cached_property
 
 from lintage.checks.datasets import datasets_named, find_dataset
-from lintage.checks.file import ChecksFile, named
+from lintage.checks.file import ChecksFile, find_named
 from lintage.checks.memory import Memory
 from lintage.checks.schedules import guarded_dataset, roles
 from lintage.checks.sources import Found, Source
@@ -87,7 +87,7 @@ class Evaluation:
         if (schedule := schedule_of(check)) is None:
             built = targets = [self._dataset(dataset_of(check) or "")]
         else:
-            found = roles(self._project, named(self._file.schedules, schedule, "schedule"))
+            found = roles(self._project, find_named(self._file.schedules, schedule, "schedule"))
             built, targets = found.built, found.targets
         ends = set(targets)
         return [

@@ -14,7 +14,7 @@ from msgspec import Struct
 from lintage.checks.definitions import Entry, Group, Schedule
 from lintage.checks.types import AnyCheck
 from lintage.checks.types.base import schedule_of
-from lintage.errors import LintageError, unknown
+from lintage.errors import LintageError, describe_unknown
 from lintage.files import first_bytes, read_text, typed_yaml
 
 VERSION = 1
@@ -55,17 +55,19 @@ class ChecksFile(Struct, forbid_unknown_fields=True):
         groups, schedules = {it.name for it in self.groups}, {it.name for it in self.schedules}
         for check in self.checks:
             for name in set(check.groups) - groups:
-                raise LintageError(f"check '{check.name}': {unknown('group', name, groups)}")
+                raise LintageError(
+                    f"check '{check.name}': {describe_unknown('group', name, groups)}"
+                )
             if (schedule := schedule_of(check)) is not None and schedule not in schedules:
                 raise LintageError(
-                    f"check '{check.name}': {unknown('schedule', schedule, schedules)}"
+                    f"check '{check.name}': {describe_unknown('schedule', schedule, schedules)}"
                 )
 
 
-def named(entries: Iterable[E], name: str, kind: str) -> E:
+def find_named(entries: Iterable[E], name: str, kind: str) -> E:
     by_name = {entry.name: entry for entry in entries}
     if name not in by_name:
-        raise LintageError(unknown(kind, name, by_name))
+        raise LintageError(describe_unknown(kind, name, by_name))
     return by_name[name]
 
 

@@ -9,7 +9,7 @@ from typing import Unpack
 from lintage.checks import alerts
 from lintage.checks import run as stored
 from lintage.checks.datasets import datasets_named
-from lintage.checks.file import ChecksFile, named
+from lintage.checks.file import ChecksFile, find_named
 from lintage.checks.results import CheckResult, ChecksReport
 from lintage.checks.schedules import ScheduleView, recommendations, roles
 from lintage.checks.suite import Pick, Suite
@@ -64,7 +64,9 @@ def schedules(suite: Suite, name: str | None = None) -> list[ScheduleView]:
     file, project = suite.read(), suite.project
     return [
         ScheduleView(it, roles(project, it), recommendations(project, it, file.checks, time.time()))
-        for it in (file.schedules if name is None else [named(file.schedules, name, "schedule")])
+        for it in (
+            file.schedules if name is None else [find_named(file.schedules, name, "schedule")]
+        )
     ]
 
 
@@ -85,7 +87,9 @@ def check_findings(
         grave = result.status == "error" or result.severity == "critical"
         severity = Severity.HIGH if grave else Severity.MEDIUM
         if result.schedule:
-            affected = roles(project, named(file.schedules, result.schedule, "schedule")).targets
+            affected = roles(
+                project, find_named(file.schedules, result.schedule, "schedule")
+            ).targets
         else:
             affected = datasets_named(project, result.dataset or "")
         for dataset in affected:

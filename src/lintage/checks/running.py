@@ -10,7 +10,7 @@ from lintage.checks.results import ChecksReport
 from lintage.checks.run import Describer, record
 from lintage.checks.schedules import guarded_dataset
 from lintage.checks.suite import Pick, Suite
-from lintage.errors import LintageError, unknown
+from lintage.errors import LintageError, describe_unknown
 from lintage.history.store import History
 from lintage.model import Dataset
 from lintage.platforms.artifacts import read_builds
@@ -32,7 +32,7 @@ def run(
 ) -> ChecksReport:
     """Evaluate checks, record their results, and send the alerts that are due."""
     if fail_on not in ("moderate", "critical"):
-        raise LintageError(unknown("severity", fail_on, ("moderate", "critical")))
+        raise LintageError(describe_unknown("severity", fail_on, ("moderate", "critical")))
     if not 0 <= samples <= MAX_SAMPLES:
         raise LintageError(f"samples must be from 0 to {MAX_SAMPLES}.")
     file, now, project = suite.read(), time.time(), suite.project

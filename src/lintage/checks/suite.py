@@ -7,13 +7,13 @@ from typing import TypedDict, Unpack
 
 from msgspec import Struct
 
-from lintage.checks.file import ChecksFile, named, read_checks
+from lintage.checks.file import ChecksFile, find_named, read_checks
 from lintage.checks.schedules import guarded_dataset, roles
 from lintage.checks.sources import CatalogSource, LiveSource, Source
 from lintage.checks.types import AnyCheck
 from lintage.checks.types.base import schedule_of
 from lintage.checks.warehouses import connect
-from lintage.errors import LintageError, unknown
+from lintage.errors import LintageError, describe_unknown
 from lintage.history.location import checks_path, existing_history, open_history
 from lintage.history.store import History
 from lintage.model import Project
@@ -21,7 +21,7 @@ from lintage.model.selection import select
 from lintage.platforms.artifacts import read_catalog
 from lintage.platforms.connection import Connection, from_url
 from lintage.platforms.reader import Reader
-from lintage.settings.definition import Settings, texts
+from lintage.settings.definition import Settings, as_tuple
 from lintage.settings.loading import StrPath
 
 
@@ -95,23 +95,23 @@ class Suite(Struct):
         for key in pick.keys() - Pick.__annotations__.keys():
             raise TypeError(f"unexpected keyword argument '{key}'")
         checks = file.checks
-        if names := set(texts(pick.get("names", ()))):
+        if names := set(as_tuple(pick.get("names", ()))):
             known = {check.name for check in checks}
             for name in names - known:
-                raise LintageError(unknown("check", name, known))
+                raise LintageError(describe_unknown("check", name, known))
             checks = [check for check in checks if check.name in names]
         if kind := pick.get("type"):
             checks = [check for check in checks if check.type == kind]
         if group := pick.get("group"):
-            named(file.groups, group, "group")
+            find_named(file.groups, group, "group")
             checks = [check for check in checks if group in check.groups]
-        include, exclude = texts(pick.get("select", ())), texts(pick.get("exclude", ()))
+        include, exclude = as_tuple(pick.get("select", ())), as_tuple(pick.get("exclude", ()))
         if include or exclude:
             picked = select(self.project, include, exclude)
             found = ((check, guarded_dataset(self.project, check)) for check in checks)
             checks = [check for check, it in found if (it in picked if it else not include)]
         if schedule := pick.get("schedule"):
-            found_roles = roles(self.project, named(file.schedules, schedule, "schedule"))
+            found_roles = roles(self.project, find_named(file.schedules, schedule, "schedule"))
             whole = not pick.get("inputs_only")
             datasets = {*found_roles.inputs, *(found_roles.built if whole else ())}
             checks = [

@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, TextIO
 
 from lintage.errors import LintageError
-from lintage.output.style import Style, inert, one_line
+from lintage.output.style import Style, defuse_for_ci, one_line
 
 if TYPE_CHECKING:
     from lintage.api.formats import AnyReport
@@ -92,7 +92,7 @@ def _write(stream: TextIO, output: str | Iterable[bytes]) -> None:
             if isinstance(stream, io.TextIOWrapper):
                 # A console that has no emoji gets the badge's name.
                 stream.reconfigure(errors="namereplace")
-            stream.write(inert(output))
+            stream.write(defuse_for_ci(output))
         stream.write("\n")
         stream.flush()
     except OSError as problem:

@@ -4,10 +4,10 @@ import os
 from argparse import Namespace
 
 from lintage.api import checks
-from lintage.checks.file import named, read_checks
+from lintage.checks.file import find_named, read_checks
 from lintage.cli import console, options
 from lintage.cli.checks import shared
-from lintage.errors import LintageError, unknown
+from lintage.errors import LintageError, describe_unknown
 from lintage.output.style import one_line, plural
 
 run = options.run_action
@@ -37,7 +37,7 @@ def _change(arguments: Namespace) -> int:
     suite, joining = shared.suite(arguments), arguments.action == "subscribe"
     subscriber = checks.Subscriber(arguments.variable, joining and arguments.critical_only)
     file, revision = read_checks(suite.path)
-    group = named(
+    group = find_named(
         file.groups if not joining else [checks.Group(name=arguments.group), *file.groups],
         arguments.group,
         "group",
@@ -46,7 +46,7 @@ def _change(arguments: Namespace) -> int:
     if joining:
         subscribers[subscriber.url_env] = subscriber
     elif not subscribers.pop(subscriber.url_env, None):
-        raise LintageError(unknown("subscriber", subscriber.url_env, subscribers))
+        raise LintageError(describe_unknown("subscriber", subscriber.url_env, subscribers))
     checks.save_group(
         suite, checks.Group(name=group.name, subscribers=tuple(subscribers.values())), revision
     )

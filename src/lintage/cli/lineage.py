@@ -3,7 +3,7 @@
 from argparse import Namespace
 
 from lintage.cli import console, options
-from lintage.errors import LintageError, unknown
+from lintage.errors import LintageError, describe_unknown
 from lintage.lineage import formats
 from lintage.model import Dataset, Project
 from lintage.workspace.selection import Selection
@@ -60,4 +60,4 @@ def _having(project: Project, datasets: list[Dataset], column: str) -> list[Data
                     names[unique_id].add(name.lower())
     if found := [it for it in datasets if column.lower() in names[it.unique_id]]:
         return found
-    raise LintageError(unknown("column", column, set().union(*names.values())))
+    raise LintageError(describe_unknown("column", column, set().union(*names.values())))

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from lintage.api.formats import render
-from lintage.errors import LintageError, unknown
+from lintage.errors import LintageError, describe_unknown
 from lintage.files import read_bytes
 from lintage.files.atomic import replace_file
 
@@ -89,7 +89,7 @@ def _output(value: str, stated: str | None, formats: Sequence[str]) -> Output:
     name, equals, path = value.partition("=")
     if equals and not {*name} & {*"./\\"}:
         if name.lower() not in formats:
-            raise LintageError(f"-o: {unknown('format', name, formats)}")
+            raise LintageError(f"-o: {describe_unknown('format', name, formats)}")
         if not path:
             raise LintageError(f"-o {value}: the file's name is empty.")
         return Output(name.lower(), path)

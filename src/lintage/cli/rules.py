@@ -4,7 +4,7 @@ from argparse import Namespace
 
 from lintage.api.commands import list_rules
 from lintage.cli import console, options
-from lintage.errors import LintageError, unknown
+from lintage.errors import LintageError, describe_unknown
 from lintage.lint.formats.rule_pages import rule_list, rule_page
 
 
@@ -28,6 +28,6 @@ def run(arguments: Namespace) -> int:
         for group in (rules.active, rules.idle)
     )
     if not (active or idle):
-        raise LintageError(unknown("rule", name, {rule.name for rule in everything}))
+        raise LintageError(describe_unknown("rule", name, {rule.name for rule in everything}))
     console.show(rule_list(active, idle, style))
     return 0

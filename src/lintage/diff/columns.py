@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from lintage.diff.records import Change
 from lintage.lineage.types import compare_types
-from lintage.model.column_graph import key
+from lintage.model.column_graph import column_key
 from lintage.model.lineage import Lineage, TracedColumn
 
 
@@ -53,4 +53,4 @@ def moved(old: Lineage, new: Lineage) -> bool:
 
 
 def _origin(column: TracedColumn) -> object:
-    return frozenset(map(key, column.parents)), column.copied
+    return frozenset(map(column_key, column.parents)), column.copied

@@ -11,8 +11,8 @@ from lintage.diff.records import Change
 from lintage.diff.spread import spread
 from lintage.diff.state import logic
 from lintage.lineage.types import compare_types
-from lintage.model import Dataset, Exposure, Model, Project, Subject, fold
-from lintage.model.column_graph import key
+from lintage.model import Dataset, Exposure, Model, Project, Subject, normalize_name
+from lintage.model.column_graph import column_key
 from lintage.model.keys import dependants, primary_key, tested_keys
 from lintage.model.lineage import Lineage
 from lintage.model.mentions import in_hooks, mentions
@@ -39,7 +39,7 @@ class Comparison:
         }
         # Each is asked again for every changed column, of which a wide table has thousands.
         self._columns, self._reads = cache(_column_names), cache(_reads)
-        self._missing = cache(lambda it: set(map(key, _lineage(it).missing)))
+        self._missing = cache(lambda it: set(map(column_key, _lineage(it).missing)))
         self._moved = cache(lambda it: moved(_lineage(self._was[it]), _lineage(self._now[it])))
         self.unjudged: dict[str, str] = {}
         self.changes = list(self._dataset_changes())
@@ -99,7 +99,7 @@ class Comparison:
             change.affects = list(dict.fromkeys(change.affects + self._readers_of(change, new)))
         if breaches:
             # An edit to the contract alone changes no column.
-            known = {fold(name or "") for it in found for name in (it.column, it.after)}
+            known = {normalize_name(name or "") for it in found for name in (it.column, it.after)}
             known |= contract_breaches(old, adapter).keys()
             changes += [
                 Change(dataset=unique_id, kind="query", after=breach, affects=[unique_id])
@@ -126,9 +126,9 @@ class Comparison:
         now, unique_id = _lineage(dataset), dataset.unique_id
         if unique_id not in self._edited:
             return []
-        old_missing = set(map(key, was.missing))
+        old_missing = set(map(column_key, was.missing))
         absent = []
-        for parent, name in (it for it in now.missing if key(it) not in old_missing):
+        for parent, name in (it for it in now.missing if column_key(it) not in old_missing):
             if not self._never_had(parent, name):
                 continue
             if self._head.subjects[parent].resource_type == "source":
@@ -163,7 +163,7 @@ class Comparison:
         """Add the keys and tests that need each lost column."""
         needs, hooked, named = dependants(dataset), in_hooks(dataset), mentions(self._head, dataset)
         for change in lost:
-            name = fold(change.column or "")
+            name = normalize_name(change.column or "")
             change.affects += needs.get(name, ())
             if name in hooked:
                 self.unjudged.setdefault(change.dataset, f"a hook may read '{change.column}'")
@@ -192,7 +192,7 @@ class Comparison:
     def _breaks(self, reader: Dataset, change: Change) -> bool:
         old, ref = (
             self._was.get(reader.unique_id, reader),
-            key((change.dataset, change.column or "")),
+            column_key((change.dataset, change.column or "")),
         )
         was, now = _lineage(old), _lineage(reader)
         # A `*` that widens or narrows can unbalance a union.
@@ -247,7 +247,7 @@ def _column_names(dataset: Dataset) -> set[str]:
 def _reads(dataset: Dataset) -> dict[str, set[str]]:
     """By a column's name, the parents that it is read from."""
     found: dict[str, set[str]] = {}
-    for parent, name in map(key, _lineage(dataset).reads):
+    for parent, name in map(column_key, _lineage(dataset).reads):
         found.setdefault(name, set()).add(parent)
     return found
 
@@ -255,7 +255,7 @@ def _reads(dataset: Dataset) -> dict[str, set[str]]:
 def _names(change: Change) -> set[str]:
     """A renamed column has two."""
     after = [change.after] if change.kind == "renamed" else []
-    return {fold(name or "") for name in (change.column, *after)}
+    return {normalize_name(name or "") for name in (change.column, *after)}
 
 
 def _shape(dataset: Dataset) -> object:
@@ -280,4 +280,4 @@ def _key(dataset: Dataset) -> str | None:
         or dataset.business_key
         or next(iter(tested), ())
     )
-    return ", ".join(sorted(map(fold, names))) or None
+    return ", ".join(sorted(map(normalize_name, names))) or None

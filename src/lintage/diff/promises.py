@@ -2,15 +2,15 @@
 
 from lintage.diff.records import Change
 from lintage.lineage.types import compare_types
-from lintage.model import Dataset, Model, fold
+from lintage.model import Dataset, Model, normalize_name
 
 
 def contract_breaches(dataset: Dataset, adapter: str | None) -> dict[str, str]:
     """By column, how the query and the contract certainly disagree."""
     if not (dataset.has_contract and dataset.lineage and dataset.lineage.is_complete):
         return {}
-    produced = {fold(it.name): it.type for it in dataset.lineage.columns}
-    promised = {fold(it.name): it.data_type for it in dataset.columns}
+    produced = {normalize_name(it.name): it.type for it in dataset.lineage.columns}
+    promised = {normalize_name(it.name): it.data_type for it in dataset.columns}
     listed = {name.partition(".")[0] for name in promised}
     breaches = {name: f"its contract lacks '{name}'" for name in produced if name not in listed}
     for name, stated in promised.items():

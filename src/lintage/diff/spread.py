@@ -5,7 +5,7 @@ from functools import cache
 
 from lintage.diff.records import Change
 from lintage.model import Dataset, Exposure, Subject
-from lintage.model.column_graph import key
+from lintage.model.column_graph import column_key
 from lintage.model.graph import components, reachable
 from lintage.model.lineage import ColumnRef
 
@@ -33,14 +33,18 @@ def spread(
 
 def _gather_from_heirs(changes: Sequence[Change], was: Mapping[str, Dataset]) -> None:
     """A change breaks all that the changes inherited from it break."""
-    lost = {key((it.dataset, it.column)): it for it in changes if it.column and it.kind != "added"}
+    lost = {
+        column_key((it.dataset, it.column)): it
+        for it in changes
+        if it.column and it.kind != "added"
+    }
     heirs: dict[ColumnRef, list[ColumnRef]] = {}
     for dataset in sorted({it.dataset for it in lost.values() if it.inherited}):
         lineage = was[dataset].lineage
         for column in lineage.columns if lineage else ():
-            if (ref := key((dataset, column.name))) in lost:
+            if (ref := column_key((dataset, column.name))) in lost:
                 for parent in column.parents:
-                    heirs.setdefault(key(parent), []).append(ref)
+                    heirs.setdefault(column_key(parent), []).append(ref)
     for group in components(lost, lambda it: heirs.get(it, ())):
         line = [lost[it] for ref in group for it in (ref, *heirs.get(ref, ()))]
         for ref in group:

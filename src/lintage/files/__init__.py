@@ -103,7 +103,7 @@ def folders_upward(start: str) -> Iterator[str]:
         folder, previous = os.path.dirname(folder), folder
 
 
-def composed(name: str) -> str:
+def normalize_accents(name: str) -> str:
     """Git, a file system and an editor may each spell an accent differently."""
     if name.isascii():
         return name

@@ -5,7 +5,7 @@ from typing import Any
 
 from pathspec import GitIgnoreSpec
 
-from lintage.files import composed
+from lintage.files import normalize_accents
 
 # What pathspec writes for a `*`, and for a `/**` between two names.
 _STAR, _FOLDERS = "[^/]*", "(?:/.+)?"
@@ -20,7 +20,7 @@ def path_pattern(glob: str, *, code_owners: bool = False) -> re.Pattern[str]:
     if code_owners:
         glob = re.sub(r"\\?\[", r"\\[", glob)
     try:
-        parsed: Any = GitIgnoreSpec.from_lines([composed(glob)]).patterns
+        parsed: Any = GitIgnoreSpec.from_lines([normalize_accents(glob)]).patterns
     except (ValueError, re.error):
         return _NOTHING  # As in git, a malformed pattern matches nothing.
     if not parsed[0].include:

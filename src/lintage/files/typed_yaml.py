@@ -11,7 +11,7 @@ import msgspec
 from msgspec import inspect as types
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
-from lintage.errors import LintageError, unknown
+from lintage.errors import LintageError, describe_unknown
 from lintage.files.yaml import MERGE_TAG, Loader, already_set, compose, line_at, yaml_errors
 from lintage.files.yaml_nodes import NULL_TAG
 
@@ -109,7 +109,7 @@ class _Reader:
             if name == kind.tag_field:
                 continue
             if name not in fields:
-                self._fail(key, unknown("key", name, fields))
+                self._fail(key, describe_unknown("key", name, fields))
             field = fields[name]
             # A key with nothing after it is as good as absent, but a thing may be named null.
             if value.tag != NULL_TAG or (field.required and value.value):
@@ -164,7 +164,7 @@ class _Reader:
         text = self._scalar(node, types.StrType())
         spelled = text.strip().lower().replace(" ", "_").replace("-", "_")
         if not (found := [choice for choice in choices if choice.lower() == spelled]):
-            self._fail(node, unknown(what, text, choices))
+            self._fail(node, describe_unknown(what, text, choices))
         return found[0]
 
     def _untyped(self, node: Node) -> Any:

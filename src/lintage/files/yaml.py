@@ -139,7 +139,7 @@ def outline(path: str, text: str) -> Node | None:
         return _OutlineLoader(text).get_single_node()
 
 
-def stripped(text: str) -> str:
+def strip_like_dbt(text: str) -> str:
     """dbt strips a file before it parses it, and so forgives a stray tab. Lines stay in place."""
     rest = text.lstrip()
     return "\n" * text.count("\n", 0, len(text) - len(rest)) + rest.rstrip()

@@ -23,7 +23,7 @@ def pairs_of(node: Node | None) -> dict[str, Node]:
     return found
 
 
-def at(node: Node | None, *keys: str) -> Node | None:
+def value_at(node: Node | None, *keys: str) -> Node | None:
     """The value at a nested key, as `pairs_of` would give it but quicker."""
     for key in keys:
         mapping, node = node, None
@@ -57,7 +57,7 @@ def named_items(node: Node | None, key: str = "name") -> Iterator[tuple[str, Nod
     """The items of a list, each with its name. A bare item is its own name."""
     # One item may stand for a list of one.
     for item in [node] if isinstance(node, MappingNode) else items_of(node):
-        name = item if isinstance(item, ScalarNode) else at(item, key)
+        name = item if isinstance(item, ScalarNode) else value_at(item, key)
         if isinstance(name, ScalarNode):
             yield name.value, item
 

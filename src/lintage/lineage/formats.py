@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any
 
 from lintage.model import Dataset, Project, Subject
-from lintage.model.column_graph import ColumnGraph, coverage, key
+from lintage.model.column_graph import ColumnGraph, column_key, describe_coverage
 from lintage.model.graph import reachable
 from lintage.output.json import json_pieces
 from lintage.output.style import Style, one_line
@@ -38,8 +38,8 @@ class Walk:
                 near = subject.parents if upward else subject.get("children", ())
                 return [(it.unique_id, "") for it in near]
             if upward or not place[1]:
-                return list(map(key, self._graph.up(place)))
-            fed = list(map(key, self._graph.down(place)))
+                return list(map(column_key, self._graph.up(place)))
+            fed = list(map(column_key, self._graph.down(place)))
             # A query may only join, filter or group on it, and an exposure reads every column.
             exposures = (
                 it.unique_id for it in subject.get("children", ()) if not isinstance(it, Dataset)
@@ -84,7 +84,7 @@ def tree(walk: Walk, style: Style) -> str:
             ]
             lines += [f"  {direction}:" + ("" if branches else " nothing"), *branches]
     return "\n".join(
-        [*lines, "", coverage(walk.project.models), *map(one_line, walk.project.notes)]
+        [*lines, "", describe_coverage(walk.project.models), *map(one_line, walk.project.notes)]
     )
 
 
@@ -95,7 +95,9 @@ def summary(project: Project) -> str:
         if model.lineage and model.lineage.certainty != "exact"
     ]
     hint = "To follow one, add -s NAME, and --column NAME for a column."
-    return "\n".join([*lines, coverage(project.models), hint, *map(one_line, project.notes)])
+    return "\n".join(
+        [*lines, describe_coverage(project.models), hint, *map(one_line, project.notes)]
+    )
 
 
 def json(walk: Walk) -> Iterator[bytes]:
@@ -108,7 +110,7 @@ def json(walk: Walk) -> Iterator[bytes]:
         for unique_id, subject in walk.project.subjects.items()
         if unique_id in wanted and (entry := _entry(subject, None if whole else wanted[unique_id]))
     ]
-    return json_pieces("datasets", entries, {"coverage": coverage(walk.project.models)})
+    return json_pieces("datasets", entries, {"coverage": describe_coverage(walk.project.models)})
 
 
 def mermaid(walk: Walk) -> str:

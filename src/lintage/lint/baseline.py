@@ -10,7 +10,7 @@ from lintage.errors import LintageError
 from lintage.files import MB, json_fault, line_number, read_text
 from lintage.lint.results import Evaluation
 from lintage.lint.rule import RuleDefinition
-from lintage.model import Dataset, Project, fold
+from lintage.model import Dataset, Project, normalize_name
 from lintage.model.findings import FindingId, finding_id
 
 VERSION = 1
@@ -73,7 +73,7 @@ class Baseline(Struct):
                     return whole and entry.rule in ran
                 return whole and (kind != "macro" or package in project.packages)
             if self.catalog and entry.column and isinstance(subject, Dataset):
-                declared = any(fold(it.name) == entry.column for it in subject.columns)
+                declared = any(normalize_name(it.name) == entry.column for it in subject.columns)
                 if not declared and not subject.lineage and subject.catalog_columns is None:
                     return False
             in_scope = entry.subject in judged or (

@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from lintage.errors import BadSetting, LintageError, unknown
+from lintage.errors import BadSetting, LintageError, describe_unknown
 from lintage.lint.rule import Regex, RuleDefinition, check_filters
 from lintage.lint.rule_filter import RuleFilter
 from lintage.settings.definition import SETTING_TYPES, RuleTable, Settings
@@ -54,7 +54,7 @@ def configure(
             with under_key("rules", name, about=f"rule '{name}': "):
                 offered.append(renamed(name, table, {**known, **catalogue()}))
         elif name not in known:
-            problem = unknown("rule", name, {*known, *tables, *catalogue()} - {name})
+            problem = describe_unknown("rule", name, {*known, *tables, *catalogue()} - {name})
             if "." not in name:
                 problem += " A rule of your own needs a `rule` or a `field`."
             raise BadSetting(problem, ("rules" if name in tables else "disabled_rules", name))
@@ -84,7 +84,7 @@ def renamed(name: str, table: Table, known: Mapping[str, RuleDefinition]) -> Rul
     """The rule that the table names, under another name. Its selector may name further kinds."""
     original = convert("rule", table.get("rule", FIELD_RULE), str)
     if original not in known:
-        raise BadSetting(unknown("rule", original, known), ("rule",))
+        raise BadSetting(describe_unknown("rule", original, known), ("rule",))
     rule = known[original]
     doc = convert("description", table.get("description", ""), str).strip()
     if not doc and original == FIELD_RULE:

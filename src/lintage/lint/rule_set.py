@@ -9,7 +9,7 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from lintage.errors import BadSetting, LintageError, unknown
+from lintage.errors import BadSetting, LintageError, describe_unknown
 from lintage.lint import RuleDefinition, dbt_score
 from lintage.lint.configure import Preset, configure
 from lintage.lint.discovery import Found, exists, importing_from, load_namespaces
@@ -80,7 +80,7 @@ def complete_settings(
     settings = stated.settings.replace(**changes)
     preset = asked or settings.preset or _implied_preset(settings, stated, project_folder)
     if preset not in PRESETS:
-        problem = unknown("preset", preset, PRESETS)
+        problem = describe_unknown("preset", preset, PRESETS)
         with stated.locating_errors():
             raise LintageError(problem) if asked else BadSetting(problem, ("preset",))
     if settings.preset == DBT_SCORE and preset != DBT_SCORE:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Sequence
 
 from lintage.lint.rule import RuleDefinition, RuleViolation
-from lintage.model import Dataset, Project, Subject, fold
+from lintage.model import Dataset, Project, Subject, normalize_name
 from lintage.model.waivers import META_KEY, Waiver, Waivers
 from lintage.settings.definition import Settings
 
@@ -66,7 +66,7 @@ class Cover:
         counted: list[RuleViolation] = []
         waived: list[RuleViolation] = []
         for finding in findings:
-            column = finding.column and fold(finding.column)
+            column = finding.column and normalize_name(finding.column)
             covering = [it for it in waivers if it.covers(column, finding.key)]
             for waiver in covering:
                 waiver.used = True

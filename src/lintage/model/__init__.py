@@ -27,7 +27,7 @@ from lintage.model.subjects import (
     Subject,
     Test,
     UnitTest,
-    fold,
+    normalize_name,
 )
 
 __all__ = [
@@ -58,5 +58,5 @@ __all__ = [
     "Subject",
     "Test",
     "UnitTest",
-    "fold",
+    "normalize_name",
 ]

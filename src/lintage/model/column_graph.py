@@ -9,7 +9,7 @@ from lintage.model.lineage import ColumnRef, Lineage, TracedColumn
 from lintage.model.project import Project
 
 
-def key(ref: ColumnRef) -> ColumnRef:
+def column_key(ref: ColumnRef) -> ColumnRef:
     return ref[0], ref[1].lower()
 
 
@@ -28,29 +28,29 @@ class ColumnGraph:
         for column in lineage.columns:
             self._columns[unique_id, column.name.lower()] = column
             for parent in column.parents:
-                self._fed.setdefault(key(parent), []).append((unique_id, column.name))
+                self._fed.setdefault(column_key(parent), []).append((unique_id, column.name))
         for ref in lineage.reads:
-            self._readers.setdefault(key(ref), []).append(unique_id)
+            self._readers.setdefault(column_key(ref), []).append(unique_id)
 
     def column(self, ref: ColumnRef) -> TracedColumn | None:
-        return self._columns.get(key(ref))
+        return self._columns.get(column_key(ref))
 
     def up(self, ref: ColumnRef) -> Iterable[ColumnRef]:
         return column.parents if (column := self.column(ref)) else ()
 
     def down(self, ref: ColumnRef) -> Iterable[ColumnRef]:
-        return self._fed.get(key(ref), ())
+        return self._fed.get(column_key(ref), ())
 
     def readers(self, ref: ColumnRef) -> list[str]:
         """The datasets whose queries name the column, if only to join, filter or group."""
-        return self._readers.get(key(ref), [])
+        return self._readers.get(column_key(ref), [])
 
     def reach(self, ref: ColumnRef, *, upstream: bool) -> list[ColumnRef]:
         """The nearest first."""
         return list(steps_from(ref, self.up if upstream else self.down))
 
 
-def coverage(datasets: Iterable[Dataset]) -> str:
+def describe_coverage(datasets: Iterable[Dataset]) -> str:
     counts = Counter(dataset.lineage.certainty for dataset in datasets if dataset.lineage)
     parts = ", ".join(f"{counts[it]:,} {it}" for it in ("exact", "approximate", "unknown"))
     return f"Columns of {counts.total():,} models traced: {parts}."

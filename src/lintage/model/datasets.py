@@ -10,7 +10,7 @@ from lintage.model.lineage import Lineage
 from lintage.model.loading import Gap, Increment
 from lintage.model.origin import CatalogColumn, defer_fields
 from lintage.model.record import Record
-from lintage.model.subjects import Resource, Test, fold
+from lintage.model.subjects import Resource, Test, normalize_name
 
 
 class Constraint(Record):
@@ -136,7 +136,9 @@ class Dataset(Resource, kw_only=True):
     def get_column(self, column_name: str) -> Column | None:
         return next((column for column in self.columns if column.name == column_name), None)
 
-    def undeclared(self, built: list[str], spelling: Callable[[str], str] = fold) -> list[str]:
+    def undeclared(
+        self, built: list[str], spelling: Callable[[str], str] = normalize_name
+    ) -> list[str]:
         """Those of these columns that it does not list. dbt's own, in a snapshot, need no entry."""
         exact = {column.name for column in self.columns} if built else ()
         if not (others := [name for name in built if name not in exact]):
@@ -156,8 +158,8 @@ class Dataset(Resource, kw_only=True):
         for test in self.all_tests:
             column = exact.get(test.column_name or "")
             if column is None and test.column_name:
-                folded = folded or {fold(column.name): column for column in self.columns}
-                column = folded.get(fold(test.column_name))
+                folded = folded or {normalize_name(column.name): column for column in self.columns}
+                column = folded.get(normalize_name(test.column_name))
             (column or self).tests.append(test)
 
 

@@ -31,7 +31,9 @@ def _lowered(placeholders: tuple[str, ...]) -> frozenset[str]:
     return frozenset(text.strip(_PUNCTUATION).lower() for text in placeholders)
 
 
-def lack_in(description: str, placeholders: tuple[str, ...], min_length: int = 0) -> str | None:
+def description_fault(
+    description: str, placeholders: tuple[str, ...], min_length: int = 0
+) -> str | None:
     """How the text falls short of a description, if it does."""
     if not description or description.isspace():
         return "has no description"

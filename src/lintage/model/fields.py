@@ -7,10 +7,10 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from lintage.errors import BadSetting, unknown
+from lintage.errors import BadSetting, describe_unknown
 from lintage.model.datasets import Column, Constraint, Dataset
 from lintage.model.project import SUBJECT_KINDS, Project
-from lintage.model.subjects import Subject, Test, fold
+from lintage.model.subjects import Subject, Test, normalize_name
 
 Holder = Subject | Project | Column
 
@@ -33,7 +33,7 @@ def read_field(holder: Holder, path: str) -> Any:
         value = derive(holder)
     elif first.startswith("_") or callable(value := getattr(holder, first, read_field)):
         kind = getattr(holder, "resource_type", "column")
-        problem = unknown(f"field of a {kind}:", first, _fields_of(holder))
+        problem = describe_unknown(f"field of a {kind}:", first, _fields_of(holder))
         raise BadSetting(f"{problem} To judge other things, set `kinds`.")
     for name in rest:
         if first in ("config", "raw") and isinstance(value, dict) and name not in value:
@@ -55,17 +55,17 @@ def all_columns(dataset: Dataset, declared_only: bool = False) -> list[Column]:
     """The declared columns, with the catalog's type where they state none; then the undeclared."""
     if declared_only or not (built := dataset.catalog_columns):
         return dataset.columns
-    left = {fold(it.name): it for it in built}
+    left = {normalize_name(it.name): it for it in built}
     columns = []
     for it in dataset.columns:
-        known = left.pop(fold(it.name), None)
+        known = left.pop(normalize_name(it.name), None)
         kind = it.data_type or (known and known.type) or None
         columns.append(it if kind == it.data_type else replace(it, data_type=kind))
     # A warehouse that folds names to upper case says nothing of how they were written.
     folded = all(it.name == it.name.upper() for it in built)
     for name, each in left.items():
         # A test can name a column that has no entry.
-        tests = [test for test in dataset.tests if fold(test.column_name or "") == name]
+        tests = [test for test in dataset.tests if normalize_name(test.column_name or "") == name]
         written = each.name.lower() if folded else each.name
         columns.append(Column(written, "", each.type, dataset=dataset, tests=tests))
     return columns
@@ -82,8 +82,11 @@ def _constraints(holder: Dataset | Column) -> list[Constraint]:
     if isinstance(holder, Dataset):
         return [*holder.constraints, *(it for each in holder.columns for it in each.constraints)]
     above = holder.dataset.constraints if holder.dataset else []
-    name = fold(holder.name)
-    return [*holder.constraints, *(it for it in above if name in map(fold, it.columns or ()))]
+    name = normalize_name(holder.name)
+    return [
+        *holder.constraints,
+        *(it for it in above if name in map(normalize_name, it.columns or ())),
+    ]
 
 
 def _step(value: Any, name: str) -> Any:
@@ -98,7 +101,7 @@ def _step(value: Any, name: str) -> Any:
     # Parents are of several kinds, and not all have the same fields.
     kin = SUBJECT_KINDS if isinstance(value, Subject) else ()
     if name.startswith("_") or not any(hasattr(it, name) for it in (value, *kin)):
-        raise BadSetting(unknown("field", name, _fields_of(value)))
+        raise BadSetting(describe_unknown("field", name, _fields_of(value)))
     return getattr(value, name, None)
 
 

@@ -4,7 +4,7 @@ from msgspec import Struct
 
 from lintage.model.project import Project
 from lintage.model.severity import Severity
-from lintage.model.subjects import Subject, fold
+from lintage.model.subjects import Subject, normalize_name
 
 
 class FindingId(
@@ -19,7 +19,7 @@ class FindingId(
 
 
 def finding_id(subject: str, rule: str, column: str | None, key: str | None) -> FindingId:
-    return FindingId(subject, rule, fold(column) if column else "", key or "")
+    return FindingId(subject, rule, normalize_name(column) if column else "", key or "")
 
 
 class Finding(Struct, gc=False):

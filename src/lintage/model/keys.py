@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from lintage.model.datasets import Dataset, Snapshot
-from lintage.model.subjects import Test, fold
+from lintage.model.subjects import Test, normalize_name
 
 # The argument in which each uniqueness test can list several columns.
 _UNIQUENESS_TESTS = {
@@ -48,7 +48,7 @@ def tested_keys(dataset: Dataset) -> list[frozenset[str]]:
 
 def _columns_in(expression: str) -> Iterable[str]:
     if expression.isidentifier() or not any(sign in expression for sign in "(|+,:"):
-        return [fold(expression)]
+        return [normalize_name(expression)]
     return names_in(expression)
 
 
@@ -66,7 +66,7 @@ def dependants(dataset: Dataset) -> dict[str, dict[str, str]]:
     needs: dict[str, dict[str, str]] = {}
 
     def note(names: Iterable[str], unique_id: str, what: str) -> None:
-        for name in map(fold, names):
+        for name in map(normalize_name, names):
             # Anything else is an expression.
             if name.replace(" ", "_").replace(".", "_").isidentifier():
                 needs.setdefault(name, {}).setdefault(unique_id, what)

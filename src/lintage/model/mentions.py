@@ -7,7 +7,7 @@ from typing import Any
 from lintage.model.datasets import Dataset
 from lintage.model.keys import names_in
 from lintage.model.project import Project
-from lintage.model.subjects import Subject, Test, UnitTest, fold
+from lintage.model.subjects import Subject, Test, UnitTest, normalize_name
 
 _NOT_SQL = re.compile(
     r"(?s)--[^\n]*|/\*.*?\*/|\{#.*?#\}|\{\{[^{}]*\b(?:ref|source|config)\(.*?\}\}"
@@ -58,7 +58,7 @@ def _in_fixtures(test: UnitTest, dataset: Dataset, *, is_tested: bool) -> set[st
     fixtures = [it for it in given if named.search(str(it.get("input")))]
     if is_tested:
         fixtures.append(test.raw.get("expect") or {})
-    return {fold(name) for it in fixtures for name in _header(it)}
+    return {normalize_name(name) for it in fixtures for name in _header(it)}
 
 
 def _header(fixture: dict[str, Any]) -> Iterator[str]:

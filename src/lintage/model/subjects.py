@@ -7,7 +7,7 @@ from lintage.model.origin import Origin
 from lintage.model.record import Record
 
 
-def fold(name: str) -> str:
+def normalize_name(name: str) -> str:
     """A column's name without its quotes or letter case."""
     return name.strip("\"`[]' ").lower()
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from lintage.output.style import inert, one_line
+from lintage.output.style import defuse_for_ci, one_line
 
 # GitHub takes 65,536 characters. The rest is room for a marker or a footer.
 COMMENT_BYTES = 60_000
@@ -15,7 +15,7 @@ def code(text: str) -> str:
     """Inside a code span, nothing is markup or a mention."""
     text = one_line(text if len(text) <= _LONGEST_CODE else f"{text[:_LONGEST_CODE]}...")
     # Parsers give up on a very long fence, and an empty span is no span.
-    text = re.sub("`{16}", r"\g<0> ", inert(text)) or " "
+    text = re.sub("`{16}", r"\g<0> ", defuse_for_ci(text)) or " "
     fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
     pad = " " * (len(fence) > 1)
     return f"{fence}{pad}{text}{pad}{fence}"

@@ -16,7 +16,7 @@ def one_line(text: str) -> str:
     return re.sub(_UNSAFE, lambda found: ascii(found[0])[1:-1], text)
 
 
-def inert(text: str) -> str:
+def defuse_for_ci(text: str) -> str:
     """Text that a CI runner will not obey: `::` starts a command on a line, and `##[` anywhere."""
     if "::" in text:
         text = re.sub(r"(?m)^([^\S\n]*)::", r"\1\\::", text)
@@ -25,7 +25,7 @@ def inert(text: str) -> str:
     return text
 
 
-def inert_json(data: bytes) -> bytes:
+def defuse_json_for_ci(data: bytes) -> bytes:
     """The same values, spelt so that a CI runner finds no command in them."""
     if b"#" not in data:
         return data

@@ -5,7 +5,7 @@ from functools import cache, cached_property, lru_cache
 
 from lintage.errors import LintageError
 from lintage.files import line_number, read_text
-from lintage.model import Dataset, Project, Subject, Test, fold
+from lintage.model import Dataset, Project, Subject, Test, normalize_name
 
 # A path from the project's folder, and a line from 1. Either may be unknown.
 Place = tuple[str | None, int | None]
@@ -54,7 +54,7 @@ class Places:
         if not path.lower().endswith(_YAML):
             return self.of_code(subject) if self._has_code(subject) else (path, None)
         line, parts = self._lines(path).get(subject, (None, {}))
-        return path, parts.get(fold(part), line) if part else line
+        return path, parts.get(normalize_name(part), line) if part else line
 
     def of_words(self, subject: Subject, part: str | None, words: str) -> Place:
         """Where this is said: in its entry, above that, in its code, or for its folder."""

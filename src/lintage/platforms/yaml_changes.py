@@ -7,7 +7,7 @@ from typing import Any
 
 from lintage.errors import LintageError
 from lintage.files import read_text, short_path
-from lintage.files.yaml import load, stripped
+from lintage.files.yaml import load, strip_like_dbt
 from lintage.platforms.yaml_entries import EntryKey
 
 Document = dict[Any, Any]
@@ -18,11 +18,11 @@ Entries = set[tuple[EntryKey, bytes]]
 def dbt_document(path: str, notes: list[str]) -> Document:
     """A file that is gone says nothing."""
     text = read_text(path) if os.path.isfile(path) else ""
-    return _mapping(load(short_path(path), stripped(text), notes=notes))
+    return _mapping(load(short_path(path), strip_like_dbt(text), notes=notes))
 
 
 def earlier_dbt_document(text: str) -> Document:
-    return _if_valid(stripped(text), typed=True)
+    return _if_valid(strip_like_dbt(text), typed=True)
 
 
 def datasets_document(text: str) -> Document:

@@ -3,9 +3,9 @@
 from yaml import MappingNode, Node, ScalarNode
 
 from lintage.files import read_text, short_path
-from lintage.files.yaml import line_at, outline, stripped
-from lintage.files.yaml_nodes import at, named_items
-from lintage.model import Model, Source, Subject, fold
+from lintage.files.yaml import line_at, outline, strip_like_dbt
+from lintage.files.yaml_nodes import named_items, value_at
+from lintage.model import Model, Source, Subject, normalize_name
 
 # The file's top-level key, and the entry's name. A source's table is named SOURCE.TABLE.
 EntryKey = tuple[str, str]
@@ -24,30 +24,30 @@ def entries_in(root: Node | None) -> dict[EntryKey, Node]:
         for name, item in named_items(items):
             found.setdefault((section, name), item)
             if section == "sources":
-                for table, entry in named_items(at(item, "tables")):
+                for table, entry in named_items(value_at(item, "tables")):
                     found.setdefault(("sources", f"{name}.{table}"), entry)
     return found
 
 
 def dbt_entries(path: str) -> dict[EntryKey, Node]:
-    return entries_in(outline(short_path(path), stripped(read_text(path))))
+    return entries_in(outline(short_path(path), strip_like_dbt(read_text(path))))
 
 
 def version_in(entry: Node, subject: Subject) -> Node | None:
     """The part of a versioned model's entry that is this version's own."""
     if not (isinstance(subject, Model) and subject.version):
         return None
-    return dict(named_items(at(entry, "versions"), "v")).get(subject.version)
+    return dict(named_items(value_at(entry, "versions"), "v")).get(subject.version)
 
 
 def columns_in(entry: Node, subject: Subject) -> dict[str, Node]:
     """By folded name. A version's own column takes the place of the model's."""
     key = "arguments" if subject.resource_type == "macro" else "columns"
-    lists = (at(it, key) for it in (entry, version_in(entry, subject)))
-    return {fold(name): item for each in lists for name, item in named_items(each)}
+    lists = (value_at(it, key) for it in (entry, version_in(entry, subject)))
+    return {normalize_name(name): item for each in lists for name, item in named_items(each)}
 
 
 def line_of(entry: Node) -> int:
     """That of its name, unless the name is merged in from elsewhere. Lines count from 1."""
-    name = at(entry, "name")
+    name = value_at(entry, "name")
     return max(line_at(entry), line_at(name or entry))

@@ -6,7 +6,7 @@ from functools import cache
 
 from msgspec import Struct
 
-from lintage.files import composed, folders_upward, read_text
+from lintage.files import folders_upward, normalize_accents, read_text
 
 _PLACES = (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS", ".gitlab/CODEOWNERS")
 # GitLab's: ^[Name][approvals] @default-owner
@@ -33,7 +33,7 @@ class CodeOwners:
             if heading := _SECTION.match(line):
                 section, defaults = heading[1].lower(), _owners(line[heading.end() :].split())
             elif words := _WORD.findall(line):
-                plain = re.findall(r"[\w.-]+", composed(words[0])) or [""]
+                plain = re.findall(r"[\w.-]+", normalize_accents(words[0])) or [""]
                 entry = _Entry(words[0], plain[-1], _owners(words[1:]) or defaults)
                 self._sections.setdefault(section, []).append(entry)
 
@@ -49,7 +49,7 @@ class CodeOwners:
 
     def owners(self, path: str) -> list[str]:
         """In each section the last pattern that matches decides, even if it names no one."""
-        path = composed(self._prefix + path)
+        path = normalize_accents(self._prefix + path)
         found = []
         for section in self._sections.values():
             for entry in reversed(section):

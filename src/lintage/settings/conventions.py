@@ -6,7 +6,7 @@ import msgspec
 
 from lintage.model import Model, Project
 from lintage.model.layers import STORED
-from lintage.model.pii import spelling
+from lintage.model.pii import normalize_marker
 from lintage.settings.definition import Settings
 from lintage.settings.helpers import mark_helpers
 from lintage.settings.layers import assign_layers
@@ -19,7 +19,7 @@ def apply_conventions(project: Project, settings: Settings) -> None:
     if settings.codeowners is not False and project.folder:
         assign_code_owners(project)
     assign_teams(project, settings.teams)
-    project.pii_markers = frozenset(map(spelling, settings.pii_markers))
+    project.pii_markers = frozenset(map(normalize_marker, settings.pii_markers))
     if settings.layers:
         # A mistake in the team's own layers is reported, whichever rules run.
         _assign_layers_and_roles(project, settings)

@@ -272,6 +272,6 @@ def _badges(value: Any) -> tuple[Badge, ...]:
     return badges
 
 
-def texts(values: str | Iterable[str]) -> tuple[str, ...]:
+def as_tuple(values: str | Iterable[str]) -> tuple[str, ...]:
     """A lone string stands for a list of one."""
     return (values,) if isinstance(values, str) else tuple(values)

@@ -7,10 +7,10 @@ from functools import cache
 import msgspec
 from msgspec import Struct
 
-from lintage.errors import BadSetting, LintageError, unknown
+from lintage.errors import BadSetting, LintageError, describe_unknown
 from lintage.model import Dataset, Layer, Model, Project
 from lintage.model.layers import MATERIALIZATIONS
-from lintage.settings.definition import LayerSettings, texts
+from lintage.settings.definition import LayerSettings, as_tuple
 from lintage.settings.tables import under_key
 
 
@@ -102,7 +102,7 @@ def select_layers(project: Project, stated: Sequence[LayerSettings]) -> None:
         from lintage.model.selection import select
 
         with under_key("layers", order, "select", about=f"layer '{each.name}': "):
-            picked = select(project, texts(each.select))
+            picked = select(project, as_tuple(each.select))
         for subject in picked:
             if isinstance(subject, Dataset):
                 subject.layer = project.layers[order]
@@ -112,7 +112,7 @@ def layer_named(name: str, layers: Sequence[Layer]) -> Layer:
     for layer in layers:
         if layer.name.lower() == name.lower():
             return layer
-    raise LintageError(unknown("layer", name, [layer.name for layer in layers]))
+    raise LintageError(describe_unknown("layer", name, [layer.name for layer in layers]))
 
 
 def folder_layer(model: Model, project: Project) -> Layer | None:

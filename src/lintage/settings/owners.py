@@ -7,7 +7,7 @@ from typing import Any
 from lintage.errors import BadSetting
 from lintage.files import MAX_DEPTH
 from lintage.model import Project, Resource
-from lintage.settings.definition import TeamSettings, texts
+from lintage.settings.definition import TeamSettings, as_tuple
 
 
 def assign_owners(project: Project, keys: Sequence[str]) -> None:
@@ -34,7 +34,7 @@ def assign_code_owners(project: Project) -> None:
 
 def assign_teams(project: Project, teams: Mapping[str, TeamSettings]) -> None:
     for name, team in teams.items():
-        for member in (name, *texts(team.members)):
+        for member in (name, *as_tuple(team.members)):
             if (other := project.team_members.setdefault(member.lower(), name)) != name:
                 problem = f"'{member}' is in the teams '{other}' and '{name}'. Keep one."
                 key = ("teams", name) if member == name else ("teams", name, "members", member)

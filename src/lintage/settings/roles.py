@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from lintage.model import Column, Dataset, Model, Project, fold
+from lintage.model import Column, Dataset, Model, Project, normalize_name
 from lintage.model.design import ROLES
 from lintage.model.graph import components
 from lintage.model.keys import primary_key, tested_keys
@@ -90,13 +90,13 @@ def _inherit_keys(keyless: list[Model]) -> None:
     start: list[Dataset] = [*keyless]
     for group in components(start, unresolved):
         for dataset in group:
-            keys = {it: set(map(fold, it.business_key)) for it in unresolved(dataset)}
+            keys = {it: set(map(normalize_name, it.business_key)) for it in unresolved(dataset)}
             dataset.business_key = dataset.business_key or tuple(
                 column.name
                 for column in dataset.columns
                 if column.active
                 and any(
-                    parent.dataset and fold(parent.name) in keys.get(parent.dataset, ())
+                    parent.dataset and normalize_name(parent.name) in keys.get(parent.dataset, ())
                     for parent in column.parents
                 )
             )

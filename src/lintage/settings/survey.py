@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from lintage.errors import LintageError
 from lintage.model import Column, Layer, Model, Project, Subject
-from lintage.model.pii import marked
+from lintage.model.pii import is_marked
 from lintage.model.selection import select
 from lintage.settings.layers import BUILT_IN_LAYERS, assign_layers
 from lintage.settings.owners import owner_names
@@ -150,7 +150,7 @@ def _pii_markers(things: Iterable[Subject | Column]) -> list[str]:
         name
         for thing in things
         for name in map(_spelling, (*thing.tags, *thing.meta))
-        if _PII_MARKER.fullmatch(name) and marked(thing, frozenset([name])) is not None
+        if _PII_MARKER.fullmatch(name) and is_marked(thing, frozenset([name])) is not None
     )
     return [name for name, _ in uses.most_common()]
 

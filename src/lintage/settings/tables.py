@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 import msgspec
 from msgspec import Meta, Struct
 
-from lintage.errors import BadSetting, LintageError, unknown
+from lintage.errors import BadSetting, LintageError, describe_unknown
 from lintage.model.severity import Severity
 
 
@@ -32,7 +32,7 @@ def refuse_unknown(
         if name in top_level:
             problem = f"'{name}' is a top-level setting. Move it above the first table."
             raise BadSetting(problem, (name,))
-        raise BadSetting(unknown(kind, name, known), (name,))
+        raise BadSetting(describe_unknown(kind, name, known), (name,))
 
 
 def convert(name: str, value: Any, wanted: Any, top_level: Collection[str] = ()) -> Any:
@@ -82,7 +82,7 @@ def _problem(name: str, value: Any, wanted: Any, error: msgspec.ValidationError)
     bare, constraints = _bare(wanted), _constraints(wanted)
     if get_origin(bare) is Literal:
         kind = constraints.title or f"choice for {name}:"
-        return unknown(kind, str(value), map(str, get_args(bare)))
+        return describe_unknown(kind, str(value), map(str, get_args(bare)))
     if constraints.ge is not None and type(value) in (int, bare):
         if constraints.le is None:
             return f"{name} must be at least {constraints.ge}."
@@ -115,7 +115,7 @@ def to_severity(value: Any) -> Severity:
     try:
         return Severity(value)
     except ValueError:
-        raise LintageError(unknown("severity", str(value), map(str, Severity))) from None
+        raise LintageError(describe_unknown("severity", str(value), map(str, Severity))) from None
 
 
 def rule_tables(tables: Mapping[str, dict[str, Any]]) -> dict[str, dict[str, Any]]:

@@ -5,9 +5,9 @@ from datetime import date
 from typing import Any
 
 from lintage.errors import BadSetting, LintageError, NamesNothing
-from lintage.model import Column, Project, Subject, fold
+from lintage.model import Column, Project, Subject, normalize_name
 from lintage.model.waivers import META_KEY, Waiver
-from lintage.settings.definition import WaiverSettings, texts
+from lintage.settings.definition import WaiverSettings, as_tuple
 from lintage.settings.tables import convert, refuse_unknown, under_key
 
 _IN_META = ("rule", "reason", "column", "key", "expires", "optional")
@@ -53,14 +53,14 @@ def _waivers(
     if not entry.rule:
         raise BadSetting("it names no rule.", ("rule",))
     expires = None if entry.expires is None else _day(entry.expires)
-    for rule in texts(entry.rule):
+    for rule in as_tuple(entry.rule):
         yield Waiver(
             rule=rule.strip(),
             reason=entry.reason.strip(),
             subjects=subjects,
             holder=holder,
-            columns=tuple(map(fold, texts(column or entry.column))),
-            keys=texts(entry.key),
+            columns=tuple(map(normalize_name, as_tuple(column or entry.column))),
+            keys=as_tuple(entry.key),
             optional=entry.optional,
             expires=expires,
             expired=expires is not None and expires < date.today(),
@@ -72,7 +72,7 @@ def _picked(project: Project, entry: WaiverSettings) -> tuple[set[Subject] | Non
     from lintage.model.selection import select
 
     def named(selectors: tuple[str, ...] | str) -> Iterator[Subject]:
-        for word in " ".join(texts(selectors)).split():
+        for word in " ".join(as_tuple(selectors)).split():
             try:
                 yield from select(project, [word])
             except NamesNothing as error:

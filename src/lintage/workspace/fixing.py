@@ -2,7 +2,7 @@
 
 import os
 
-from lintage.model.descriptions import PLACEHOLDERS, lack_in
+from lintage.model.descriptions import PLACEHOLDERS, description_fault
 from lintage.platforms.fix_report import FixReport, FixRequest
 from lintage.settings.tables import rule_tables
 from lintage.workspace.selection import Selection
@@ -26,7 +26,7 @@ def fix(
         include_sources=bool(selection.select or selection.selector),
         remove_stale=remove_stale,
         write=write,
-        is_placeholder=lambda text: lack_in(text, placeholders) is not None,
+        is_placeholder=lambda text: description_fault(text, placeholders) is not None,
         progress=workspace.progress,
     )
     report = workspace.reader.fix(workspace.project, request)

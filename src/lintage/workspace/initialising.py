@@ -12,7 +12,7 @@ from lintage.lint.dbt_score import RULES_MODULE
 from lintage.platforms.inputs import locate
 from lintage.platforms.reader import Reader, ReadOptions
 from lintage.settings.dbt_score import TOOL as DBT_SCORE
-from lintage.settings.definition import texts
+from lintage.settings.definition import as_tuple
 from lintage.settings.discovery import (
     FILE_NAME,
     SettingsFile,
@@ -61,7 +61,7 @@ def init_project(
     trimmed = without_own_table(pyproject) if clashes else None
 
     with collector_paused():
-        project = found.read(texts(packages) or found.main_packages())
+        project = found.read(as_tuple(packages) or found.main_packages())
         seen = survey(project)
     replace_file(target, starter_text(seen).encode())
     notes = list(project.notes)

@@ -9,7 +9,7 @@ from msgspec import Struct
 from lintage.model import Resource, Subject
 from lintage.output.style import plural
 from lintage.platforms.reader import Edits
-from lintage.settings.definition import texts
+from lintage.settings.definition import as_tuple
 
 
 class Selection(Struct, frozen=True):
@@ -27,7 +27,7 @@ class Selection(Struct, frozen=True):
         changed_since: str | None = None,
     ) -> Self:
         """From a caller's arguments, where a lone string stands for a list of one."""
-        return cls(texts(select), texts(exclude), selector, changed_since)
+        return cls(as_tuple(select), as_tuple(exclude), selector, changed_since)
 
 
 EVERYTHING = Selection()

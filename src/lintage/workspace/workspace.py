@@ -18,7 +18,7 @@ from lintage.model import Project, Subject
 from lintage.platforms.inputs import locate
 from lintage.platforms.reader import Progress, Reader, ReadOptions
 from lintage.settings.conventions import apply_conventions
-from lintage.settings.definition import Settings, texts
+from lintage.settings.definition import Settings, as_tuple
 from lintage.settings.loading import StrPath, load_settings
 from lintage.workspace.selection import EVERYTHING, Selection, notes_on_edits
 
@@ -68,7 +68,7 @@ class Workspace:
         )
         self.reader = locate(None if path is None else os.fspath(path), read_options)
         stated = load_settings(self.reader.folder, options.get("config"), options.get("settings"))
-        packages = texts(options.get("packages", ()))
+        packages = as_tuple(options.get("packages", ()))
         self._loaded = complete_settings(
             stated, self.reader.folder, **self._overrides, packages=packages
         )
@@ -167,11 +167,11 @@ class Workspace:
         if selected == set():
             runnable = []
         elif trace or any(rule.needs == "sql" for rule in runnable):
-            from lintage.model.column_graph import coverage
+            from lintage.model.column_graph import describe_coverage
 
             self.trace()
             # Rules skip what is not known, so the report has to say how much that is.
-            notes.append(coverage(project.models))
+            notes.append(describe_coverage(project.models))
         report = judge(
             self.reader, project, self._loaded, runnable, skipped, rule_set.known_names, selected
         )

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Union
 
 from lintage.checks.types import builds, keys, schema, size, statistics, values
 from lintage.checks.types.base import Check
-from lintage.errors import LintageError, unknown
+from lintage.errors import LintageError, describe_unknown
 
 # A class with no tag of its own, which msgspec tags with its name, is only a base for others.
 CHECK_TYPES: dict[str, type[Check]] = {
@@ -24,5 +24,5 @@ else:
 
 def check_type(name: str) -> type[Check]:
     if name not in CHECK_TYPES:
-        raise LintageError(unknown("check type", name, CHECK_TYPES))
+        raise LintageError(describe_unknown("check type", name, CHECK_TYPES))
     return CHECK_TYPES[name]

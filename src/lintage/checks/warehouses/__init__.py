@@ -3,7 +3,7 @@
 from importlib import import_module
 
 from lintage.checks.warehouses.base import Warehouse
-from lintage.errors import LintageError, missing_extra, unknown
+from lintage.errors import LintageError, describe_unknown, missing_extra
 from lintage.platforms.connection import ENGINES, Connection
 
 
@@ -11,7 +11,7 @@ def connect(connection: Connection, timeout: float) -> Warehouse:
     """Open a connection that only reads, and whose statements stop after `timeout` seconds."""
     engine = connection.engine
     if engine not in ENGINES:
-        raise LintageError(unknown("warehouse", engine, ENGINES))
+        raise LintageError(describe_unknown("warehouse", engine, ENGINES))
     try:
         warehouse: Warehouse = import_module(f"{__name__}.{engine}").Engine(connection, timeout)
         warehouse.open()

@@ -16,7 +16,7 @@ from google.oauth2 import credentials, service_account
 
 from lintage.checks.warehouses.base import ColumnRow, Warehouse, WarehouseError
 from lintage.checks.warehouses.tables import Relation, Table
-from lintage.errors import unknown
+from lintage.errors import describe_unknown
 
 _METHODS = ("oauth", "oauth-secrets", "service-account", "service-account-json")
 # Drive is for tables that are spreadsheets.
@@ -67,7 +67,7 @@ class Engine(Warehouse):
             names = ("token", "refresh_token", "client_id", "client_secret", "token_uri")
             return user(scopes=scopes, **{name: options.get(name) for name in names})
         if method not in _METHODS:
-            raise ValueError(unknown("method", str(method), _METHODS))
+            raise ValueError(describe_unknown("method", str(method), _METHODS))
         needed = "keyfile" if method == "service-account" else "keyfile_json"
         if not (key := options.get(needed)):
             raise ValueError(f"method '{method}' needs '{needed}'.")

@@ -16,7 +16,7 @@ from lintage.files.yaml_edit import nodes
 from lintage.files.yaml_edit.document import Document
 from lintage.files.yaml_edit.layout import Layout
 from lintage.files.yaml_edit.splicing import Splicer
-from lintage.files.yaml_nodes import at, is_blank, named_items
+from lintage.files.yaml_nodes import is_blank, named_items, value_at
 
 Entry = Mapping[str, Any]
 
@@ -28,7 +28,7 @@ def edit_list(text: str, key: str, old: Sequence[Entry], new: Sequence[Entry]) -
     the caller must read the result back and compare.
     """
     document = Document(key, text.encode())
-    items = at(document.root, key)
+    items = value_at(document.root, key)
     if items is None:
         return edit_list(f"{text}\n{key}:\n", key, old, new)
     if isinstance(items, MappingNode):  # One entry stands for a list of one. Give it its dash.

@@ -10,7 +10,7 @@ from yaml import MappingNode, Node, ScalarNode, SequenceNode
 from lintage.errors import LintageError
 from lintage.files.yaml import compose
 from lintage.files.yaml_edit.nodes import Spelt, is_new, new, quoted, same
-from lintage.files.yaml_nodes import at, is_blank, text_of, walk
+from lintage.files.yaml_nodes import is_blank, text_of, value_at, walk
 
 BOM = "\ufeff"
 # YAML ends a line at each of these.
@@ -56,7 +56,7 @@ class Document:
 
     def put(self, mapping: Node, keys: Sequence[str], value: object, after: str = "") -> None:
         """Give a value to a nested key that has none. A new key goes last, or `after` another."""
-        while len(keys) > 1 and not is_blank(inner := at(mapping, keys[0])):
+        while len(keys) > 1 and not is_blank(inner := value_at(mapping, keys[0])):
             assert inner
             mapping, keys = inner, keys[1:]
         for key in reversed(keys[1:]):
@@ -81,7 +81,7 @@ class Document:
 
     def append(self, mapping: Node, keys: Sequence[str], item: object) -> Node:
         """Add to the list at a nested key, which is made if need be."""
-        node, items = new(item), at(mapping, *keys)
+        node, items = new(item), value_at(mapping, *keys)
         if isinstance(items, SequenceNode) and (items.value or items in self.originals):
             self._open(items)
             self._insert(items, len(items.value), node)
@@ -92,7 +92,7 @@ class Document:
         return node
 
     def remove(self, mapping: Node, key: str, item: Node) -> None:
-        items = at(mapping, key)
+        items = value_at(mapping, key)
         assert isinstance(items, SequenceNode)
         if items.flow_style:
             raise Unsafe("its list is written in brackets")
@@ -102,7 +102,7 @@ class Document:
             raise Unsafe(_SHARED)
         line = self.dash_line(item)
         comment = "".join(self.lines[self.comment_above(line, items) : line])
-        name = text_of(at(item, "name") or item)
+        name = text_of(value_at(item, "name") or item)
         if comment and not re.search(rf"(?i)(?<!\w){re.escape(name)}(?!\w)", comment):
             raise Unsafe("the comment above it may be about it, or about those that follow")
         self._open(items)
@@ -158,7 +158,7 @@ class Document:
         try:
             # `|+` and `|2` mean something else in another place.
             moves = not re.match(r"[|>]-?[+\d]", first)
-            if moves and same(node, at(compose(self.path, trial), "key")):
+            if moves and same(node, value_at(compose(self.path, trial), "key")):
                 return [first, *rest]
         except LintageError:
             pass

@@ -3,7 +3,7 @@
 from lintage.lint.formats.outcome import Outcome, sentence
 from lintage.lint.health import HealthReport
 from lintage.lint.results import Report
-from lintage.output.style import Style, inert, one_line, plural
+from lintage.output.style import Style, defuse_for_ci, one_line, plural
 
 _LEVELS = {"low": "notice", "medium": "warning", "high": "error", "critical": "error"}
 
@@ -33,4 +33,4 @@ def _command(level: str, message: str, **properties: str | int | None) -> str:
 
 
 def _escaped(text: str) -> str:
-    return inert(one_line(text)).replace("%", "%25")
+    return defuse_for_ci(one_line(text)).replace("%", "%25")

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from lintage.lint import NOT_APPLICABLE, Outcome, Regex, RuleViolation, Severity, rule
-from lintage.model import Dataset, Model, Project, fold
+from lintage.model import Dataset, Model, Project, normalize_name
 from lintage.model.fields import all_columns
 
 
@@ -60,11 +60,11 @@ def use_preferred_name(
     dataset: Dataset, name: str = "", instead_of: Regex = "", exceptions: tuple[str, ...] = ()
 ) -> Outcome:
     """One thing has one `name` everywhere, and not the synonyms that `instead_of` matches."""
-    fine = set(map(fold, (name, *exceptions)))
+    fine = set(map(normalize_name, (name, *exceptions)))
     return [
         RuleViolation(f"Column '{it.name}' should be called '{name}'.", it.name)
         for it in all_columns(dataset)
-        if re.search(instead_of, it.name) and fold(it.name) not in fine
+        if re.search(instead_of, it.name) and normalize_name(it.name) not in fine
     ]
 
 
@@ -73,12 +73,14 @@ def are_present(
     dataset: Dataset, names: tuple[str, ...] = (), types: tuple[str, ...] = ()
 ) -> Outcome:
     """A dataset has the columns that the team requires, such as a load time, of one of `types`."""
-    found = {fold(it.name): it.data_type for it in all_columns(dataset)}
+    found = {normalize_name(it.name): it.data_type for it in all_columns(dataset)}
     findings = []
     for name in names:
-        if fold(name) not in found:
+        if normalize_name(name) not in found:
             findings.append(RuleViolation(f"It has no column '{name}'. Add it.", name))
-        elif types and not _is_among(actual := found[fold(name)] or "of no known type", types):
+        elif types and not _is_among(
+            actual := found[normalize_name(name)] or "of no known type", types
+        ):
             wanted = " or ".join(types)
             findings.append(RuleViolation(f"Column '{name}' is {actual}, not {wanted}.", name))
     return findings
@@ -95,7 +97,9 @@ def are_declared(dataset: Dataset, exact_case: bool = False) -> Outcome:
         return NOT_APPLICABLE
     return [
         RuleViolation(f"Column '{name}' is in the catalog but not declared. Add it.", name)
-        for name in dataset.undeclared([it.name for it in built], str if exact_case else fold)
+        for name in dataset.undeclared(
+            [it.name for it in built], str if exact_case else normalize_name
+        )
     ]
 
 
@@ -109,7 +113,7 @@ def descriptions_agree(dataset: Dataset, project: Project, ignore: Regex = "") -
         )
         for it in dataset.columns
         if (text := it.description.strip())
-        and (first := usual.get(fold(it.name)))
+        and (first := usual.get(normalize_name(it.name)))
         and text != first[0]
         and not (ignore and re.search(ignore, it.name))
     ]
@@ -121,7 +125,9 @@ def _usual_descriptions(project: Project) -> dict[str, tuple[str, str]]:
     for model in sorted(project.models, key=lambda it: it.unique_id):
         for it in model.columns:
             if text := it.description.strip():
-                users.setdefault(fold(it.name), {}).setdefault(text, []).append(model.display_name)
+                users.setdefault(normalize_name(it.name), {}).setdefault(text, []).append(
+                    model.display_name
+                )
     return {
         name: (text := max(texts, key=lambda it: len(texts[it])), texts[text][0])
         for name, texts in users.items()

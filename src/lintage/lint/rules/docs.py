@@ -13,9 +13,9 @@ from lintage.model import (
     Seed,
     Snapshot,
     Subject,
-    fold,
+    normalize_name,
 )
-from lintage.model.descriptions import PLACEHOLDERS, lack_in
+from lintage.model.descriptions import PLACEHOLDERS, description_fault
 from lintage.model.jinja import is_called_by_dbt, macro_parameters
 
 # Words, without a final s, that add nothing to a name.
@@ -37,7 +37,7 @@ def has_description(
     """
     if type(resource) is Macro and not all_macros and is_called_by_dbt(resource):
         return NOT_APPLICABLE
-    if lack := lack_in(resource.description, placeholders, min_length):
+    if lack := description_fault(resource.description, placeholders, min_length):
         if isinstance(resource, Resource) and resource.is_helper:
             return NOT_APPLICABLE
         kind = resource.resource_type.replace("_", " ")
@@ -65,7 +65,7 @@ def columns_are_described(
     findings = [
         RuleViolation(f"Column '{column.name}' {lack}. Say what it holds.", column.name)
         for column in dataset.columns
-        if (lack := lack_in(column.description, placeholders, min_length))
+        if (lack := description_fault(column.description, placeholders, min_length))
     ]
     if declared_only:
         return findings or None
@@ -118,7 +118,8 @@ def macro_arguments_are_described(
     if not described:
         return NOT_APPLICABLE
     lacks = {
-        name: lack_in(str(text or ""), placeholders, min_length) for name, text in described.items()
+        name: description_fault(str(text or ""), placeholders, min_length)
+        for name, text in described.items()
     }
     return [
         RuleViolation(f"Argument '{name}' {lack}.", key=name)
@@ -142,7 +143,7 @@ def description_is_its_own(resource: Resource, project: Project) -> Outcome:
 
     Versions of a model may share one, and so may a model and the one dataset that it reads.
     """
-    if lack_in(resource.description, PLACEHOLDERS):
+    if description_fault(resource.description, PLACEHOLDERS):
         return NOT_APPLICABLE
     if _words(resource.description) <= _words(resource.name):
         return RuleViolation("Its description only repeats its name. Say what it holds.")
@@ -161,8 +162,8 @@ def copied_columns_are_described(model: Model, project: Project) -> Outcome:
         RuleViolation(f"Column '{it.name}' copies a described column. Copy its text.", it.name)
         for it in model.lineage.columns
         if it.copied
-        and (it.parents[0][0], fold(it.parents[0][1])) in described
-        and (model.unique_id, fold(it.name)) not in described
+        and (it.parents[0][0], normalize_name(it.parents[0][1])) in described
+        and (model.unique_id, normalize_name(it.name)) not in described
     ]
 
 
@@ -177,9 +178,9 @@ def _first_described(project: Project) -> dict[tuple[str, str], Subject]:
 
 def _described_columns(project: Project) -> set[tuple[str, str]]:
     return {
-        (dataset.unique_id, fold(it.name))
+        (dataset.unique_id, normalize_name(it.name))
         for dataset in project.subjects.values()
         if isinstance(dataset, Dataset)
         for it in dataset.columns
-        if not lack_in(it.description, PLACEHOLDERS)
+        if not description_fault(it.description, PLACEHOLDERS)
     }

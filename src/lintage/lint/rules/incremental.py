@@ -2,7 +2,7 @@
 
 from lintage.lint import NOT_APPLICABLE, Outcome, RuleViolation, Severity
 from lintage.lint.rules.health import broken, doubtful, untidy
-from lintage.model import Dataset, Model, Project, Snapshot, Source, fold
+from lintage.model import Dataset, Model, Project, Snapshot, Source, normalize_name
 from lintage.model.jinja import calls
 from lintage.model.layers import STORED
 from lintage.model.loading import MERGES
@@ -100,14 +100,14 @@ def merge_key_columns_exist(model: Model) -> Outcome:
     """
     if model.load.strategy not in MERGES or not model.load.merge_key:
         return NOT_APPLICABLE
-    active = {fold(column.name): column.active for column in model.columns}
+    active = {normalize_name(column.name): column.active for column in model.columns}
     findings = []
     for name in model.load.merge_key:
-        if active.get(fold(name)) is False:
+        if active.get(normalize_name(name)) is False:
             findings.append(
                 RuleViolation(f"The key column '{name}' is inactive. Reactivate it.", name)
             )
-        elif fold(name) not in active and _is_surely_absent(model, fold(name)):
+        elif normalize_name(name) not in active and _is_surely_absent(model, normalize_name(name)):
             findings.append(
                 RuleViolation(f"The key column '{name}' does not exist. Fix the key.", name)
             )
@@ -122,7 +122,9 @@ def _is_surely_absent(model: Model, name: str) -> bool:
     built = model.catalog_columns
     code = (model.raw_code or "").lower()
     in_query = code.count(name) > ("unique_key" in code)
-    return bool(built) and not in_query and all(fold(it.name) != name for it in built or ())
+    return (
+        bool(built) and not in_query and all(normalize_name(it.name) != name for it in built or ())
+    )
 
 
 @broken
@@ -147,7 +149,7 @@ def deletes_have_key(model: Model) -> Outcome:
         if (
             name not in load.merge_key
             and model.all_columns_declared
-            and fold(name) not in map(fold, (it.name for it in model.columns))
+            and normalize_name(name) not in map(normalize_name, (it.name for it in model.columns))
         ):
             return RuleViolation(
                 f"The delete key column '{name}' does not exist. Fix the key.", name

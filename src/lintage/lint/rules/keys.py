@@ -1,7 +1,7 @@
 """Keys: what makes a row unique, and the proof of it."""
 
 from lintage.lint import NOT_APPLICABLE, Outcome, RuleViolation, Severity, rule
-from lintage.model import Dataset, Model, fold
+from lintage.model import Dataset, Model, normalize_name
 from lintage.model.keys import names_in, primary_key, tested_keys, unique_columns
 from lintage.model.lineage import ColumnRef
 
@@ -20,7 +20,7 @@ def key_is_tested(dataset: Dataset, declared_only: bool = False) -> Outcome:
     if declared_only and not key:
         return NOT_APPLICABLE
     tested = tested_keys(dataset) if dataset.all_tests else ()
-    if any(it <= set(map(fold, key)) for it in tested) if key else tested:
+    if any(it <= set(map(normalize_name, key)) for it in tested) if key else tested:
         return None
     if dataset.is_helper:
         return NOT_APPLICABLE
@@ -114,8 +114,8 @@ def grain_is_tested(model: Model) -> Outcome:
     """
     if not (model.lineage and model.lineage.grain and (tested := tested_keys(model))):
         return NOT_APPLICABLE
-    grain = set(map(fold, model.lineage.grain))
-    columns = {fold(it.name): set(it.parents) for it in model.lineage.columns}
+    grain = set(map(normalize_name, model.lineage.grain))
+    columns = {normalize_name(it.name): set(it.parents) for it in model.lineage.columns}
     feeding = set[ColumnRef]().union(*(columns.get(name, ()) for name in grain))
     grain |= {name for name, parents in columns.items() if parents and parents <= feeding}
     if not any(it <= grain for it in tested):

@@ -5,7 +5,7 @@ import re
 
 from lintage.lint import NOT_APPLICABLE, Outcome, RuleViolation, Severity, rule
 from lintage.model import Dataset, Macro, Model, Seed, Snapshot
-from lintage.settings.definition import texts
+from lintage.settings.definition import as_tuple
 
 _Prefixes = dict[str, tuple[str, ...] | str]
 _LAYER_PREFIXES: _Prefixes = {"staging": ("stg_", "base_"), "intermediate": ("int_",)}
@@ -42,7 +42,7 @@ def has_layer_prefix(model: Model, prefixes: _Prefixes = _LAYER_PREFIXES) -> Out
     """A model's name starts with a prefix of its layer, or has one after `__`, as `shop__stg_x`."""
     if not (model.layer and (stated := prefixes.get(model.layer.name))):
         return NOT_APPLICABLE
-    wanted = texts(stated)
+    wanted = as_tuple(stated)
     if not any(f"__{it}" in f"__{model.name.lower()}" for it in map(str.lower, wanted)):
         return RuleViolation(
             f"It is in the {model.layer.name} layer. Start its name with {' or '.join(wanted)}."

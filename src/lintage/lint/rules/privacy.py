@@ -6,10 +6,10 @@ from functools import lru_cache
 from msgspec import Struct
 
 from lintage.lint import NOT_APPLICABLE, Outcome, Regex, RuleViolation, Severity, rule
-from lintage.model import Dataset, Exposure, Model, Project, fold
-from lintage.model.column_graph import ColumnGraph, key
+from lintage.model import Dataset, Exposure, Model, Project, normalize_name
+from lintage.model.column_graph import ColumnGraph, column_key
 from lintage.model.lineage import ColumnRef
-from lintage.model.pii import marked, spelling
+from lintage.model.pii import is_marked, normalize_marker
 
 PERSONAL = (
     r"(^|_)(e_?mail(_address)?|phone(_number)?|(first|last|middle|full|maiden)_?name|surname"
@@ -48,13 +48,13 @@ def personal_columns_are_marked(
     """
     personal = _personal_names(pattern)
     names = [it for it in dataset.columns if personal[it.name] and it.description]
-    if not names or marked(dataset, project.pii_markers) is not None:
+    if not names or is_marked(dataset, project.pii_markers) is not None:
         return NOT_APPLICABLE
     advice = dataset.platform.how_to_mark_personal
     return [
         RuleViolation(f"Column '{it.name}' looks personal. {advice}.", it.name)
         for it in names
-        if marked(it, project.pii_markers) is None and not _is_settled(dataset, it.name, project)
+        if is_marked(it, project.pii_markers) is None and not _is_settled(dataset, it.name, project)
     ]
 
 
@@ -62,12 +62,14 @@ def _is_settled(dataset: Dataset, name: str, project: Project) -> bool:
     """Whether tracing shows that the column carries personal data, or is not there."""
     if not (isinstance(dataset, Model) and dataset.lineage):
         return False
-    name = fold(name).partition(".")[0]
+    name = normalize_name(name).partition(".")[0]
     if dataset.lineage.is_complete and name not in (
-        fold(it.name) for it in dataset.lineage.columns
+        normalize_name(it.name) for it in dataset.lineage.columns
     ):
         return True
-    return name in map(fold, project.derived(_Flows)[()].carriers.get(dataset.unique_id, ()))
+    return name in map(
+        normalize_name, project.derived(_Flows)[()].carriers.get(dataset.unique_id, ())
+    )
 
 
 @rule(hazard=True, needs="sql")
@@ -79,7 +81,7 @@ def marks_follow_the_data(model: Model, project: Project, markers: tuple[str, ..
     flow = project.derived(_Flows)[markers]
     if not (carried := flow.carriers.get(model.unique_id)):
         return NOT_APPLICABLE
-    if marked(model, flow.markers):
+    if is_marked(model, flow.markers):
         return None
     mark = f" {' or '.join(markers)}" if markers else ""
     return [
@@ -100,7 +102,7 @@ def personal_data_stays_inside(
     flow = project.derived(_Flows)[markers]
     if isinstance(resource, Model) and resource.access != "public":
         return NOT_APPLICABLE
-    if marked(resource, flow.markers):
+    if is_marked(resource, flow.markers):
         return None
     where = "a public model" if isinstance(resource, Model) else "an exposure"
     what = f"Data marked {' or '.join(markers)}" if markers else "Personal data"
@@ -125,7 +127,7 @@ class _Flows(dict[tuple[str, ...], _Flow]):
         self._project = project
 
     def __missing__(self, stated: tuple[str, ...]) -> _Flow:
-        markers = frozenset(map(spelling, stated)) or self._project.pii_markers
+        markers = frozenset(map(normalize_marker, stated)) or self._project.pii_markers
         return self.setdefault(stated, _Flow(markers, _carriers(self._project, markers)))
 
 
@@ -133,23 +135,26 @@ def _carriers(project: Project, markers: frozenset[str]) -> dict[str, dict[str, 
     """By dataset, each column with personal data; and its origin, if it is not marked itself."""
     marks: dict[ColumnRef, bool | None] = {}
     for dataset in (it for it in project.subjects.values() if isinstance(it, Dataset)):
-        marks |= {(dataset.unique_id, fold(it.name)): marked(it, markers) for it in dataset.columns}
+        marks |= {
+            (dataset.unique_id, normalize_name(it.name)): is_marked(it, markers)
+            for it in dataset.columns
+        }
     graph = project.derived(ColumnGraph)
     origins = {ref: ref for ref, mark in marks.items() if mark}
     carriers: dict[str, dict[str, str | None]] = {}
     queue = list(origins)
     for ref in queue:
-        origin = origins[key(ref)]
+        origin = origins[column_key(ref)]
         source = f"'{project.subjects[origin[0]].display_name}.{origin[1]}'"
-        carriers.setdefault(ref[0], {})[ref[1]] = None if marks.get(key(ref)) else source
+        carriers.setdefault(ref[0], {})[ref[1]] = None if marks.get(column_key(ref)) else source
         for fed in graph.down(ref):
             lineage = project.subjects[fed[0]].get("lineage")
             if (
-                key(fed) not in origins
-                and marks.get(key(fed)) is None
+                column_key(fed) not in origins
+                and marks.get(column_key(fed)) is None
                 and lineage.certainty == "exact"
                 and not any(it.counted and it.name == fed[1] for it in lineage.columns)
             ):
-                origins[key(fed)] = origin
+                origins[column_key(fed)] = origin
                 queue.append(fed)
     return carriers

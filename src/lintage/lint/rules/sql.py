@@ -3,7 +3,7 @@
 import re
 
 from lintage.lint import NOT_APPLICABLE, Outcome, Regex, RuleViolation, Severity, rule
-from lintage.model import Dataset, Model, Project, Source, Subject, Test, fold
+from lintage.model import Dataset, Model, Project, Source, Subject, Test, normalize_name
 from lintage.model.column_graph import ColumnGraph
 from lintage.model.keys import dependants, names_in
 from lintage.model.mentions import in_hooks, mentions
@@ -32,7 +32,7 @@ def documented_columns_exist(model: Model) -> Outcome:
         for it in model.columns
         if it.active
         and _is_absent(it.name, produced)
-        and fold(it.name) not in needed
+        and normalize_name(it.name) not in needed
         and not _may_be_in_a_branch(it.name, model)
     ]
 
@@ -76,7 +76,7 @@ def declared_types_hold(model: Model, project: Project) -> Outcome:
     """
     if not (model.raw_code and model.lineage and model.lineage.certainty == "exact"):
         return NOT_APPLICABLE
-    types = {fold(column.name): column.type for column in model.lineage.columns}
+    types = {normalize_name(column.name): column.type for column in model.lineage.columns}
     return [
         RuleViolation(
             f"Column '{it.name}' is declared {it.data_type}, but is {actual}. Cast "
@@ -85,7 +85,7 @@ def declared_types_hold(model: Model, project: Project) -> Outcome:
         )
         for it in model.columns
         if it.data_type
-        and (actual := types.get(fold(it.name)))
+        and (actual := types.get(normalize_name(it.name)))
         and _differ(it.data_type, actual, project.adapter)
     ]
 
@@ -158,7 +158,7 @@ def tables_are_referenced(model: Model) -> Outcome:
     return [
         RuleViolation(f"The table {name} is hard-coded. Use ref() or source().", key=name)
         for name in model.lineage.hard_coded
-        if fold(name.rpartition(".")[2]) in code
+        if normalize_name(name.rpartition(".")[2]) in code
     ]
 
 
@@ -214,7 +214,7 @@ def source_columns_are_read(source: Source, project: Project) -> Outcome:
         RuleViolation(f"Column '{it.name}' is read by nothing. Use it, or drop its entry.", it.name)
         for it in source.columns
         if it.active
-        and (name := fold(it.name).partition(".")[0]) not in needed
+        and (name := normalize_name(it.name).partition(".")[0]) not in needed
         and not (graph.readers(ref := (source.unique_id, name)) or graph.down(ref))
     ]
 
@@ -239,18 +239,23 @@ def columns_have_lineage(model: Model, exempt: Regex = "") -> Outcome:
 def _produced(model: Model) -> dict[str, str] | None:
     """The columns by folded name, where all are known."""
     if model.lineage and model.lineage.is_complete:
-        return {fold(column.name): column.name for column in model.lineage.columns}
+        return {normalize_name(column.name): column.name for column in model.lineage.columns}
     return None
 
 
 def _is_absent(name: str, produced: dict[str, str]) -> bool:
     """A dotted name is a field of a struct."""
-    return fold(name) not in produced and fold(name).partition(".")[0] not in produced
+    return (
+        normalize_name(name) not in produced
+        and normalize_name(name).partition(".")[0] not in produced
+    )
 
 
 def _may_be_in_a_branch(name: str, model: Model) -> bool:
     branches = re.search(_BRANCHES, model.raw_code or "")
-    return bool(branches and re.search(rf"{_ANY_NAME}|\b{re.escape(fold(name))}\b", branches[0]))
+    return bool(
+        branches and re.search(rf"{_ANY_NAME}|\b{re.escape(normalize_name(name))}\b", branches[0])
+    )
 
 
 def _readers_name_columns(model: Model) -> bool:

@@ -4,7 +4,7 @@ import re
 from typing import Literal
 
 from lintage.lint import NOT_APPLICABLE, Outcome, Regex, RuleViolation, Severity, rule
-from lintage.model import Dataset, Model, Project, Test, UnitTest, fold
+from lintage.model import Dataset, Model, Project, Test, UnitTest, normalize_name
 from lintage.model.fields import all_columns
 from lintage.model.keys import tested_keys, unique_columns
 
@@ -92,14 +92,16 @@ def key_is_not_null(dataset: Dataset) -> Outcome:
     proofs = [it for it in dataset.all_tests if unique_columns(it)]
     if not proofs or any(it.type != "unique" for it in proofs):
         return NOT_APPLICABLE
-    filled = {fold(it.column_name or "") for it in dataset.all_tests if it.type == "not_null"}
+    filled = {
+        normalize_name(it.column_name or "") for it in dataset.all_tests if it.type == "not_null"
+    }
     filled |= {
-        fold(column.name)
+        normalize_name(column.name)
         for column in dataset.columns
         if any(it.type == "not_null" for it in column.constraints)
     }
     names = [it.column_name or "" for it in proofs]
-    if filled.isdisjoint(map(fold, names)):
+    if filled.isdisjoint(map(normalize_name, names)):
         return RuleViolation(f"Its key, {min(names)}, may be null. Add a not_null test.")
 
 

@@ -1,6 +1,6 @@
 """Waivers themselves: that each is still in date, and still needed."""
 
-from lintage.errors import unknown
+from lintage.errors import describe_unknown
 from lintage.lint import Outcome, RuleViolation, Severity, rule
 from lintage.model import Project, Subject
 from lintage.model.waivers import Waiver, Waivers
@@ -32,7 +32,9 @@ def is_needed(subject: Subject | Project, waivers: Waivers) -> Outcome:
         elif waiver.rule_ran:
             findings.append(_finding(waiver, "covers no finding. Remove it"))
         elif not any(map(waiver.names, known := waivers.known_rules())):
-            findings.append(_finding(waiver, f"names an {unknown('rule', waiver.rule, known)}"))
+            findings.append(
+                _finding(waiver, f"names an {describe_unknown('rule', waiver.rule, known)}")
+            )
     return findings
 
 

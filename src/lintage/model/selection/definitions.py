@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from lintage.errors import LintageError, unknown
+from lintage.errors import LintageError, describe_unknown
 from lintage.model import Project, Subject
 from lintage.model.selection.expressions import pick, union
 from lintage.model.selection.terms import term_from_definition
@@ -21,7 +21,7 @@ class Definitions:
     def named(self, name: str, depth: int = 0) -> set[Subject]:
         stated = self._project.named_selectors
         if name not in stated:
-            raise LintageError(unknown("selector", name, stated))
+            raise LintageError(describe_unknown("selector", name, stated))
         if name not in self._known:
             self._known[name] = None
             self._known[name] = self._defined(stated[name], name, depth)

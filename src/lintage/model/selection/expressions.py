@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from lintage.errors import NamesNothing, unknown
+from lintage.errors import NamesNothing, describe_unknown
 from lintage.model import Project, Subject, Test, UnitTest
 from lintage.model.graph import reachable
 from lintage.model.selection.methods import match
@@ -24,7 +24,7 @@ def _required(project: Project, text: str) -> set[Subject]:
     problem = f"the selector '{text}' names nothing"
     if term.method == "fqn":
         names = {subject.name for subject in project.subjects.values() if subject.fqn}
-        raise NamesNothing(f"{problem}: {unknown('name', term.value, names)}")
+        raise NamesNothing(f"{problem}: {describe_unknown('name', term.value, names)}")
     raise NamesNothing(f"{problem}.")
 
 

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 from urllib.parse import unquote
 
-from lintage.errors import LintageError, unknown
+from lintage.errors import LintageError, describe_unknown
 from lintage.model import Dataset, Macro, Model, Project, Resource, Source, Subject, Test
 from lintage.model.selection.terms import Term
 from lintage.model.teams import teams_of
@@ -37,7 +37,7 @@ def _match(project: Project, term: Term) -> list[Subject]:
         matches = _team(project, term.value)
     elif term.method not in _METHODS:
         known = [*_METHODS, "config", "state", "team"]
-        raise LintageError(unknown("selector method", term.method, known))
+        raise LintageError(describe_unknown("selector method", term.method, known))
     elif (method, term.value) == ("package", "this"):
         matches = _package(project.name)
     else:
@@ -155,7 +155,7 @@ def _state(project: Project, value: str) -> Matcher:
     if project.states is None:
         raise LintageError(f"'state:{value}' needs --state, with an earlier manifest.")
     if value not in project.states:
-        raise LintageError(unknown("state", value, project.states))
+        raise LintageError(describe_unknown("state", value, project.states))
     ids = project.states[value]
     return lambda subject: subject.unique_id in ids
 
@@ -174,7 +174,7 @@ def _team(project: Project, value: str) -> Matcher:
 def _version(value: str) -> Matcher:
     states = ("latest", "prerelease", "old", "none")
     if value not in states:
-        raise LintageError(unknown("version selector", value, states))
+        raise LintageError(describe_unknown("version selector", value, states))
     return lambda subject: isinstance(subject, Model) and _version_state(subject) == value
 
 

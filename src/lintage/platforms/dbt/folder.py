@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from lintage.errors import LintageError
-from lintage.files import composed, folders_upward, read_text, short_path, unreadable
+from lintage.files import folders_upward, normalize_accents, read_text, short_path, unreadable
 from lintage.model import Project
 
 PROJECT_FILE = "dbt_project.yml"
@@ -52,9 +52,9 @@ class DbtFolder:
         path = short_path(os.path.join(self.path, PROJECT_FILE))
         if not os.path.isfile(path):
             return {}
-        from lintage.files.yaml import load, stripped
+        from lintage.files.yaml import load, strip_like_dbt
 
-        document = load(path, stripped(read_text(path)), notes=self.notes)
+        document = load(path, strip_like_dbt(read_text(path)), notes=self.notes)
         if not isinstance(document, dict):
             raise LintageError(f"{path}: line 1: expected dbt's settings, such as `name: shop`.")
         return document
@@ -77,7 +77,7 @@ class DbtFolder:
 
     def ignores(self, name: str) -> bool:
         """Whether .dbtignore hides the file from dbt. The last pattern that matches decides."""
-        name = composed(name)
+        name = normalize_accents(name)
         return next((hides for it, hides in reversed(self._ignored) if it.match(name)), False)
 
     @cached_property
@@ -111,8 +111,8 @@ class DbtFolder:
             it for it in own if it not in times and not os.path.exists(os.path.join(self.path, it))
         ]
         if gone and times:
-            present = set(map(composed, times))
-            gone = [it for it in gone if composed(it) not in present]
+            present = set(map(normalize_accents, times))
+            gone = [it for it in gone if normalize_accents(it) not in present]
         return [*(name for name, time in times.items() if time > written), *(gone if times else ())]
 
     def files(self) -> Iterator[tuple[str, float]]:

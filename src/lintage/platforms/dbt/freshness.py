@@ -12,7 +12,7 @@ from msgspec import Struct
 
 from lintage.errors import LintageError
 from lintage.files import read_bytes
-from lintage.model import Dataset, Project, fold
+from lintage.model import Dataset, Project, normalize_name
 from lintage.platforms.dbt.artifact import Artifact
 from lintage.platforms.dbt.parsed_files import ChangedFile, file_key, parsed_among
 
@@ -136,7 +136,7 @@ class _Parse:
             # A version may leave out some of its model's columns.
             if (entry := entries.get(entry_key(dataset))) and not dataset.get("version"):
                 listed = {name for name in columns_in(entry, dataset) if "{" not in name}
-                if listed - {fold(column.name) for column in dataset.columns}:
+                if listed - {normalize_name(column.name) for column in dataset.columns}:
                     return True
         return False
 

@@ -8,7 +8,7 @@ from typing import Any
 from msgspec import ValidationError
 from msgspec.json import Decoder
 
-from lintage.errors import LintageError, unknown
+from lintage.errors import LintageError, describe_unknown
 from lintage.model import (
     Exposure,
     Metric,
@@ -52,7 +52,7 @@ def read_manifest(path: str, packages: Collection[str] = (), *, mapped: bool = F
     if packages:
         known = _package_names(manifest)
         for name in set(packages) - known:
-            raise LintageError(f"{path}: {unknown('package', name, known)}")
+            raise LintageError(f"{path}: {describe_unknown('package', name, known)}")
     judged = frozenset({root, *packages})
 
     origin = ManifestOrigin(artifact, manifest)

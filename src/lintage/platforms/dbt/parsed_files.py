@@ -6,7 +6,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from lintage.files import composed
+from lintage.files import normalize_accents
 from lintage.platforms.dbt.folder import PROJECT_FILE, DbtFolder
 
 # A `node` file is one model, seed or singular test. A `blocks` file holds macros or snapshots.
@@ -43,7 +43,7 @@ def file_key(package: str, name: str) -> tuple[str, str]:
     """`name` may start with its own package, as a patch_path does."""
     stated, _, name = name.rpartition("://")
     name = os.path.normpath(name.replace("\\", "/"))
-    return stated or package, composed(name)
+    return stated or package, normalize_accents(name)
 
 
 def parsed_among(paths: Collection[str], package: str, folder: str) -> Iterator[ChangedFile]:

@@ -21,9 +21,9 @@ class DbtPlaces(Places):
         return f"{self._packages_folder}/{subject.package_name}/{path}"
 
     def _yaml_text(self, path: str) -> str:
-        from lintage.files.yaml import stripped
+        from lintage.files.yaml import strip_like_dbt
 
-        return stripped(super()._yaml_text(path))
+        return strip_like_dbt(super()._yaml_text(path))
 
     @cached_property
     def _packages_folder(self) -> str:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from lintage.errors import LintageError, missing_extra, unknown
+from lintage.errors import LintageError, describe_unknown, missing_extra
 from lintage.files import short_path
 from lintage.files.urls import is_url, scrub, secrets_in
 from lintage.files.yaml import read_yaml
@@ -79,12 +79,12 @@ def _output(profiles: Any, profile: str | None, target: str | None) -> dict[str,
         raise LintageError("the project names no profile. Set one in dbt_project.yml.")
     profiles = _mapping(profiles, "the file")
     if (name := str(name)) not in profiles:
-        raise LintageError(unknown("profile", name, profiles.keys() - {"config"}))
+        raise LintageError(describe_unknown("profile", name, profiles.keys() - {"config"}))
     chosen = _mapping(profiles[name], f"profile '{name}'")
     outputs = _mapping(chosen.get("outputs"), f"'outputs' of profile '{name}'")
     target = target or _setting("TARGET") or str(_render(chosen.get("target", "default"), "target"))
     if target not in outputs:
-        raise LintageError(f"profile '{name}': {unknown('target', target, outputs)}")
+        raise LintageError(f"profile '{name}': {describe_unknown('target', target, outputs)}")
     output = _mapping(outputs[target], f"target '{target}'")
     return {key: _render(value, f"{name}.{target}.{key}") for key, value in output.items()}
 
@@ -98,7 +98,9 @@ def _mapping(value: Any, what: str) -> dict[str, Any]:
 def _connection(output: dict[str, Any], project_folder: str, secrets: set[str]) -> Connection:
     engine = str(output.pop("type", ""))
     if engine not in ENGINES:
-        problem = unknown("warehouse type", engine, ENGINES) if engine else "no 'type' is given."
+        problem = (
+            describe_unknown("warehouse type", engine, ENGINES) if engine else "no 'type' is given."
+        )
         raise LintageError(problem)
     aliases = _ALIASES.get(engine, {})
     options = {aliases.get(key, key): it for key, it in output.items() if it not in (None, "")}

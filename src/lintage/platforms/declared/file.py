@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from lintage.errors import LintageError, unknown
-from lintage.files import composed, read_text, typed_yaml
+from lintage.errors import LintageError, describe_unknown
+from lintage.files import normalize_accents, read_text, typed_yaml
 from lintage.model import (
     Column,
     Dataset,
@@ -19,7 +19,7 @@ from lintage.model import (
     Platform,
     Project,
     Source,
-    fold,
+    normalize_name,
 )
 from lintage.model.keys import names_in
 from lintage.platforms.declared import schema
@@ -125,7 +125,9 @@ class _Reader:
         for it in _column_entries(entry):
             column = Column(it.name, it.description, it.type, it.meta, list(it.tags), [], dataset)
             column.active = it.active
-            earlier = self._columns.setdefault(f"{_key(entry.name)}.{_key(fold(it.name))}", column)
+            earlier = self._columns.setdefault(
+                f"{_key(entry.name)}.{_key(normalize_name(it.name))}", column
+            )
             if earlier is not column and earlier.name == it.name:
                 with self._at(entry.columns):
                     raise LintageError(f"'{entry.name}' lists the column '{it.name}' twice.")
@@ -197,7 +199,9 @@ class _Reader:
                 for side in (join.left, join.right):
                     if _key(side) not in inputs:
                         with self._at(join):
-                            raise LintageError(f"a join names an {unknown('input', side, inputs)}")
+                            raise LintageError(
+                                f"a join names an {describe_unknown('input', side, inputs)}"
+                            )
                 sides = inputs[_key(join.left)], inputs[_key(join.right)]
                 model.joins.append(Join(*sides, join.type, bool((join.condition or "").strip())))
         for column, stated in zip(model.columns, _column_entries(entry), strict=True):
@@ -207,22 +211,24 @@ class _Reader:
     def _source(self, name: str) -> Source:
         source = self._datasets.get(_key(name))
         if not isinstance(source, Source):
-            raise LintageError(unknown("source", name, [it.name for it in self._file.sources]))
+            raise LintageError(
+                describe_unknown("source", name, [it.name for it in self._file.sources])
+            )
         return source
 
     def _column(self, reference: str) -> Column:
         table, _, name = reference.rpartition(".")
-        if column := self._columns.get(f"{_key(table)}.{_key(fold(name))}"):
+        if column := self._columns.get(f"{_key(table)}.{_key(normalize_name(name))}"):
             return column
         dataset = self._datasets.get(_key(table))
         if dataset is None or dataset.columns:
-            raise LintageError(unknown("column", reference, self._columns))
+            raise LintageError(describe_unknown("column", reference, self._columns))
         return Column(name, dataset=dataset)
 
 
 def _key(name: str) -> str:
     """Names are matched whatever their letter case, as most warehouses match them."""
-    return composed(name).lower()
+    return normalize_accents(name).lower()
 
 
 def _column_entries(entry: schema.Dataset) -> list[schema.Column]:

@@ -2,7 +2,7 @@
 
 from lintage.lint import NOT_APPLICABLE, Outcome, RuleViolation, rule
 from lintage.lint.rules.health import doubtful_entry, untidy_entry
-from lintage.model import Column, Model, Project, fold
+from lintage.model import Column, Model, Project, normalize_name
 from lintage.model.design import ROLES
 
 _CHOICES = ", ".join(ROLES)
@@ -111,8 +111,10 @@ def core_entity_key_is_its_own(model: Model, project: Project) -> Outcome:
 
 
 def _has_key(model: Model) -> bool:
-    active = {fold(column.name): column.active for column in model.columns}
-    return any(active.get(fold(it), not model.all_columns_declared) for it in model.business_key)
+    active = {normalize_name(column.name): column.active for column in model.columns}
+    return any(
+        active.get(normalize_name(it), not model.all_columns_declared) for it in model.business_key
+    )
 
 
 def _rival_entities(project: Project) -> dict[Model, Model]:
@@ -121,12 +123,12 @@ def _rival_entities(project: Project) -> dict[Model, Model]:
     for model in project.models:
         if model.role != "core_entity" or not model.active:
             continue
-        columns = {fold(column.name): column for column in model.columns}
+        columns = {normalize_name(column.name): column for column in model.columns}
         identity: set[tuple[object, str]] = set()
-        for name in map(fold, model.business_key):
+        for name in map(normalize_name, model.business_key):
             if name in columns and columns[name].parents:
                 root = _root(columns[name], roots)
-                identity.add((root.dataset, fold(root.name)))
+                identity.add((root.dataset, normalize_name(root.name)))
             else:
                 identity.add((model if name in _GENERIC_KEYS else None, name))
         claims.setdefault(frozenset(identity), []).append(model)

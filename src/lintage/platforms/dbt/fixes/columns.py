@@ -5,7 +5,7 @@ import posixpath
 import re
 
 from lintage.files.yaml_edit.document import Unsafe
-from lintage.model import Dataset, Snapshot, Source, fold
+from lintage.model import Dataset, Snapshot, Source, normalize_name
 from lintage.model.lineage import TracedColumn
 from lintage.platforms.dbt.fixes.entry import Entry, is_templated, listed_columns
 from lintage.platforms.dbt.fixes.plan import OUTDATED, Plan
@@ -28,20 +28,20 @@ def add_columns(plan: Plan, entry: Entry) -> None:
     # A dotted name is a field of a struct, and stands for it.
     known = {*declared, *(it.partition(".")[0] for it in declared)}
     if isinstance(dataset, Snapshot):  # No rule asks anyone to describe these.
-        known.update(map(fold, snapshot_columns(dataset)))
-    if not (missing := [it for it in columns if fold(it.name) not in known]):
+        known.update(map(normalize_name, snapshot_columns(dataset)))
+    if not (missing := [it for it in columns if normalize_name(it.name) not in known]):
         return
     excluded, has_contract = listed_columns(entry.node), entry.has_contract
     names = _Names(plan, dataset)
     for column in missing:
-        if fold(column.name) in known:
+        if normalize_name(column.name) in known:
             continue
-        known.add(fold(column.name))
+        known.add(normalize_name(column.name))
         item = names.item(column.name)
         with plan.trying("column", entry.document, dataset.display_name, str(item["name"])):
-            if is_templated(column.name) or not fold(column.name):
+            if is_templated(column.name) or not normalize_name(column.name):
                 raise Unsafe("dbt would not read its name as it is")
-            if fold(column.name) in excluded:
+            if normalize_name(column.name) in excluded:
                 raise Unsafe("the version leaves it out, though it has it")
             if has_contract:
                 if not column.type or column.type.lower() in _NOT_TYPES:

@@ -7,10 +7,10 @@ from yaml import Node, ScalarNode
 
 from lintage.files.yaml_edit.document import Document, Unsafe
 from lintage.files.yaml_edit.nodes import new, same
-from lintage.files.yaml_nodes import at, children, is_blank, pairs_of, text_of, texts_of
-from lintage.model import Column, Dataset, Subject, fold
+from lintage.files.yaml_nodes import children, is_blank, pairs_of, text_of, texts_of, value_at
+from lintage.model import Column, Dataset, Subject, normalize_name
 from lintage.model.graph import components
-from lintage.model.pii import marked
+from lintage.model.pii import is_marked
 from lintage.platforms.dbt.fixes.entry import Entry, is_templated
 from lintage.platforms.dbt.fixes.plan import Plan
 
@@ -47,8 +47,8 @@ class Copies:
     def add_to(self, entry: Entry) -> None:
         plan, document, dataset = self._plan, entry.document, entry.dataset
         for name, column in entry.columns().items():
-            key, label = (dataset.unique_id, name), text_of(at(column, "name"))
-            if key in self._descriptions and is_blank(at(column, "description")):
+            key, label = (dataset.unique_id, name), text_of(value_at(column, "name"))
+            if key in self._descriptions and is_blank(value_at(column, "description")):
                 with plan.trying("description", document, dataset.display_name, label):
                     fact = self._agreed(self._descriptions, entry, name, column)
                     document.put(column, ["description"], fact.copy(), after="name")
@@ -75,19 +75,19 @@ class Copies:
             if column.copied and len(column.parents) == 1:
                 [(parent, name)] = column.parents
                 for facts in (self._descriptions, self._marks):
-                    if fact := facts.get((parent, fold(name))):
-                        facts[dataset.unique_id, fold(column.name)] = fact
+                    if fact := facts.get((parent, normalize_name(name))):
+                        facts[dataset.unique_id, normalize_name(column.name)] = fact
 
     def _read(self, dataset: Dataset) -> None:
         """What a column says itself takes the place of what it inherits."""
-        parsed = {fold(it.name): it for it in dataset.columns}
+        parsed = {normalize_name(it.name): it for it in dataset.columns}
         document, columns = None, {}
         if entry := self._plan.entries.get(dataset):
             document, columns = entry.document, entry.columns()
         elif dataset.package_name != self._plan.project.name:
             columns = {name: _as_nodes(it) for name, it in parsed.items()}
         for name, column in columns.items():
-            key, node = (dataset.unique_id, name), at(column, "description")
+            key, node = (dataset.unique_id, name), value_at(column, "description")
             text = text_of(node)
             if is_templated(text) and name in parsed:
                 text = parsed[name].description or text  # A doc block can be a placeholder too.
@@ -101,17 +101,17 @@ class Copies:
 
     def _mark_in(self, document: Document | None, column: Node) -> tuple[bool | None, _Fact | None]:
         """What `marked` says of the column, and what makes it say yes."""
-        markers, config = self._plan.project.pii_markers, at(column, "config")
-        meta = pairs_of(at(column, "meta")) | pairs_of(at(config, "meta"))
-        tags = texts_of(at(column, "tags")) + texts_of(at(config, "tags"))
+        markers, config = self._plan.project.pii_markers, value_at(column, "config")
+        meta = pairs_of(value_at(column, "meta")) | pairs_of(value_at(config, "meta"))
+        tags = texts_of(value_at(column, "tags")) + texts_of(value_at(config, "tags"))
         for key, node in meta.items():
             value = text_of(node) if isinstance(node, ScalarNode) else [True] * len(node.value)
-            if (says := marked(Column("", meta={key: value}), markers)) is not None:
+            if (says := is_marked(Column("", meta={key: value}), markers)) is not None:
                 return says, _Fact(node, document, key) if says else None
         for tag in tags:
-            if marked(Column("", tags=[tag]), markers):
+            if is_marked(Column("", tags=[tag]), markers):
                 return True, _Fact(new(tag))
-        return marked(Column("", tags=tags), markers) if tags else None, None
+        return is_marked(Column("", tags=tags), markers) if tags else None, None
 
 
 def _as_nodes(column: Column) -> Node:

@@ -5,7 +5,7 @@ import re
 from collections import Counter, defaultdict
 
 from lintage.files.yaml_edit.document import Document, Unsafe
-from lintage.files.yaml_nodes import at, named_items, text_of
+from lintage.files.yaml_nodes import named_items, text_of, value_at
 from lintage.model import Dataset, Model, Snapshot, Source
 from lintage.platforms.dbt.fixes.entry import Entry, is_templated
 from lintage.platforms.dbt.fixes.plan import OUTDATED, Plan
@@ -23,7 +23,9 @@ def find_entries(plan: Plan) -> None:
         if found and dataset.package_name == plan.project.name:
             document, node = found
             version = version_in(node, dataset)
-            is_versioned = at(node, "versions") or (isinstance(dataset, Model) and dataset.version)
+            is_versioned = value_at(node, "versions") or (
+                isinstance(dataset, Model) and dataset.version
+            )
             if version or not is_versioned:
                 plan.keep(Entry(dataset, document, node, version))
 
@@ -84,9 +86,9 @@ class _Homes:
             if is_templated(name)
         }
         self._version_files = {
-            text_of(at(version, "defined_in")) or f"{name}_v{number}"
+            text_of(value_at(version, "defined_in")) or f"{name}_v{number}"
             for (_, name), (_, node) in plan.files.entries.items()
-            for number, version in named_items(at(node, "versions"), "v")
+            for number, version in named_items(value_at(node, "versions"), "v")
         }
 
     def of(self, dataset: Dataset) -> Document:

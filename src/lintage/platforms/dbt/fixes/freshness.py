@@ -9,7 +9,7 @@ import re
 
 from lintage.errors import LintageError
 from lintage.files import read_text
-from lintage.files.yaml_nodes import at, text_of
+from lintage.files.yaml_nodes import text_of, value_at
 from lintage.model import Dataset, Macro, Model, Project, Seed, Snapshot, Subject
 from lintage.model.graph import reachable
 from lintage.model.jinja import tags
@@ -55,7 +55,7 @@ def _differs(dataset: Model | Snapshot | Seed, files: SchemaFiles) -> bool:
         block = rf"snapshot\s+{re.escape(dataset.name)}\s*-?%\}}\s*{re.escape(code)}\s*\{{%"
         return not re.search(block, _text(files, path))
     _, entry = files.entries.get(("snapshots", dataset.name), (None, None))
-    return text_of(at(entry, "relation")).strip() not in code
+    return text_of(value_at(entry, "relation")).strip() not in code
 
 
 def _text(files: SchemaFiles, path: str) -> str:

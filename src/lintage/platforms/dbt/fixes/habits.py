@@ -9,7 +9,7 @@ from yaml import MappingNode, Node
 
 from lintage.files.yaml_edit.document import Document
 from lintage.files.yaml_edit.layout import Layout
-from lintage.files.yaml_nodes import at, is_blank, items_of, pairs_of, text_of
+from lintage.files.yaml_nodes import is_blank, items_of, pairs_of, text_of, value_at
 from lintage.platforms.dbt.fixes.entry import TEST_KEYS
 from lintage.platforms.dbt.fixes.schema_files import SchemaFiles
 from lintage.platforms.dbt.origin import ManifestOrigin
@@ -42,7 +42,7 @@ class Habits:
 
     def tests_key(self, document: Document, holder: Node) -> str:
         for key in TEST_KEYS:
-            if at(holder, key):
+            if value_at(holder, key):
                 return key
         old = self._dbt < (1, 8) or self._prefers(document, "tests", "data_tests")
         return "tests" if old else "data_tests"
@@ -55,10 +55,10 @@ class Habits:
 
     def keys_to(self, document: Document, column: Node, key: str) -> list[str]:
         """The way to a column's `meta` or `tags`."""
-        if not is_blank(at(column, "config", key)):
+        if not is_blank(value_at(column, "config", key)):
             return ["config", key]
         old = self._dbt < (1, 10) or (self._dbt < (2,) and self._prefers(document, "top", "config"))
-        return [key] if old or at(column, key) else ["config", key]
+        return [key] if old or value_at(column, key) else ["config", key]
 
     @property
     def upper_case(self) -> bool:
@@ -66,7 +66,7 @@ class Habits:
 
     @cached_property
     def states_version(self) -> bool:
-        stating = sum(at(it.root, "version") is not None for it in self._documents)
+        stating = sum(value_at(it.root, "version") is not None for it in self._documents)
         return self._dbt < (1, 5) or 2 * stating > len(self._documents)
 
     @cached_property
@@ -90,9 +90,9 @@ class Habits:
 
     @staticmethod
     def _count(entry: Node, counts: Counter[str]) -> None:
-        columns = items_of(at(entry, "columns"))
+        columns = items_of(value_at(entry, "columns"))
         for column in columns:
-            counts["upper" if text_of(at(column, "name")).isupper() else "lower"] += 1
+            counts["upper" if text_of(value_at(column, "name")).isupper() else "lower"] += 1
         for holder in (entry, *columns):
             pairs = pairs_of(holder)
             if holder is not entry:

@@ -3,8 +3,8 @@
 from yaml import Node
 
 from lintage.files.yaml_edit.document import Unsafe
-from lintage.files.yaml_nodes import at, text_of
-from lintage.model import fold
+from lintage.files.yaml_nodes import text_of, value_at
+from lintage.model import normalize_name
 from lintage.model.keys import primary_key, tested_keys
 from lintage.platforms.dbt.fixes.entry import Entry, has_tests, is_templated
 from lintage.platforms.dbt.fixes.plan import Plan
@@ -21,7 +21,7 @@ _NOT_SHARED = "its versions share their tests, and not their key"
 def add_key_test(plan: Plan, entry: Entry) -> None:
     written = entry.as_written()
     key = primary_key(written) or _merge_key(plan, entry)
-    names = set(map(fold, key))
+    names = set(map(normalize_name, key))
     if not key or any(tested <= names for tested in tested_keys(written)):
         return
     document, columns = entry.document, entry.columns()
@@ -29,10 +29,12 @@ def add_key_test(plan: Plan, entry: Entry) -> None:
         if any(map(is_templated, key)) or not names <= columns.keys():
             raise Unsafe("the key is not among the declared columns")
         if (lineage := plan.lineage(entry.dataset)) and lineage.is_complete:
-            for name in names - {fold(it.name) for it in lineage.columns}:
+            for name in names - {normalize_name(it.name) for it in lineage.columns}:
                 raise Unsafe(f"the query does not produce '{name}'")
         if len(names) > 1:
-            test = _compound_test(plan, entry, [_in_sql(plan, it, columns[fold(it)]) for it in key])
+            test = _compound_test(
+                plan, entry, [_in_sql(plan, it, columns[normalize_name(it)]) for it in key]
+            )
             holder = _holder(plan, entry, names)
             document.append(holder, [plan.habits.tests_key(document, holder)], test)
         else:
@@ -54,7 +56,10 @@ def _merge_key(plan: Plan, entry: Entry) -> list[str]:
 
 
 def _has_key(plan: Plan, entry: Entry, names: set[str]) -> bool:
-    return set(map(fold, primary_key(entry.as_written()) or _merge_key(plan, entry))) == names
+    return (
+        set(map(normalize_name, primary_key(entry.as_written()) or _merge_key(plan, entry)))
+        == names
+    )
 
 
 def _holder(plan: Plan, entry: Entry, names: set[str]) -> Node:
@@ -70,10 +75,10 @@ def _holder(plan: Plan, entry: Entry, names: set[str]) -> Node:
 
 def _in_sql(plan: Plan, name: str, column: Node) -> str:
     """These tests put their arguments into SQL as they are."""
-    if text_of(at(column, "quote")).lower() != "true":
+    if text_of(value_at(column, "quote")).lower() != "true":
         return name
     mark = "`" if plan.project.adapter in ("bigquery", "databricks", "spark") else '"'
-    return f"{mark}{text_of(at(column, 'name'))}{mark}"
+    return f"{mark}{text_of(value_at(column, 'name'))}{mark}"
 
 
 def _compound_test(plan: Plan, entry: Entry, key: list[str]) -> dict[str, object]:

@@ -7,7 +7,7 @@ from functools import cache
 from yaml import Node
 
 from lintage.files.yaml_edit.document import Document, Unsafe
-from lintage.files.yaml_nodes import at, items_of
+from lintage.files.yaml_nodes import items_of, value_at
 from lintage.model import Dataset, Project
 from lintage.model.lineage import Lineage
 from lintage.platforms.dbt.fixes.entry import Entry
@@ -39,13 +39,13 @@ class Plan:
     def versions(self, entry: Entry) -> list[Entry]:
         """Every version of its model. Raises `Unsafe` if nothing is known of one."""
         versions = self._sharing[entry.node]
-        if len(versions) < len(items_of(at(entry.node, "versions"))):
+        if len(versions) < len(items_of(value_at(entry.node, "versions"))):
             raise Unsafe("it is shared with a version that is disabled, or not in the manifest")
         return versions
 
     def sharing(self, entry: Entry, name: str, column: Node) -> list[Entry]:
         """The versions for which this YAML describes the column."""
-        if entry.version is None or column in items_of(at(entry.version, "columns")):
+        if entry.version is None or column in items_of(value_at(entry.version, "columns")):
             return [entry]
         return [it for it in self.versions(entry) if self._columns(it).get(name) is column]
 

@@ -7,8 +7,8 @@ from functools import cache, partial
 from yaml import Node
 
 from lintage.files.yaml_edit.document import Unsafe
-from lintage.files.yaml_nodes import at, is_blank, items_of, named_items, text_of
-from lintage.model import Dataset, Project, Source, fold
+from lintage.files.yaml_nodes import is_blank, items_of, named_items, text_of, value_at
+from lintage.model import Dataset, Project, Source, normalize_name
 from lintage.model.keys import dependants, names_in
 from lintage.model.mentions import mentions
 from lintage.platforms.dbt.fixes.entry import Entry, has_tests, is_templated, listed_columns
@@ -26,14 +26,14 @@ def remove_columns(plan: Plan, entry: Entry, asked: bool) -> None:
         return
     own, shared = listed_columns(entry.own), listed_columns(entry.node)
     counts = Counter(
-        (node, fold(name))
+        (node, normalize_name(name))
         for node in {entry.own, entry.node}
-        for name, _ in named_items(at(node, "columns"))
+        for name, _ in named_items(value_at(node, "columns"))
     )
     needs, lacks = cache(partial(_needs, plan)), cache(lambda it: set(_absent(plan, it, stale)))
     for name in stale:
         column = columns[name]
-        label = text_of(at(column, "name")) or name
+        label = text_of(value_at(column, "name")) or name
         with plan.trying("stale column", entry.document, entry.dataset.display_name, label):
             if _is_guarded(column):
                 raise Unsafe(_GUARDED)
@@ -66,13 +66,13 @@ def remove_entries(plan: Plan, asked: bool) -> None:
     known = set(map(str.lower, names))
     for document in plan.files.documents.values():
         for section in ("models", "seeds"):
-            for name, node in list(named_items(at(document.root, section))):
-                if name.lower() in known or is_templated(name) or at(node, "versions"):
+            for name, node in list(named_items(value_at(document.root, section))):
+                if name.lower() in known or is_templated(name) or value_at(node, "versions"):
                     continue
                 with plan.trying("stale entry", document, name):
-                    if any(map(_is_guarded, [node, *items_of(at(node, "columns"))])):
+                    if any(map(_is_guarded, [node, *items_of(value_at(node, "columns"))])):
                         raise Unsafe(_GUARDED)
-                    if at(node, "config", "enabled"):
+                    if value_at(node, "config", "enabled"):
                         raise Unsafe("it may only be disabled")
                     if not asked:
                         raise Unsafe(_NOT_ASKED)
@@ -83,7 +83,7 @@ def _absent(plan: Plan, dataset: Dataset, names: list[str]) -> list[str]:
     lineage = plan.lineage(dataset)
     if not (lineage and lineage.is_complete):
         return []
-    produced = {fold(it.name) for it in lineage.columns}
+    produced = {normalize_name(it.name) for it in lineage.columns}
     doubted = plan.project.derived(_uncatalogued) if lineage.stars else set()
     return [
         name
@@ -97,7 +97,9 @@ def _uncatalogued(project: Project) -> set[str]:
     names: set[str] = set()
     for source in project.subjects.values():
         if isinstance(source, Source) and (built := source.catalog_columns):
-            names |= {fold(it.name) for it in source.columns} - {fold(it.name) for it in built}
+            names |= {normalize_name(it.name) for it in source.columns} - {
+                normalize_name(it.name) for it in built
+            }
     return names
 
 
@@ -106,7 +108,11 @@ def _needs(plan: Plan, entry: Entry) -> dict[str, str]:
     dataset, written = entry.dataset, entry.as_written()
     constraints = [*written.constraints, *(it for c in written.columns for it in c.constraints)]
     texts = [text for it in constraints for text in (it.expression or "", *(it.columns or ()))]
-    named = (*map(fold, texts), *names_in(" ".join(texts)), *mentions(plan.project, dataset))
+    named = (
+        *map(normalize_name, texts),
+        *names_in(" ".join(texts)),
+        *mentions(plan.project, dataset),
+    )
     return dict.fromkeys(named, _GUARDED) | {
         name: f"{next(iter(needs.values()))} is on it"
         for name, needs in (dependants(written) | dependants(dataset)).items()
@@ -119,4 +125,4 @@ def _chosen(entry: Entry) -> set[str]:
 
 
 def _is_guarded(node: Node) -> bool:
-    return has_tests(node) or not is_blank(at(node, "constraints"))
+    return has_tests(node) or not is_blank(value_at(node, "constraints"))
