@@ -2,9 +2,11 @@
 
 from datetime import UTC, datetime, timedelta
 
+import pytest
 import sqlglot
 
 from lintage.api import checks
+from lintage.app.views.forms import check_forms
 from lintage.checks.types import CHECK_TYPES
 from tests.checks.shop import write_run_results
 from tests.engines import engine  # noqa: F401
@@ -82,6 +84,7 @@ CASES = {
     "range": ({"column": "amount", "min": 1, "max": 8}, {"max": 7.5}),
     "mean": ({"column": "amount", "min": 3.6, "max": 3.7}, {"min": 3, "max": 3}),
     "median": ({"column": "amount", "min": 2, "max": 2}, {"min": 3, "max": 4}),
+    "sum": ({"column": "amount", "min": 11, "max": 11}, {"min": 12, "max": 20}),
     "relation": ({"column": "amount", "to": "codes"}, {"column": "id", "to_column": "amount"}),
     "build_status": ({}, {"select": "codes"}),
     "build_duration": ({"max": "61s"}, {"max": "59s"}),
@@ -116,3 +119,40 @@ def test_each_type_passes_and_fails(engine, tmp_path):  # noqa: F811
 
     wrong = [it for it in checks.run(suite).results if not it.check.endswith(it.status)]
     assert [(it.check, it.message) for it in wrong] == []
+
+
+def test_sums_are_exact_and_do_not_overflow(engine, tmp_path):  # noqa: F811
+    if engine.dialect == "snowflake":
+        pytest.skip("fakesnow adds every column as floats.")
+    suite, largest = open_suite(engine, tmp_path, ["amounts", "nothing"]), 2**63 - 1
+    rows = f"({largest}, 0.1, 0.5), ({largest}, 0.2, 0.25), (3, null, null)"
+    for statement in (
+        f"create table {engine.schema}.cf_amounts (n bigint, price decimal(9, 2), ratio double)",
+        f"insert into {engine.schema}.cf_amounts values {rows}",
+        f"create table {engine.schema}.cf_nothing (n bigint)",
+    ):
+        engine.execute(to_engine(statement, engine))
+    total = 2 * largest + 3
+    cases = {
+        "exact": ("passed", {"column": "n", "min": total, "max": total}),
+        "one over": ("failed", {"column": "n", "max": total - 1}),
+        "steady": ("passed", {"column": "n", "trend": "constant"}),
+        "decimals": ("passed", {"column": "price", "min": 0.3, "max": 0.3}),
+        "floats": ("passed", {"column": "ratio", "min": 0.75, "max": 0.75}),
+        "empty": ("not_applicable", {"select": "nothing", "column": "n", "min": 1}),
+    }
+    for name, (_, settings) in cases.items():
+        checks.add(suite, "sum", **{"select": "amounts", "name": name, **settings})
+    checks.run(suite)  # A trend needs an earlier value.
+    report = checks.run(suite)
+    assert report.errors == []
+    assert [result.status for result in report.results] == [status for status, _ in cases.values()]
+    assert report.results[0].message == "The sum of 'n' is 18,446,744,073,709,551,617."
+
+
+def test_a_sum_has_its_flags_and_its_form(shop, lintage):
+    add = ["checks", "add", "sum", "-s", "orders", "--column", "id", "--min", "2"]
+    assert lintage(*add, "--warehouse", shop.url).code == 0
+    assert shop.run().message == "The sum of 'id' is 1, under the minimum of 2."
+    forms = {form.type: form for form in check_forms()}
+    assert forms["sum"].fields == forms["mean"].fields

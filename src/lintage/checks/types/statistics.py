@@ -10,6 +10,9 @@ from lintage.checks.warehouses.measures import Measure, Reading
 from lintage.checks.warehouses.statements import SPARKS, Statements
 from lintage.checks.warehouses.tables import Table, Unreadable
 
+# For the engines whose sum of integers overflows at 64 bits.
+_WIDE_INTEGERS = {"bigquery": "BIGNUMERIC"} | dict.fromkeys(("trino", *SPARKS), "DECIMAL(38, 0)")
+
 
 class Statistic(Measure, frozen=True):
     column: str
@@ -71,3 +74,31 @@ class MedianCheck(StatisticCheck, tag="median"):
     """A column's median."""
 
     statistic = Median
+
+
+class Sum(Statistic, frozen=True):
+    """Integers and decimals are added exactly, since a float's sum depends on the rows' order."""
+
+    def expression(self, sql: Statements) -> str:
+        if sql.family(self.column) != "exact":
+            return f"SUM({sql.double(self.column)})"
+        column = sql.column(self.column)
+        if "int" in sql.types[self.column].lower() and sql.dialect in _WIDE_INTEGERS:
+            column = f"CAST({column} AS {_WIDE_INTEGERS[sql.dialect]})"
+        return f"SUM({column})"
+
+    def value(self, raw: Any) -> float | Unreadable:
+        is_whole = not isinstance(raw, float) and isfinite(raw) and raw == int(raw)
+        return int(raw) if is_whole else super().value(raw)
+
+
+class SumCheck(StatisticCheck, tag="sum"):
+    """A column's sum."""
+
+    statistic = Sum
+
+    def hold(self, what: str, value: float, past: Past) -> Verdict:
+        verdict = super().hold(what, value, past)
+        # The bounds see the exact sum, but the history cannot hold an integer beyond 64 bits.
+        verdict.value = float(value)
+        return verdict
