@@ -50,9 +50,12 @@ def settings_of(kind: type[Struct]) -> dict[str, Setting]:
             found[field.name] = Setting(
                 field.name, field.required, held, meta.title, meta.description, **meta.extra
             )
-    names = [name for name in found if found[name].required]
-    names += [name for base in kind.__mro__ for name in vars(base).get("__annotations__", ())]
-    return {name: found[name] for name in names if name in found}
+
+    def place(name: str) -> int:
+        # The more bases have a field, the more general it is.
+        return 0 if found[name].required else sum(hasattr(base, name) for base in kind.__mro__)
+
+    return {name: found[name] for name in sorted(found, key=place)}
 
 
 _BOUND = "A number, a share such as 5%, a duration such as 6h, or a date."

@@ -12,15 +12,8 @@ import duckdb
 
 from lintage.checks.warehouses import csv_faults
 from lintage.checks.warehouses.base import ColumnRow, Warehouse, WarehouseError
-from lintage.checks.warehouses.datafiles import (
-    SUFFIXES,
-    Folder,
-    is_csv,
-    matching,
-    padded_reader,
-    reader,
-    summary,
-)
+from lintage.checks.warehouses.datafiles import SUFFIXES, is_csv, padded_reader, reader, summary
+from lintage.checks.warehouses.folders import Folder, matching
 from lintage.checks.warehouses.measures import Measure
 from lintage.checks.warehouses.quoting import identifier, literal
 from lintage.checks.warehouses.tables import Gone, Relation, Table, TableColumn, Unreadable, is_call
