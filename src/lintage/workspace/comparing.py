@@ -41,7 +41,9 @@ def compare(
     return DiffReport(
         base=old,
         project=head,
-        changes=sorted(comparison.changes, key=lambda it: (not it.breaking, it.inherited)),
+        changes=sorted(
+            comparison.changes, key=lambda change: (not change.breaking, change.inherited)
+        ),
         unjudged=comparison.unjudged,
         allowed={find_dataset(head, name).unique_id for name in allow_unjudged},
         critical_checks={check.name for check in checks if check.severity == "critical"},

@@ -44,13 +44,14 @@ def init_project(
 ) -> Initialised:
     """Do what `lintage init` does."""
     stated = None if path is None else os.fspath(path)
-    found = locate(stated, ReadOptions(target_path, run_dbt_parse))
+    reader = locate(stated, ReadOptions(target_path, run_dbt_parse))
     # With no folder of its own, a project takes the working directory's settings.
-    folder = os.path.abspath(found.folder or ".")
-    target, pyproject = (short_path(os.path.join(folder, n)) for n in (FILE_NAME, "pyproject.toml"))
+    folder = os.path.abspath(reader.folder or ".")
+    target = short_path(os.path.join(folder, FILE_NAME))
+    pyproject = short_path(os.path.join(folder, "pyproject.toml"))
     if os.path.lexists(target) and not force:
         raise LintageError(f"{target} already exists. Add --force to replace it.")
-    displaced = _displaced(found, target, pyproject)
+    displaced = _displaced(reader, target, pyproject)
     if displaced and not force:
         raise LintageError(
             f"Lintage already reads {_named(displaced)}, and a new {target} would take its place. "
@@ -61,7 +62,7 @@ def init_project(
     trimmed = without_own_table(pyproject) if clashes else None
 
     with collector_paused():
-        project = found.read(as_tuple(packages) or found.main_packages())
+        project = reader.read(as_tuple(packages) or reader.main_packages())
         seen = survey(project)
     replace_file(target, starter_text(seen).encode())
     notes = list(project.notes)
@@ -70,17 +71,22 @@ def init_project(
         notes.append(f"[tool.lintage] was removed from {pyproject}.")
     elif displaced:
         notes.append(f"Lintage no longer reads {_named(displaced)} for this project.")
-    elif any(os.path.exists(os.path.join(folder, RULES_MODULE + e)) for e in ("", ".py")):
+    elif _has_dbt_score_rules(folder):
         notes.append(f'To score as dbt-score does, add preset = "{DBT_SCORE}".')
     return Initialised(target, seen, notes)
 
 
-def _displaced(found: Reader, target: str, pyproject: str) -> SettingsFile | None:
+def _displaced(reader: Reader, target: str, pyproject: str) -> SettingsFile | None:
     """The settings, other than `target` itself, that apply now."""
     if os.path.lexists(target):
         beside = os.path.isfile(pyproject) and read_settings_file(pyproject, TOOLS[:1])
         return beside or None
-    return find_settings_file(found.folder, TOOLS)
+    return find_settings_file(reader.folder, TOOLS)
+
+
+def _has_dbt_score_rules(folder: str) -> bool:
+    module = os.path.join(folder, RULES_MODULE)
+    return os.path.exists(module) or os.path.exists(f"{module}.py")
 
 
 def _named(file: SettingsFile) -> str:

@@ -16,7 +16,7 @@ _SOURCES = (".sql", ".yml", ".yaml", ".md", ".csv")
 
 
 class Watch:
-    """In a large project, a change to a source file may be noticed some seconds late."""
+    """Tells whether any of some files has changed. Among thousands, it may be seconds late."""
 
     def __init__(self, list_files: Callable[[], list[str]]) -> None:
         self._list_files = list_files
