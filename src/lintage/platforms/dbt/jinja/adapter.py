@@ -12,7 +12,7 @@ from lintage.platforms.dbt.jinja.relations import Column, Columns, Relation, Rel
 
 
 class _NoRows:
-    """A query's result, or any part of one."""
+    """An empty stand-in for a query's result, or for any part of one."""
 
     def __getitem__(self, key: object) -> "_NoRows":
         return self
@@ -35,14 +35,18 @@ class Adapter:
         self,
         name: str,
         parents: Parents,
-        own: Parent,
+        this: Parent,
         dispatch: Callable[[str, str | None], BoundMacro],
     ) -> None:
-        self._name, self._parents, self._own, self._dispatch = name, parents, own, dispatch
-        self.Relation, self.Column = Relations(name), Columns(name)
+        self._name = name
+        self._parents = parents
+        self._this = this
+        self._dispatch = dispatch
+        self.Relation = Relations(name)
+        self.Column = Columns(name)
 
     def __getitem__(self, name: str) -> _NoRows:
-        """Jinja comes here for whatever is not defined below."""
+        """Stand in for any method that is not defined below. Jinja falls back to this."""
         doubt(f"it asks the warehouse, through adapter.{name}")
         return _NoRows()
 
@@ -60,8 +64,8 @@ class Adapter:
         return _NoRows(), _NoRows()
 
     def get_relation(self, database: Any, schema: Any, identifier: Any) -> Relation | None:
-        if _is_at(self._own, database, schema, identifier):
-            return None  # It is the full build that is rendered.
+        if _is_at(self._this, database, schema, identifier):
+            return None  # A full build is rendered, so the model's own table does not exist yet.
         link = self._find(database, schema, identifier)
         if link is None or not self._parents.known[link].complete:
             doubt(f"it asks the warehouse whether {identifier} exists")
@@ -72,17 +76,18 @@ class Adapter:
         return relation
 
     def get_columns_in_relation(self, relation: Any) -> list[Column]:
-        link = None
+        known = self._parents.known
         if isinstance(relation, Relation):
             link = self._find(relation.database, relation.schema, relation.identifier)
         else:
-            known = self._parents.known
-            link = next((it for it in known if known[it].relation_name == relation), None)
-        parent = self._parents.known[link] if link else None
-        if not (parent and parent.complete):
-            name = getattr(relation, "identifier", relation)
-            doubt(f"it asks the warehouse for the columns of {name}")
-        return [Column(self._name, *it) for it in parent.columns] if parent else []
+            link = next((link for link in known if known[link].relation_name == relation), None)
+        parent = known[link] if link else None
+        if parent is None or not parent.complete:
+            table = getattr(relation, "identifier", relation)
+            doubt(f"it asks the warehouse for the columns of {table}")
+        if parent is None:
+            return []
+        return [Column(self._name, name, dtype) for name, dtype in parent.columns]
 
     def _find(self, database: Any, schema: Any, identifier: Any) -> Link | None:
         known = self._parents.known
@@ -100,5 +105,6 @@ class Adapter:
 
 
 def _is_at(parent: Parent, *path: Any) -> bool:
-    where = parent.database, parent.schema, parent.identifier
-    return [str(it).lower() for it in where] == [str(it).lower() for it in path]
+    """Whether the parent has this database, schema and identifier, in any letter case."""
+    parent_path = parent.database, parent.schema, parent.identifier
+    return [str(part).lower() for part in parent_path] == [str(part).lower() for part in path]

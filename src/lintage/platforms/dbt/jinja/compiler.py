@@ -8,7 +8,8 @@ from lintage.platforms.dbt.jinja.inputs import Library
 from lintage.platforms.dbt.jinja.limits import RenderError
 from lintage.platforms.dbt.jinja.sandbox import Sandbox
 
-# Under its own name, a macro that calls itself would bypass what catches `return()`.
+# Every macro is compiled under this name. Under its own, a macro that calls itself would bypass
+# `BoundMacro`, which catches `return()`.
 MACRO_NAME = "dbt_macro"
 
 
@@ -24,7 +25,8 @@ class Compiler:
         name = unique_id.rpartition(".")[2]
         for node in tree.body:
             if isinstance(node, nodes.Macro) and node.name == name:
-                node.name, tree.body = MACRO_NAME, [node]
+                node.name = MACRO_NAME
+                tree.body = [node]
                 return self._sandbox.build(tree)
         raise RenderError(f"it calls the macro '{name}', whose code the manifest lacks")
 
@@ -33,28 +35,31 @@ class Compiler:
         if "config" in code:
             _drop_config(tree)
         if "env_var" in code:
-            _drop_unread(tree)
+            _drop_unused_env_vars(tree)
         return self._sandbox.build(tree)
 
 
 def _drop_config(tree: nodes.Template) -> None:
-    """`config()` writes no SQL, so what only it reads must raise no doubt."""
+    """Remove calls to `config()`. They write no SQL, so their arguments must raise no doubt."""
     for output in list(tree.find_all(nodes.Output)):
         output.nodes = [
-            nodes.TemplateData("") if _calls(it, "config") else it for it in output.nodes
+            nodes.TemplateData("") if _calls(node, "config") else node for node in output.nodes
         ]
 
 
-def _drop_unread(tree: nodes.Template) -> None:
-    """An environment variable may have been put in a name for `config()` alone."""
-    read = {it.name for it in tree.find_all(nodes.Name) if it.ctx == "load"}
-    tree.body = [
-        it
-        for it in tree.body
-        if not (isinstance(it, nodes.Assign) and _calls(it.node, "env_var"))
-        or not isinstance(it.target, nodes.Name)
-        or it.target.name in read
-    ]
+def _drop_unused_env_vars(tree: nodes.Template) -> None:
+    """Remove each `set name = env_var(...)` that nothing reads, as when only `config()` did."""
+    used = {node.name for node in tree.find_all(nodes.Name) if node.ctx == "load"}
+    tree.body = [node for node in tree.body if not _sets_unused_env_var(node, used)]
+
+
+def _sets_unused_env_var(node: nodes.Node, used: set[str]) -> bool:
+    return (
+        isinstance(node, nodes.Assign)
+        and _calls(node.node, "env_var")
+        and isinstance(node.target, nodes.Name)
+        and node.target.name not in used
+    )
 
 
 def _calls(node: nodes.Node, function: str) -> bool:

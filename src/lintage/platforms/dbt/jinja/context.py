@@ -20,7 +20,9 @@ from lintage.platforms.dbt.jinja.plain import Call, split
 from lintage.platforms.dbt.jinja.relations import relation_of
 from lintage.platforms.dbt.jinja.variables import Var
 
-_GRAPH = ("nodes", "sources", "exposures", "metrics", "groups", "semantic_models")
+_GRAPH_KEYS = ("nodes", "sources", "exposures", "metrics", "groups", "semantic_models")
+_STEPS_TO_LOAD_MACRO = 50
+_STEPS_TO_COMPILE_CHARACTER = 50  # Compiling costs far more than running.
 
 
 class Scope(Mapping[str, Any]):
@@ -33,17 +35,21 @@ class Scope(Mapping[str, Any]):
         compiler: Compiler,
         node: Node,
         parents: Sequence[Parent],
-        own: Parent,
+        this: Parent,
     ) -> None:
-        self._library, self._index, self._compiler = library, index, compiler
-        self._node, self._own = node, own
+        self._library = library
+        self._index = index
+        self._compiler = compiler
+        self._node = node
+        self._this = this
         self.parents = Parents(library, node, parents)
         self.var = Var(library, node.package, self.render)
         self._macros: dict[str, Callable[..., Any]] = {}
         self._names: dict[str, Any] = {"is_incremental": lambda: node.incremental}
 
     def render(self, code: str) -> str:
-        pieces, size = [], 0
+        pieces = []
+        size = 0
         for part in split(code):
             for piece in self._pieces(part):
                 pieces.append(piece)
@@ -66,6 +72,7 @@ class Scope(Mapping[str, Any]):
         if isinstance(part, str):
             yield part
         elif part.function and not self._macro_id(part.function):
+            # A literal `ref` or `source` that no macro overrides needs no compiling.
             yield str(getattr(self.parents, part.function)(*part.arguments))
         else:
             template = self._compiler.template(part.code)
@@ -88,10 +95,10 @@ class Scope(Mapping[str, Any]):
 
     def _load(self, unique_id: str) -> Callable[..., Any]:
         if unique_id not in self._macros:
-            spend(50)
+            spend(_STEPS_TO_LOAD_MACRO)
             template = self._compiler.macro(unique_id)
             context = self._context(template)
-            list(template.root_render_func(context))
+            list(template.root_render_func(context))  # Running the template defines the macro.
             self._macros[unique_id] = context.vars[MACRO_NAME]
         return self._macros[unique_id]
 
@@ -104,8 +111,9 @@ class Scope(Mapping[str, Any]):
 
     @cached_property
     def _provided(self) -> dict[str, Any]:
-        library, own = self._library, self._own
-        adapter = Adapter(library.adapter, self.parents, own, self._dispatch)
+        """The names that dbt provides and whose values depend on the model."""
+        library, this = self._library, self._this
+        adapter = Adapter(library.adapter, self.parents, this, self._dispatch)
         results: dict[str, Any] = {}
 
         def store_result(name: str, response: Any = None, agate_table: Any = None) -> str:
@@ -117,7 +125,7 @@ class Scope(Mapping[str, Any]):
             "source": self.parents.source,
             "var": self.var,
             "render": self._render_made,
-            "this": relation_of(library.adapter, own),
+            "this": relation_of(library.adapter, this),
             "model": _Record(self._record),
             "config": _Config(self._record.get("config") or {}),
             "target": self._target(),
@@ -126,9 +134,9 @@ class Scope(Mapping[str, Any]):
             "store_result": store_result,
             "load_result": lambda name: results.get(name),
             "project_name": library.project,
-            "database": own.database,
-            "schema": own.schema,
-            "graph": Guessed("graph", {}, {name: {} for name in _GRAPH}),
+            "database": this.database,
+            "schema": this.schema,
+            "graph": Guessed("graph", {}, {key: {} for key in _GRAPH_KEYS}),
         }
         return provided | {
             "builtins": FUNCTIONS | provided,
@@ -136,26 +144,35 @@ class Scope(Mapping[str, Any]):
         }
 
     def _render_made(self, code: str) -> str:
-        spend(len(code) * 50 if "{" in code else 0)  # Compiling is far dearer than running.
+        """dbt's `render()`, for code that a template made itself."""
+        spend(len(code) * _STEPS_TO_COMPILE_CHARACTER if "{" in code else 0)
         with deeper():
             return self.render(code)
 
     def _target(self) -> Guessed:
-        """No profile is read. The model's own place tells the rest, unless it was moved."""
+        """dbt's `target`, worked out without reading a profile.
+
+        Its database and schema are the model's, unless a config or a macro moved the model.
+        """
         config = self._record.get("config") or {}
         known: dict[str, Any] = {"type": self._library.adapter}
         guesses: dict[str, Any] = {"name": "default", "target_name": "default", "threads": 1}
         for part, value, aliases in (
-            ("database", self._own.database, ("dbname", "project", "catalog")),
-            ("schema", self._own.schema, ("dataset",)),
+            ("database", self._this.database, ("dbname", "project", "catalog")),
+            ("schema", self._this.schema, ("dataset",)),
         ):
             custom = config.get(part)
             moved = config.get(f"target_{part}") or self._index.find(
                 f"generate_{part}_name", self._node.package, self._library.project
             )
             if part == "schema" and custom and value and value.endswith(f"_{custom}"):
-                value, custom = value.removesuffix(f"_{custom}"), None
-            (guesses if moved or custom else known)[part] = value
+                # By default, dbt adds a custom schema to the end of the target's.
+                value = value.removesuffix(f"_{custom}")
+                custom = None
+            if moved or custom:
+                guesses[part] = value
+            else:
+                known[part] = value
             guesses |= dict.fromkeys(aliases, value)
         return Guessed("target", known, guesses)
 
@@ -164,7 +181,8 @@ class _Names:
     """A package's macros, or `context`. Unlike a dict, it has no methods to hide a name."""
 
     def __init__(self, names: Container[str], look_up: Callable[[str], Any]) -> None:
-        self._names, self._look_up = names, look_up
+        self._names = names
+        self._look_up = look_up
 
     def __getitem__(self, name: str) -> Any:
         return self._look_up(name)
@@ -177,6 +195,8 @@ class _Names:
 
 
 class _Record(dict[str, Any]):
+    """dbt's `model`."""
+
     def __missing__(self, key: str) -> Any:
         if key in ("created_at", "root_path", "compiled_code", "compiled_sql", "primary_key"):
             doubt(f"it reads model.{key}, which only dbt knows")
@@ -184,7 +204,9 @@ class _Record(dict[str, Any]):
 
 
 class _Config:
-    # The manifest already holds what these set.
+    """dbt's `config`."""
+
+    # These do nothing, since the manifest already holds what they set.
     __call__ = set = staticmethod(nothing)
 
     def __init__(self, values: dict[str, Any]) -> None:

@@ -16,7 +16,9 @@ class Guessed:
     """Stands for something of dbt's that is not known here. Reading it raises doubt."""
 
     def __init__(self, name: str, known: dict[str, Any], guesses: dict[str, Any]) -> None:
-        self._name, self._known, self._guesses = name, known, guesses
+        self._name = name
+        self._known = known
+        self._guesses = guesses
 
     def __getitem__(self, key: str) -> Any:
         if key in self._known:
@@ -32,7 +34,7 @@ class Guessed:
         return self._name
 
     def __iter__(self) -> Any:
-        repr(self)
+        repr(self)  # Raises the doubt.
         return iter(self._known)
 
     def get(self, key: str, default: Any = None) -> Any:
@@ -44,7 +46,7 @@ class Guessed:
 
 class _Namespace(Namespace):
     def __repr__(self) -> str:
-        return "<Namespace>"  # Its contents would be printed unweighed.
+        return "<Namespace>"  # Printing its contents would bypass the limit on size.
 
 
 def nothing(*args: Any, **kwargs: Any) -> str:
@@ -52,6 +54,8 @@ def nothing(*args: Any, **kwargs: Any) -> str:
 
 
 class _Exceptions:
+    """dbt's `exceptions`. Every function but `warn` fails the model."""
+
     warn = staticmethod(nothing)
 
     def __getitem__(self, name: str) -> Callable[..., NoReturn]:
@@ -66,7 +70,8 @@ def _return(data: Any) -> NoReturn:
 
 
 def _range(*args: int) -> range:
-    if (numbers := range(*args))[MAX_RANGE:]:
+    numbers = range(*args)
+    if numbers[MAX_RANGE:]:  # `len` would overflow on a huge range.
         raise RenderError(f"it makes a range of more than {MAX_RANGE:,}")
     return numbers
 
@@ -77,6 +82,8 @@ def _env_var(var: str, default: Any = None) -> Any:
 
 
 def _or_default(function: Callable[[Any], Any]) -> Callable[..., Any]:
+    """Wrap a conversion so that it returns a default when it fails, as dbt's do."""
+
     def attempt(value: Any, default: Any = None, **options: Any) -> Any:
         try:
             return function(value, **options)

@@ -7,11 +7,11 @@ from msgspec import Struct
 
 
 class Variables(Struct, frozen=True):
-    """What dbt_project.yml says: the project's own, and those of its packages by name."""
+    """The vars and the dispatch order that dbt_project.yml files set."""
 
     project: dict[str, Any] | None = None  # None where there are no files to read.
-    packages: dict[str, dict[str, Any]] = {}
-    dispatch: dict[str, list[str]] = {}
+    packages: dict[str, dict[str, Any]] = {}  # Each package's vars, by its name.
+    dispatch: dict[str, list[str]] = {}  # The packages to search, by macro namespace.
 
 
 class Library(Struct, frozen=True):
@@ -42,10 +42,10 @@ class Link(Struct, frozen=True):
 
 
 class Node(Struct, frozen=True):
-    """A model or snapshot. `record` is what it can read of itself, as JSON."""
+    """A model or snapshot to render."""
 
     package: str
     code: str
-    record: bytes
+    record: bytes  # What it can read of itself through `model` and `config`, as JSON.
     links: tuple[Link, ...]
     incremental: bool = False

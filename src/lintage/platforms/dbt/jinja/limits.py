@@ -18,25 +18,27 @@ MAX_DEPTH = 50
 MAX_RANGE = 100_000
 MAX_BITS = 4096
 CHARACTERS_PER_STEP = 32
-# Of processor time, for all of a model's regular expressions. One usually takes microseconds.
+# Processor time for all of a model's regular expressions. One usually takes microseconds.
 MAX_SECONDS = 2.0
 # Another machine may give another answer, so a result with this reason is never cached.
 TIMED_OUT = "its regular expressions take too long"
 
-_COLLECTIONS: tuple[type[Any], ...] = (
-    *(dict, list, tuple, set),
-    *(type({}.keys()), type({}.values()), type({}.items())),
-)
+_DICT_VIEWS: tuple[type[Any], ...] = (type({}.keys()), type({}.values()), type({}.items()))
+_COLLECTIONS: tuple[type[Any], ...] = (dict, list, tuple, set, *_DICT_VIEWS)
+_BITS_PER_DIGIT = 3
+_SIZE_OF_OTHER_VALUES = 8
 
 
 class RenderError(Exception):
-    """Its message is the reason that a user is given."""
+    """A model cannot be rendered. The message is the reason that the user is given."""
 
 
 class Run:
+    """The state of rendering one model."""
+
     def __init__(self) -> None:
-        self.steps = MAX_STEPS
-        self.seconds = MAX_SECONDS
+        self.steps_left = MAX_STEPS
+        self.seconds_left = MAX_SECONDS
         self.depth = 0
         self.doubt: str | None = None
 
@@ -46,7 +48,9 @@ current: ContextVar[Run] = ContextVar("run")
 
 @contextmanager
 def running() -> Iterator[Run]:
-    token = current.set(run := Run())
+    """Give the block a fresh allowance."""
+    run = Run()
+    token = current.set(run)
     try:
         yield run
     finally:
@@ -55,6 +59,7 @@ def running() -> Iterator[Run]:
 
 @contextmanager
 def deeper() -> Iterator[None]:
+    """Count the block as one more level of nested calls."""
     run = current.get()
     if run.depth >= MAX_DEPTH:
         raise RenderError(f"its macros nest more than {MAX_DEPTH} deep")
@@ -66,25 +71,31 @@ def deeper() -> Iterator[None]:
 
 
 def doubt(reason: str) -> None:
-    """The first reason is kept, since later ones tend to follow from it."""
+    """Record why the SQL may differ from dbt's.
+
+    Only the first reason is kept, since later ones tend to follow from it.
+    """
     run = current.get()
     run.doubt = run.doubt or reason
 
 
 def spend(steps: int) -> bool:
+    """Take steps from the allowance. Returns True, so that it can be put in a loop's test."""
     run = current.get()
-    run.steps -= steps
-    if run.steps < 0:
+    run.steps_left -= steps
+    if run.steps_left < 0:
         raise RenderError(f"it takes more than {MAX_STEPS:,} steps to render")
     return True
 
 
 def allow(size: int) -> None:
+    """Refuse a value of this many characters, if that is too many."""
     if size > MAX_SIZE:
         raise RenderError(f"it makes a value of more than {MAX_SIZE:,} characters")
 
 
 def allow_bits(bits: int) -> None:
+    """Refuse a number of this many bits, if that is too many."""
     if bits > MAX_BITS:
         raise RenderError("it makes too large a number")
 
@@ -101,33 +112,35 @@ def weigh(value: Any, depth: int = 0) -> int:
         spend(size // CHARACTERS_PER_STEP)
     elif isinstance(value, int):
         allow_bits(value.bit_length())
-        return value.bit_length() // 3 + 1
+        return value.bit_length() // _BITS_PER_DIGIT + 1
     elif isinstance(value, range):
-        spend(size := len(value))
+        size = len(value)
+        spend(size)
     elif isinstance(value, _COLLECTIONS):
         if depth > MAX_DEPTH:
             raise RenderError(f"it nests a value more than {MAX_DEPTH} deep")
         parts = [*value, *value.values()] if isinstance(value, dict) else value
         spend(len(parts) + 1)
-        size = 2
+        size = 2  # The brackets.
         for part in parts:
             size += weigh(part, depth + 1)
             allow(size)
     elif isinstance(value, Sized):
         return weigh(value._parts(), depth + 1)
     else:
-        return 8
+        return _SIZE_OF_OTHER_VALUES
     allow(size)
     return size
 
 
 def weighed(value: T) -> T:
+    """Pay for a value, and pass it on."""
     weigh(value)
     return value
 
 
 class Sized:
-    """An object of ours that prints as much as a template put into it."""
+    """An object of ours that can hold a template's text, and so is weighed by its parts."""
 
     def _parts(self) -> object:
         return list(vars(self).values())

@@ -18,14 +18,15 @@ _INHERITS = {
 
 
 class Return(Exception):
-    """How `return()` leaves a macro."""
+    """Raised by `return()` to leave a macro. Its argument is the value returned."""
 
 
 class BoundMacro:
-    """Jinja looks up every name in a template, so a macro is loaded only once it is called."""
+    """A macro that is loaded only when it is called, since Jinja looks up every name up front."""
 
     def __init__(self, unique_id: str, load: Callable[[str], Callable[..., Any]]) -> None:
-        self._unique_id, self._load = unique_id, load
+        self._unique_id = unique_id
+        self._load = load
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
         try:
@@ -40,27 +41,36 @@ class BoundMacro:
 class MacroIndex:
     def __init__(self, library: Library) -> None:
         self._library = library
+        # The macros' unique IDs, by package and then by name.
         self.packages: dict[str, dict[str, str]] = {}
         for unique_id in library.macro_ids:
             package, _, name = unique_id.partition(".")[2].partition(".")
             self.packages.setdefault(package, {})[name] = unique_id
         self._adapters = (library.adapter, *_INHERITS.get(library.adapter, ()))
-        own = self.packages.setdefault("dbt", {})
+        # An adapter's macros count as dbt's, and the nearest adapter's win.
+        built_in = self.packages.setdefault("dbt", {})
         for adapter in reversed(self._adapters):
-            own |= self.packages.get(f"dbt_{adapter}", {})
+            built_in |= self.packages.get(f"dbt_{adapter}", {})
 
     def find(self, name: str, *packages: str) -> str | None:
+        """The macro's unique ID, from the first of the packages that has it."""
         for package in packages:
             if name in self.packages.get(package, ()):
                 return self.packages[package][name]
         return None
 
     def dispatch(self, name: str, namespace: str | None, caller: str) -> str:
+        """The unique ID of the macro that `adapter.dispatch` chooses."""
         root = self._library.project
-        order = self._library.variables.dispatch.get(namespace or "") or (
-            [root, namespace] if namespace in self.packages else None
-        )
-        for packages in [[it] for it in order] if order else [[caller, root, "dbt"]]:
+        order = self._library.variables.dispatch.get(namespace or "")
+        # Every prefix is tried in one group of packages before any is tried in the next.
+        if order:
+            groups = [[package] for package in order]
+        elif namespace in self.packages:
+            groups = [[root], [namespace]]
+        else:
+            groups = [[caller, root, "dbt"]]
+        for packages in groups:
             for prefix in (*self._adapters, "default"):
                 if found := self.find(f"{prefix}__{name}", *packages):
                     return found

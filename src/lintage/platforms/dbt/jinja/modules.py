@@ -9,10 +9,11 @@ from lintage.platforms.dbt.jinja.limits import allow, doubt
 from lintage.platforms.dbt.jinja.patterns import RE
 
 STARTED_AT = datetime.datetime(2000, 1, 1, tzinfo=datetime.UTC)
-CLOCK = frozenset({"now", "utcnow", "today"})
+CLOCK_METHODS = frozenset({"now", "utcnow", "today"})
 
 
 def read_clock(owner: Any, name: str, tz: datetime.tzinfo | None = None) -> datetime.date:
+    """Stand in for a clock method of `owner`, which is a date, a datetime or either's class."""
     doubt("it reads the clock")
     if datetime.date in (owner, type(owner)):
         return STARTED_AT.date()
@@ -39,6 +40,7 @@ MODULES = SimpleNamespace(
     itertools=SimpleNamespace(
         chain=lambda *lists: itertools.chain(*lists),
         product=_product,
+        # Templates may pass `r` by name. It is capped, since Python allocates that many slots.
         combinations=lambda items, r: itertools.combinations(items, min(r, len(items) + 1)),
     ),
 )

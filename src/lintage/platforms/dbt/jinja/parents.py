@@ -16,31 +16,33 @@ class Parents:
         self._by_name: dict[str, list[Link]] = {}
         for link in self.known:
             self._by_name.setdefault(link.name, []).append(link)
-        self.named: set[Link] = set()
+        self.named: set[Link] = set()  # Those that the template has asked for so far.
         self.vars_are_known = library.knows_vars(node.package)
         self._adapter = library.adapter
-        self._nearest = node.package, library.project
+        self._package = node.package
+        self._project = library.project
 
     def ref(self, *names: Any, version: Any = None, v: Any = None) -> Relation:
+        """dbt's `ref`: a name, after an optional package. `v` is dbt's short form of `version`."""
         *package, name = map(str, names)
-        wanted = v if version is None else version
-        links = [
-            it
-            for it in self._called(name)
-            if it.source is None and package in ([], [it.package])
-            if wanted is None or it.version == str(wanted)
-        ]
+        if version is None:
+            version = v
+        links = [link for link in self._links_named(name) if link.source is None]
+        if package:
+            links = [link for link in links if package == [link.package]]
+        if version is not None:
+            links = [link for link in links if link.version == str(version)]
         return self._choose(links, name)
 
     def source(self, source_name: str, table_name: str) -> Relation:
-        links = [it for it in self._called(str(table_name)) if it.source == source_name]
+        links = [link for link in self._links_named(str(table_name)) if link.source == source_name]
         return self._choose(links, str(table_name))
 
     def relation(self, link: Link) -> Relation:
         self.named.add(link)
         return relation_of(self._adapter, self.known[link], ephemeral=link.ephemeral)
 
-    def _called(self, name: str) -> list[Link]:
+    def _links_named(self, name: str) -> list[Link]:
         links = self._by_name.get(name, [])
         spend(len(links))
         return links
@@ -49,7 +51,8 @@ class Parents:
         if not links:
             doubt(f"it reads '{name}', which the manifest does not give as a parent")
             return Relation(self._adapter, [None, None, name])
-        own, root = self._nearest
-        return self.relation(
-            max(links, key=lambda it: (it.package == own, it.package == root, it.latest))
-        )
+        return self.relation(max(links, key=self._preference))
+
+    def _preference(self, link: Link) -> tuple[bool, bool, bool]:
+        """The model's package comes first, then the root project, then the latest version."""
+        return link.package == self._package, link.package == self._project, link.latest

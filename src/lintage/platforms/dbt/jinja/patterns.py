@@ -10,7 +10,7 @@ from typing import Any
 from lintage.platforms.dbt.jinja.limits import TIMED_OUT, RenderError, allow, current, spend, weigh
 
 _FLAGS = "I", "IGNORECASE", "M", "MULTILINE", "S", "DOTALL", "X", "VERBOSE"
-_MOST_REPEATED = 20_000
+_MAX_GROWTH = 20_000
 
 
 class _Opaque(SimpleNamespace):
@@ -29,28 +29,34 @@ def _compiled(pattern: str, flags: int) -> Any:
 
     # A verbose pattern may have spaces and comments anywhere, even inside a count.
     bare = re.sub(r"#.*\n|\s", "", pattern)
-    if max(_growth(pattern), _growth(bare)) > _MOST_REPEATED:
+    if max(_growth(pattern), _growth(bare)) > _MAX_GROWTH:
         raise RenderError("it uses a regular expression with too many repeats")
     return regex.compile(pattern, flags & (re.I | re.M | re.S | re.X), cache_pattern=False)
 
 
 def _growth(pattern: str) -> int:
-    """At most how much compiling adds. It writes repeats out, and cannot be stopped."""
-    counts = map(int, re.findall(r"\{(\d+)", pattern))
-    copies = prod(int(count or 1) + 1 for count in re.findall(r"\)(?:\+|\{(\d+))", pattern))
+    """An upper bound on how much longer a pattern gets when it is compiled.
+
+    Compiling writes repeats out in full, and cannot be stopped.
+    """
+    counts = map(int, re.findall(r"\{(\d+)", pattern))  # The 3 of `a{3}` or `a{3,5}`.
+    group_counts = re.findall(r"\)(?:\+|\{(\d+))", pattern)  # The 3 of `(a){3}`; "" for `(a)+`.
+    copies = prod(int(count or 1) + 1 for count in group_counts)
     return sum(counts) * copies + len(pattern) * (copies - 1)
 
 
 def _run(method: str, pattern: str, flags: int, *arguments: Any) -> Any:
+    """Call a method of the compiled pattern, within the time that the model has left."""
     spend(len(pattern) * 4)
-    compiled, run = _compiled(pattern, flags), current.get()
+    compiled = _compiled(pattern, flags)
+    run = current.get()
     started = time.thread_time()
     try:
-        return getattr(compiled, method)(*arguments, timeout=max(run.seconds, 0))
+        return getattr(compiled, method)(*arguments, timeout=max(run.seconds_left, 0))
     except TimeoutError:
         raise RenderError(TIMED_OUT) from None
     finally:
-        run.seconds -= time.thread_time() - started
+        run.seconds_left -= time.thread_time() - started
 
 
 def _find(method: str, pattern: str, string: str, flags: int = 0) -> Any:
@@ -67,9 +73,10 @@ def _sub(pattern: str, repl: str, string: str, count: int = 0, flags: int = 0) -
 
     def expand(found: re.Match[str]) -> str:
         nonlocal size
-        allow(repl.count("\\") * len(string))
+        allow(repl.count("\\") * len(string))  # Each backreference may be the whole string.
         spend(2)
-        size += weigh(text := found.expand(repl))
+        text = found.expand(repl)
+        size += weigh(text)
         allow(size)
         return text
 

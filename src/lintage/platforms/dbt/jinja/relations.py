@@ -9,14 +9,16 @@ from lintage.lineage.inputs import EPHEMERAL, Parent
 from lintage.platforms.dbt.jinja.limits import Sized, doubt
 
 _PARTS = ("database", "schema", "identifier")
-_BACKTICKS = {"bigquery", "spark", "databricks", "clickhouse", "mysql"}
-_UNQUOTED = {"snowflake", "spark"}
+_BACKTICK_ADAPTERS = {"bigquery", "spark", "databricks", "clickhouse", "mysql"}
+_UNQUOTED_ADAPTERS = {"snowflake", "spark"}
+_DEFAULT_STRING_SIZE = 256
 _T_SQL = {
     "STRING": "VARCHAR(8000)",
     "TIMESTAMP": "DATETIME2(6)",
     "INTEGER": "INT",
     "BOOLEAN": "BIT",
 }
+# What each adapter calls dbt's generic types, where it has another name for them.
 _TYPE_LABELS = {
     "bigquery": {"TEXT": "STRING", "FLOAT": "FLOAT64", "INTEGER": "INT64"},
     "trino": {"STRING": "VARCHAR", "FLOAT": "DOUBLE"},
@@ -28,19 +30,22 @@ _TYPE_LABELS = {
 
 
 def quote(adapter: str, name: object) -> str:
-    return f"`{name}`" if adapter in _BACKTICKS else f'"{name}"'
+    return f"`{name}`" if adapter in _BACKTICK_ADAPTERS else f'"{name}"'
 
 
 class Relation(Sized, Mapping[str, Any]):
-    """Macros tell a relation by its being a mapping with a certain `metadata`."""
+    """The name of a table or view, as `ref`, `source` and `this` give it.
+
+    It is a mapping with a `metadata` key, since that is how macros recognize a relation.
+    """
 
     def __init__(self, adapter: str, path: list[str | None], type: str | None = None) -> None:
         self._adapter = adapter
         self.database, self.schema, self.identifier = path
         self.type = type
         self._shown = dict.fromkeys(_PARTS, True)
-        self._quoted = dict.fromkeys(_PARTS, adapter not in _UNQUOTED)
-        self._text: str | None = None
+        self._quoted = dict.fromkeys(_PARTS, adapter not in _UNQUOTED_ADAPTERS)
+        self._text: str | None = None  # As dbt wrote it. Any change to the relation clears it.
 
     def _parts(self) -> object:
         return self._path()
@@ -54,9 +59,9 @@ class Relation(Sized, Mapping[str, Any]):
         if key == "path":
             return dict(zip(_PARTS, self._path(), strict=True))
         aliases = {"name": self.identifier, "table": self.identifier}
-        kinds = {f"is_{it}": self.type == it for it in ("table", "view", "cte")}
-        google = {"project": self.database, "dataset": self.schema}
-        return {**aliases, **kinds, **google, **self["path"]}[key]
+        kinds = {f"is_{kind}": self.type == kind for kind in ("table", "view", "cte")}
+        bigquery_aliases = {"project": self.database, "dataset": self.schema}
+        return {**aliases, **kinds, **bigquery_aliases, **self["path"]}[key]
 
     def __iter__(self) -> Iterator[str]:
         return iter(("metadata", "path"))
@@ -74,7 +79,9 @@ class Relation(Sized, Mapping[str, Any]):
         return self.render()
 
     def render(self) -> str:
-        return self._text or ".".join(
+        if self._text:
+            return self._text
+        return ".".join(
             self.quoted(name) if self._quoted[part] else str(name)
             for part, name in zip(_PARTS, self._path(), strict=True)
             if name and self._shown[part]
@@ -135,7 +142,7 @@ class Relations:
         type: str | None = None,
         quote_policy: dict[str, bool] | None = None,
     ) -> Relation:
-        path = [None if it is None else str(it) for it in (database, schema, identifier)]
+        path = [None if part is None else str(part) for part in (database, schema, identifier)]
         return Relation(self._adapter, path, type).quote(**(quote_policy or {}))
 
     def add_ephemeral_prefix(self, name: str) -> str:
@@ -144,7 +151,8 @@ class Relations:
 
 class Column(Sized):
     def __init__(self, adapter: str, name: str, dtype: str | None) -> None:
-        self._adapter, self._type = adapter, dtype
+        self._adapter = adapter
+        self._type = dtype
         self.name = self.column = name
         self.quoted = quote(adapter, name)
 
@@ -165,28 +173,28 @@ class Column(Sized):
         return self.data_type.partition("(")[0]
 
     def is_string(self) -> bool:
-        return self._is(r"text|string|n?(var)?char|character( varying)?")
+        return self._type_matches(r"text|string|n?(var)?char|character( varying)?")
 
     def is_integer(self) -> bool:
-        return self._is(r"u?(tiny|small|big|huge)?(int(eger|\d+)?|serial)")
+        return self._type_matches(r"u?(tiny|small|big|huge)?(int(eger|\d+)?|serial)")
 
     def is_float(self) -> bool:
-        return self._is(r"real|float\d*|double( precision)?")
+        return self._type_matches(r"real|float\d*|double( precision)?")
 
     def is_numeric(self) -> bool:
-        return self._is(r"(big)?numeric|decimal|number")
+        return self._type_matches(r"(big)?numeric|decimal|number")
 
     def is_number(self) -> bool:
         return self.is_integer() or self.is_float() or self.is_numeric()
 
     def string_size(self) -> int:
         size = re.search(r"\((\d+)\)", self.data_type)
-        return int(size[1]) if size else 256
+        return int(size[1]) if size else _DEFAULT_STRING_SIZE
 
     def literal(self, value: object) -> str:
         return f"{value}::{self.data_type}"
 
-    def _is(self, pattern: str) -> bool:
+    def _type_matches(self, pattern: str) -> bool:
         return re.fullmatch(pattern, self.dtype.lower()) is not None
 
 
@@ -197,7 +205,7 @@ class Columns:
         self._adapter = adapter
 
     def __call__(self, column: str, dtype: str, *sizes: Any, **named_sizes: Any) -> Column:
-        given = ",".join(str(it) for it in (*sizes, *named_sizes.values()) if it is not None)
+        given = ",".join(str(size) for size in (*sizes, *named_sizes.values()) if size is not None)
         return Column(self._adapter, str(column), f"{dtype}({given})" if given else str(dtype))
 
     def create(self, name: str, label_or_dtype: str) -> Column:

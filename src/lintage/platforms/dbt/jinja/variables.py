@@ -15,10 +15,15 @@ _TABLE_MARK = re.compile(r"(?i)\b(?:from|join)\s+__var_(\d+)__")
 
 
 class Unset:
-    """It prints as a mark, to be replaced once the whole query shows what it stands for."""
+    """A var with no value and no default.
+
+    It prints as a mark, which is replaced once the whole query shows what it stands for. Used in
+    any other way, it is empty and raises doubt.
+    """
 
     def __init__(self, name: str, number: int) -> None:
-        self._name, self._mark = name, f"__var_{number}__"
+        self._name = name
+        self._mark = f"__var_{number}__"
 
     def __repr__(self) -> str:
         return self._mark
@@ -28,32 +33,40 @@ class Unset:
         return 0
 
     def __iter__(self) -> Iterator[Any]:
-        return iter([None] * len(self))
+        _doubt_var(self._name)
+        return iter([])
 
     def __eq__(self, other: object) -> bool:
-        return bool(self)
+        _doubt_var(self._name)
+        return False
 
     def __hash__(self) -> int:
-        return len(self)
+        _doubt_var(self._name)
+        return 0
 
 
 class Var:
+    """dbt's `var`."""
+
     def __init__(self, library: Library, package: str, render: Callable[[str], str]) -> None:
         self._render = render
         variables = library.variables
         self._values: dict[str, Any] = {}
+        # The root project overrides the package. In each, vars under the package's name win.
         for stated in (variables.packages.get(package, {}), variables.project or {}):
+            self._values |= stated
             scoped = stated.get(package)
-            self._values |= stated | (scoped if isinstance(scoped, dict) else {})
-        self._copies: dict[str, Any] = {}
-        self._unset: dict[str, int] = {}
-        self._assumed = False
+            if isinstance(scoped, dict):
+                self._values |= scoped
+        self._copies: dict[str, Any] = {}  # A template may change a value that others share.
+        self._unset: dict[str, int] = {}  # The number in each unset var's mark.
+        self._used_default = False
 
     def __call__(self, var_name: str, default: Any = _REQUIRED) -> Any:
         if var_name not in self._values:
             if default is _REQUIRED:
                 return Unset(var_name, self._unset.setdefault(var_name, len(self._unset)))
-            self._assumed = True
+            self._used_default = True
             return default
         value = self._values[var_name]
         if isinstance(value, str) and "{" in value:
@@ -67,52 +80,68 @@ class Var:
         return var_name in self._values
 
 
-def settle(var: Var, sql: str, parents: Parents) -> str:
-    """Replace the marks of unset vars, and hold the defaults that were used to the parents.
+def resolve_unknown_vars(var: Var, sql: str, parents: Parents) -> str:
+    """Replace the marks of unset vars, and raise doubt if defaults left a parent unread.
 
-    This is no method, since templates can call those.
+    This is not a method of `Var`, since templates can call those.
     """
     if var._unset:
-        sql = _fill(list(var._unset), sql, parents)
-    if var._assumed and not parents.vars_are_known and parents.known.keys() - parents.named:
+        sql = _replace_marks(list(var._unset), sql, parents)
+    if var._used_default and not parents.vars_are_known and parents.known.keys() - parents.named:
         doubt("without dbt_project.yml, the vars' defaults leave one of its parents unread")
     return sql
 
 
-def _fill(names: list[str], sql: str, parents: Parents) -> str:
+def _replace_marks(names: list[str], sql: str, parents: Parents) -> str:
+    """Put a parent in place of each var that is read as a table, and null in place of the rest.
+
+    A table's mark stays where no parent fits it.
+    """
     by_number = {str(number): name for number, name in enumerate(names)}
-    tables = {by_number[it] for it in _TABLE_MARK.findall(sql) if it in by_number}
-    named = set(parents.named)
-    spare = [it for it in parents.known if it not in named or str(parents.relation(it)) not in sql]
-    found = _pair([name for name in names if name in tables], spare)
+    tables = {by_number[number] for number in _TABLE_MARK.findall(sql) if number in by_number}
+    unread = [
+        link
+        for link in parents.known
+        if link not in parents.named or str(parents.relation(link)) not in sql
+    ]
+    matched = _match_parents([name for name in names if name in tables], unread)
     for name in names:
-        if name not in found:
+        if name not in matched:
             _doubt_var(name)
-    texts = {name: str(parents.relation(link)) for name, link in found.items()}
+    relations = {name: str(parents.relation(link)) for name, link in matched.items()}
 
-    def text(mark: re.Match[str]) -> str:
+    def replacement(mark: re.Match[str]) -> str:
         name = by_number.get(mark[1])
-        return mark[0] if name is None else texts.get(name, mark[0] if name in tables else "null")
+        if name is None:
+            return mark[0]
+        if name in tables:
+            return relations.get(name, mark[0])
+        return "null"
 
-    allow(sql.count("__var_") * max(map(len, texts.values()), default=0))
-    return _MARK.sub(text, sql)
+    allow(sql.count("__var_") * max(map(len, relations.values()), default=0))
+    return _MARK.sub(replacement, sql)
 
 
-def _pair(names: list[str], spare: list[Link]) -> dict[str, Link]:
-    """A var stands for the only parent that shares its name, or else for the only one left."""
-    found: dict[str, Link] = {}
+def _match_parents(names: list[str], unread: list[Link]) -> dict[str, Link]:
+    """The parent that each var stands for: the only one with its name, or the only one left."""
+    matched: dict[str, Link] = {}
     for name in sorted(names, key=len, reverse=True):
-        alike = [it for it in spare if it not in found.values() and _alike(name, it.name)]
+        alike = [
+            link for link in unread if link not in matched.values() and _alike(name, link.name)
+        ]
         if len(alike) == 1:
-            found[name] = alike[0]
-    rest = [it for it in spare if it not in found.values()]
-    if len(rest) == 1 and len(left := [it for it in names if it not in found]) == 1:
-        found[left[0]] = rest[0]
-    return found
+            matched[name] = alike[0]
+    links_left = [link for link in unread if link not in matched.values()]
+    names_left = [name for name in names if name not in matched]
+    if len(links_left) == 1 and len(names_left) == 1:
+        matched[names_left[0]] = links_left[0]
+    return matched
 
 
 def _alike(name: str, table: str) -> bool:
-    return f"_{name}".endswith("_" + table.rpartition("__")[2]) or table.endswith(f"__{name}")
+    """Whether a var is named after a table, as `order` and `raw_order` are after `shop__order`."""
+    unprefixed = table.rpartition("__")[2]
+    return f"_{name}".endswith(f"_{unprefixed}") or table.endswith(f"__{name}")
 
 
 def _doubt_var(name: str) -> None:
