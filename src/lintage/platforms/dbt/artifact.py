@@ -28,20 +28,24 @@ class Artifact:
         try:
             document = self.decode(shape)
         except LintageError:
-            self._check(self._header())
+            # A wrong kind or version explains the failure better than the decoder does.
+            self._check_kind_and_version(self._header())
             raise
-        self._check(document)
+        self._check_kind_and_version(document)
         return document
 
     def decode(self, shape: type[T], part: msgspec.Raw | None = None) -> T:
+        """Decode the whole file, or a `part` that an earlier decoding left raw."""
         try:
-            return self._decode(shape) if part is None else msgspec.json.decode(part, type=shape)
+            if part is None:
+                return self._decode_file(shape)
+            return msgspec.json.decode(part, type=shape)
         except RecursionError:
             raise self._too_deep() from None
         except (msgspec.DecodeError, UnicodeError) as error:
             raise LintageError(f"{self.path}: not a valid dbt {self._kind}: {error}.") from error
 
-    def _decode(self, shape: type[T]) -> T:
+    def _decode_file(self, shape: type[T]) -> T:
         try:
             return msgspec.json.decode(self._data, type=shape)
         except msgspec.ValidationError:
@@ -51,7 +55,7 @@ class Artifact:
             return msgspec.json.decode(self._data, type=shape)
 
     def _as_strict_json(self) -> bytes:
-        """dbt writes a bare Infinity or NaN for those YAML values. They become text."""
+        """The file with quotes around each bare Infinity or NaN, which dbt writes from YAML."""
         import json
 
         try:
@@ -64,7 +68,7 @@ class Artifact:
 
     def _header(self) -> Header | None:
         try:
-            return self._decode(Header)
+            return self._decode_file(Header)
         except (msgspec.ValidationError, UnicodeError):
             return None
         except RecursionError:
@@ -73,9 +77,10 @@ class Artifact:
     def _too_deep(self) -> LintageError:
         return LintageError(f"{self.path}: the JSON is nested too deeply.")
 
-    def _check(self, header: Header | None) -> None:
-        address = header.metadata.dbt_schema_version if header else ""
-        *_, kind, file = f"/{address}".split("/")
+    def _check_kind_and_version(self, header: Header | None) -> None:
+        # The URL ends in KIND/VERSION.json.
+        schema_url = header.metadata.dbt_schema_version if header else ""
+        *_, kind, file = f"/{schema_url}".split("/")
         if not kind:
             raise LintageError(
                 f"{self.path}: not a dbt {self._kind}: it has no dbt_schema_version."

@@ -13,7 +13,12 @@ from lintage.platforms.dbt.artifact import Artifact
 from lintage.platforms.dbt.schema import Header
 
 # Adapters name their statistics differently.
-_ROWS, _BYTES = ("row_count", "num_rows", "rows"), ("bytes", "num_bytes", "size")
+_ROW_STATISTICS = ("row_count", "num_rows", "rows")
+_BYTE_STATISTICS = ("bytes", "num_bytes", "size")
+# Such as 12, 1.5 or 2e+06. The lengths are limited so that it always fits in a float.
+_NUMBER = r"\d{1,30}(\.\d+)?([eE]\+?\d\d?)?"
+# The unit of Redshift's `size`.
+_REDSHIFT_BLOCK_BYTES = 1024 * 1024
 
 
 class _Table(Struct, gc=False):
@@ -26,6 +31,7 @@ class Catalog(Header, dict=True):
     nodes: dict[str, _Table] | None = None
     sources: dict[str, _Table] | None = None
     errors: list[Any] | None = None
+    # Set by `read_catalog`. The dash keeps it from being read from the file.
     artifact: Any = field(default=None, name="-artifact")
 
     @cached_property
@@ -40,7 +46,7 @@ class Catalog(Header, dict=True):
         return not self.errors and not project.subjects.keys().isdisjoint(self.tables)
 
     def names(self, unique_id: str) -> list[str] | None:
-        """Those of the top-level columns."""
+        """The names of the top-level columns."""
         if not (table := self.tables.get(unique_id)):
             return None
         # BigQuery lists a struct and also its dotted children.
@@ -58,24 +64,31 @@ class Catalog(Header, dict=True):
     def table(self, unique_id: str) -> CatalogTable | None:
         if not (table := self.tables.get(unique_id)):
             return None
-        metadata, stats = (
-            it if isinstance(it := self.artifact.decode(Any, raw), dict) else {}
-            for raw in (table.metadata, table.stats)
+        metadata = self._decode_mapping(table.metadata)
+        stats = self._decode_mapping(table.stats)
+        return CatalogTable(
+            database=_text_or_none(metadata.get("database")),
+            schema=_text_or_none(metadata.get("schema")),
+            rows=_statistic(stats, _ROW_STATISTICS),
+            bytes=_statistic(stats, _BYTE_STATISTICS),
         )
-        sizes = _statistic(stats, _ROWS), _statistic(stats, _BYTES)
-        database, schema = (
-            it if isinstance(it := metadata.get(key), str) else None
-            for key in ("database", "schema")
-        )
-        return CatalogTable(database, schema, *sizes)
+
+    def _decode_mapping(self, raw: Raw) -> dict[str, Any]:
+        value = self.artifact.decode(Any, raw)
+        return value if isinstance(value, dict) else {}
+
+
+def _text_or_none(value: object) -> str | None:
+    return value if isinstance(value, str) else None
 
 
 def _statistic(stats: dict[str, Any], names: tuple[str, ...]) -> int | None:
+    """The value of the first of these statistics that holds a number."""
     for name in names:
         value = stats[name].get("value") if isinstance(stats.get(name), dict) else None
-        if digits := re.match(r"\d{1,30}(\.\d+)?([eE]\+?\d\d?)?", str(value)):
-            # Redshift counts its `size` in blocks of 1 MB.
-            return int(float(digits[0])) * (1024 * 1024 if name == "size" else 1)
+        if match := re.match(_NUMBER, str(value)):
+            number = int(float(match[0]))
+            return number * _REDSHIFT_BLOCK_BYTES if name == "size" else number
     return None
 
 

@@ -1,6 +1,7 @@
 """The changed files of each package that dbt parses."""
 
 import os
+from collections.abc import Iterator
 
 from lintage.files.git import WorkingTree
 from lintage.model import Project
@@ -12,19 +13,26 @@ DEPENDENCY_FILES = ("packages.yml", "dependencies.yml", "package-lock.yml")
 
 
 def package_folders(project: Project, notes: list[str]) -> dict[str, str]:
-    """Where each judged package's files are. A local one is edited where it lies."""
+    """The real path of each judged package's folder."""
     root = DbtFolder(project.folder or ".")
     folders = {name: os.path.join(root.installed, name) for name in project.packages}
-    for name in DEPENDENCY_FILES if len(folders) > 1 else ():
-        listed = dbt_document(os.path.join(root.path, name), notes).get("packages")
-        for entry in listed if isinstance(listed, list) else ():
-            if isinstance(entry, dict) and entry.get("local"):
-                local = root.render_path(entry["local"])
-                package = DbtFolder(os.path.join(root.path, local)).name
-                if package in folders:
-                    folders[package] = local
+    if len(folders) > 1:
+        # A local package is edited in its own folder, not where dbt installs it.
+        for local_path in _local_package_paths(root, notes):
+            package = DbtFolder(os.path.join(root.path, local_path)).name
+            if package in folders:
+                folders[package] = local_path
     folders[project.name] = "."
-    return {name: os.path.realpath(os.path.join(root.path, it)) for name, it in folders.items()}
+    return {name: os.path.realpath(os.path.join(root.path, path)) for name, path in folders.items()}
+
+
+def _local_package_paths(root: DbtFolder, notes: list[str]) -> Iterator[str]:
+    for name in DEPENDENCY_FILES:
+        packages = dbt_document(os.path.join(root.path, name), notes).get("packages")
+        if isinstance(packages, list):
+            for entry in packages:
+                if isinstance(entry, dict) and entry.get("local"):
+                    yield root.render_path(entry["local"])
 
 
 def changed_files(tree: WorkingTree, package: str, folder: str) -> list[ChangedFile]:

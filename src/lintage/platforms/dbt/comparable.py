@@ -10,40 +10,59 @@ from lintage.platforms.reader import Progress
 
 
 def trace_alike(base: Project, head: Project, progress: Progress | None) -> None:
+    catalog = _shared_catalog(base, head)
     tracing = Tracing.cached_beside(head, progress)
     tracing.use_model_catalog = False
-    tracing.render_anyway = _compiled(base) ^ _compiled(head)
-    catalog: dict[str, list[CatalogColumn]] = {}
-    for project in (base, head):
-        for unique_id, subject in project.subjects.items():
-            # A seed that changed is not what any catalog says.
-            if isinstance(subject, Source) or (
-                isinstance(subject, Seed) and _same_seed(unique_id, base, head)
-            ):
-                catalog |= {unique_id: columns} if (columns := subject.catalog_columns) else {}
+    tracing.render_anyway = _compiled_ids(base) ^ _compiled_ids(head)
     tracing.catalog = catalog
     tracing.variables = project_vars(head if head.folder else base)
     trace_project(head, tracing)
 
-    for unique_id, seed in base.subjects.items():
-        now = head.subjects.get(unique_id)
-        if isinstance(seed, Seed) and isinstance(now, Dataset) and now.lineage:
-            if _same_seed(unique_id, base, head) and now.lineage.is_complete:
-                catalog[unique_id] = [CatalogColumn(it.name, it.type) for it in now.lineage.columns]
-            elif columns := seed.catalog_columns:
-                catalog[unique_id] = columns
-    tracing.variables = project_vars(base) if base.folder else tracing.variables
+    tracing.catalog = catalog | _base_seed_columns(base, head)
+    if base.folder:
+        tracing.variables = project_vars(base)
     trace_project(base, tracing)
+
     # A catalog describes some earlier build, so rules must not judge either side by it.
     for project in (base, head):
         origin_of(project).forget_catalog()
 
 
-def _compiled(project: Project) -> set[str]:
+def _shared_catalog(base: Project, head: Project) -> dict[str, list[CatalogColumn]]:
+    """The columns of sources and unchanged seeds, from either side's catalog."""
+    catalog = {}
+    for project in (base, head):
+        for unique_id, subject in project.subjects.items():
+            if not isinstance(subject, Source | Seed):
+                continue
+            # A seed that changed is not what any catalog says.
+            if isinstance(subject, Seed) and not _same_seed(unique_id, base, head):
+                continue
+            if columns := subject.catalog_columns:
+                catalog[unique_id] = columns
+    return catalog
+
+
+def _base_seed_columns(base: Project, head: Project) -> dict[str, list[CatalogColumn]]:
+    """The columns of the base's seeds. An unchanged seed takes those traced for the head."""
+    catalog = {}
+    for unique_id, seed in base.subjects.items():
+        head_seed = head.subjects.get(unique_id)
+        if isinstance(seed, Seed) and isinstance(head_seed, Dataset) and head_seed.lineage:
+            if _same_seed(unique_id, base, head) and head_seed.lineage.is_complete:
+                catalog[unique_id] = [
+                    CatalogColumn(column.name, column.type) for column in head_seed.lineage.columns
+                ]
+            elif columns := seed.catalog_columns:
+                catalog[unique_id] = columns
+    return catalog
+
+
+def _compiled_ids(project: Project) -> set[str]:
     return {
         unique_id
-        for unique_id, it in project.subjects.items()
-        if isinstance(it, Model | Snapshot) and origin_of(project).compiled_code(unique_id)
+        for unique_id, subject in project.subjects.items()
+        if isinstance(subject, Model | Snapshot) and origin_of(project).compiled_code(unique_id)
     }
 
 

@@ -54,7 +54,7 @@ def to_model(unique_id: str, node: schema.Model, origin: Origin) -> Model:
     if node.constraints:
         model.constraints = node.constraints
     if node.deprecation_date:
-        model.deprecation_date = node.deprecation_date[:10]
+        model.deprecation_date = node.deprecation_date[:10]  # The date, without its time.
     if node.version is not None:
         model.version = str(node.version)
         model.latest_version = None if node.latest_version is None else str(node.latest_version)
@@ -138,24 +138,26 @@ def _to_dataset(
     if entry.columns:
         for column in entry.columns.values():
             column.dataset = dataset
-            stated = column.stated
+            config = column.stated_config
+            # Tested here, for speed: most columns need no call.
             if (
-                (stated and (stated.meta or stated.tags))
+                (config and (config.meta or config.tags))
                 or column.description is None
                 or column.meta is None
                 or column.tags is None
                 or column.constraints is None
             ):
-                _mend(column)
+                _normalize_column(column)
         dataset.columns += entry.columns.values()
     return dataset
 
 
-def _mend(column: schema.Column) -> None:
-    stated = column.stated or schema.ColumnConfig()
+def _normalize_column(column: schema.Column) -> None:
+    """Replace nulls with empty values, and merge in the meta and tags of the column's config."""
+    config = column.stated_config or schema.ColumnConfig()
     column.description = column.description or ""
-    column.meta = (column.meta or {}) | (stated.meta or {})
-    column.tags = list(dict.fromkeys([*(column.tags or ()), *as_list(stated.tags)]))
+    column.meta = (column.meta or {}) | (config.meta or {})
+    column.tags = list(dict.fromkeys([*(column.tags or ()), *as_list(config.tags)]))
     column.constraints = column.constraints or []
 
 

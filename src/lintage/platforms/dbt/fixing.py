@@ -15,8 +15,8 @@ from lintage.platforms.fix_report import FixReport, FixRequest
 from lintage.platforms.reader import Progress
 
 _NO_TRACING = (
-    "Queries were not traced, so their columns came only from the catalog, and nothing was copied "
-    "down or found stale in them. Install lintage[sql]."
+    "Queries were not traced, so their columns came only from the catalog. Nothing was copied from "
+    "their inputs, and no stale column was found in them. Install lintage[sql]."
 )
 
 
@@ -24,7 +24,7 @@ def fix_files(project: Project, request: FixRequest) -> FixReport:
     if project.folder is None:
         raise LintageError(
             f"{project.path}: the files of the dbt project '{project.name}' are not at or "
-            "above this manifest. Give the project's folder, with --target-path if need be."
+            "above this manifest. Give the project's folder, and --target-path if needed."
         )
     if not project.subjects:
         raise LintageError(f"{project.path}: nothing to fix: the project is empty.")
@@ -49,6 +49,7 @@ def fix_files(project: Project, request: FixRequest) -> FixReport:
 
 
 def _trace(project: Project, files: SchemaFiles, progress: Progress | None) -> bool:
+    """Trace the project. Without the SQL libraries, trace only its seeds and return False."""
     if not (find_spec("sqlglot") and find_spec("jinja2")):
         trace_levels(project, [project.seeds], Tracing())
         return False

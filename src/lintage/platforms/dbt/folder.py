@@ -3,7 +3,7 @@
 import os
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cached_property
 from typing import Any
 
@@ -15,17 +15,25 @@ PROJECT_FILE = "dbt_project.yml"
 
 IGNORE_FILE = ".dbtignore"
 
-# Each setting, with its default and the older name that dbt still accepts.
-_RESOURCE_PATHS = {
-    "model-paths": ("models", "source-paths"),
-    "seed-paths": ("seeds", "data-paths"),
-    "snapshot-paths": ("snapshots", ""),
-    "macro-paths": ("macros", ""),
-    "test-paths": ("tests", ""),
+_DEFAULT_PATHS = {
+    "model-paths": "models",
+    "seed-paths": "seeds",
+    "snapshot-paths": "snapshots",
+    "macro-paths": "macros",
+    "test-paths": "tests",
+    "analysis-paths": "analyses",
+    "docs-paths": "",
 }
-_PATHS = _RESOURCE_PATHS | {"analysis-paths": ("analyses", ""), "docs-paths": ("", "")}
+# The older names that dbt still accepts.
+_OLDER_SETTINGS = {"model-paths": "source-paths", "seed-paths": "data-paths"}
+_RESOURCE_SETTINGS = ("model-paths", "seed-paths", "snapshot-paths", "macro-paths", "test-paths")
 _PARSED_SUFFIXES = (".sql", ".py", ".yml", ".yaml", ".md", ".csv")
-_ENV_VAR = r"""\{\{-?\s*env_var\(\s*['"](\w+)['"]\s*(?:,\s*(?:default\s*=\s*)?['"]([^'"]*)['"]\s*)?\)\s*-?\}\}"""  # noqa: E501
+_ENV_VAR_CALL = r"""(?x)
+    \{\{-? \s* env_var\( \s*
+    ['"] (?P<name>\w+) ['"] \s*
+    (?: , \s* (?:default \s* = \s*)? ['"] (?P<default>[^'"]*) ['"] \s* )?
+    \) \s* -?\}\}
+"""
 
 
 def dbt_variable(name: str) -> str | None:
@@ -34,10 +42,11 @@ def dbt_variable(name: str) -> str | None:
 
 
 class DbtFolder:
-    """`notes` are of keys that its YAML repeats. dbt takes the last, so they stop nothing."""
+    """The folder of a dbt project or package, with the settings in its dbt_project.yml."""
 
     def __init__(self, path: str) -> None:
         self.path = short_path(os.path.abspath(path))
+        # About keys that its YAML repeats. dbt takes the last value, so they are not errors.
         self.notes: list[str] = []
 
     @classmethod
@@ -65,30 +74,38 @@ class DbtFolder:
 
     @property
     def installed(self) -> str:
-        """The folder of its packages, from its own."""
+        """Where its packages are installed, relative to this folder."""
         return self.render_path(self.settings.get("packages-install-path") or "dbt_packages")
 
     def paths(self, setting: str) -> list[str]:
         """The folders that a setting such as `model-paths` names."""
-        default, older = _PATHS[setting]
-        stated = self.settings.get(setting, self.settings.get(older))
-        listed = stated if isinstance(stated, list) else [stated or default]
-        return [posixpath.normpath(self.render_path(it)) for it in listed if it]
+        older_setting = _OLDER_SETTINGS.get(setting, setting)
+        stated = self.settings.get(setting, self.settings.get(older_setting))
+        listed = stated if isinstance(stated, list) else [stated or _DEFAULT_PATHS[setting]]
+        return [posixpath.normpath(self.render_path(path)) for path in listed if path]
 
     def ignores(self, name: str) -> bool:
         """Whether .dbtignore hides the file from dbt. The last pattern that matches decides."""
         name = normalize_accents(name)
-        return next((hides for it, hides in reversed(self._ignored) if it.match(name)), False)
+        for pattern, hides in reversed(self._ignore_rules):
+            if pattern.match(name):
+                return hides
+        return False
 
     @cached_property
-    def _ignored(self) -> list[tuple[re.Pattern[str], bool]]:
-        if not os.path.isfile(path := os.path.join(self.path, IGNORE_FILE)):
+    def _ignore_rules(self) -> list[tuple[re.Pattern[str], bool]]:
+        """Each pattern in .dbtignore, and whether it hides files or brings them back."""
+        path = os.path.join(self.path, IGNORE_FILE)
+        if not os.path.isfile(path):
             return []
         from lintage.files.globs import path_pattern
 
         lines = (line.strip() for line in read_text(path).splitlines())
-        patterns = (line for line in lines if line.strip("!/") and line[0] != "#")
-        return [(path_pattern(it.removeprefix("!")), it[0] != "!") for it in patterns]
+        return [
+            (path_pattern(line.removeprefix("!")), not line.startswith("!"))
+            for line in lines
+            if line.strip("!/") and not line.startswith("#")
+        ]
 
     def manifest_path(self, target_path: str | None = None) -> str:
         target = (
@@ -101,23 +118,35 @@ class DbtFolder:
 
     def touched_since(self, project: Project) -> list[str]:
         """The files that are newer than the project's manifest, or in it and gone."""
-        written, times = os.stat(project.path).st_mtime, dict(self.files())
+        manifest_time = os.stat(project.path).st_mtime
+        file_times = dict(self.files())
+        if not file_times:
+            return []  # Only the artifacts are here, so nothing counts as gone.
+        newer = [name for name, time in file_times.items() if time > manifest_time]
+        return newer + self._removed_files(project, file_times)
+
+    def _removed_files(self, project: Project, present: Collection[str]) -> list[str]:
         resources = [
-            it for it in (*project.datasets, *project.exposures) if it.package_name == project.name
+            resource
+            for resource in (*project.datasets, *project.exposures)
+            if resource.package_name == project.name
         ]
-        own = {it.original_file_path for it in resources}
-        own.update(it.yaml_path for it in resources if it.yaml_path)
-        gone = [
-            it for it in own if it not in times and not os.path.exists(os.path.join(self.path, it))
+        in_manifest = {resource.original_file_path for resource in resources}
+        in_manifest.update(resource.yaml_path for resource in resources if resource.yaml_path)
+        missing = [
+            name
+            for name in in_manifest
+            if name not in present and not os.path.exists(os.path.join(self.path, name))
         ]
-        if gone and times:
-            present = set(map(normalize_accents, times))
-            gone = [it for it in gone if normalize_accents(it) not in present]
-        return [*(name for name, time in times.items() if time > written), *(gone if times else ())]
+        if not missing:
+            return []
+        # The file system may encode a name's accents differently from the manifest.
+        normalized = set(map(normalize_accents, present))
+        return [name for name in missing if normalize_accents(name) not in normalized]
 
     def files(self) -> Iterator[tuple[str, float]]:
-        """What dbt parses, each with the time of its last change."""
-        stated = dict.fromkeys(path for key in _RESOURCE_PATHS for path in self.paths(key))
+        """The files that dbt parses, each with the time of its last change."""
+        stated = dict.fromkeys(path for key in _RESOURCE_SETTINGS for path in self.paths(key))
         pending = [path for path in stated if os.path.isdir(os.path.join(self.path, path))]
         if pending and self.settings:
             yield PROJECT_FILE, os.stat(os.path.join(self.path, PROJECT_FILE)).st_mtime
@@ -138,7 +167,13 @@ class DbtFolder:
 
     @staticmethod
     def render_path(path: object) -> str:
+        """A setting's value with forward slashes, and its env_var() calls filled in."""
         text = str(path).replace("\\", "/").replace("\0", "\ufffd")  # No system takes a NUL.
         if "{{" not in text:
             return text
-        return re.sub(_ENV_VAR, lambda call: os.environ.get(call[1], call[2] or call[0]), text)
+        return re.sub(_ENV_VAR_CALL, _env_var_value, text)
+
+
+def _env_var_value(call: re.Match[str]) -> str:
+    """The variable's value, or its default. With neither, the call stays as it was written."""
+    return os.environ.get(call["name"], call["default"] or call[0])

@@ -16,7 +16,7 @@ from lintage.model import Dataset, Project, normalize_name
 from lintage.platforms.dbt.artifact import Artifact
 from lintage.platforms.dbt.parsed_files import ChangedFile, file_key, parsed_among
 
-_BLOCK = rb"\{%-?\s*(macro|snapshot|test|materialization)\s"
+_BLOCK_START = rb"\{%-?\s*(macro|snapshot|test|materialization)\s"
 _JINJA_COMMENT = rb"(?s)\{#.*?(?:#\}|\Z)"
 _CHANGED = "has changed since the manifest was written"
 _GONE = "has been removed, but is still in the manifest"
@@ -39,7 +39,7 @@ class _Entry(Struct):
     @property
     def code(self) -> bytes:
         code = self.raw_code or self.raw_sql or self.macro_sql or ""
-        return b"" if code == _NO_CODE else _tidy(code.encode())
+        return b"" if code == _NO_CODE else _normalize_text(code.encode())
 
 
 class _Manifest(Struct):
@@ -63,16 +63,18 @@ class _ParseState(Struct):
 
 
 class Stale(Struct):
-    """It is not `certain` where the only evidence is that the file is newer."""
+    """A file that the manifest does not reflect."""
 
     file: ChangedFile
     cause: str
+    # False where the only evidence is that the file is newer.
     certain: bool = True
 
 
 def note_staleness(project: Project, folder: str, touched: list[str]) -> None:
-    paths = {os.path.realpath(os.path.join(folder, it)) for it in touched if "\0" not in it}
-    files = sorted(parsed_among(paths, project.name, folder), key=lambda it: it.path)
+    """Mark the project as outdated if one of the `touched` files differs from its manifest."""
+    paths = {os.path.realpath(os.path.join(folder, name)) for name in touched if "\0" not in name}
+    files = sorted(parsed_among(paths, project.name, folder), key=lambda file: file.path)
     for stale in stale_files(project, files):
         if stale.certain or not project.outdated:
             project.outdated = (
@@ -82,57 +84,53 @@ def note_staleness(project: Project, folder: str, touched: list[str]) -> None:
         if stale.certain:
             project.certainly_outdated = True
             break
-    project.notes += filter(None, [project.outdated])
+    if project.outdated:
+        project.notes.append(project.outdated)
 
 
 def stale_files(project: Project, files: Iterable[ChangedFile]) -> Iterator[Stale]:
-    return filter(None, map(_Parse(project).fault, files))
+    return filter(None, map(_LastParse(project).staleness, files))
 
 
-class _Parse:
+class _LastParse:
     """What dbt had read when it wrote a manifest."""
 
     def __init__(self, project: Project) -> None:
         self._project = project
         self._path = project.path
-        self._written = os.stat(project.path).st_mtime
+        self._manifest_time = os.stat(project.path).st_mtime
 
-    def fault(self, file: ChangedFile) -> Stale | None:
-        absent, changed = Stale(file, "is not in the manifest"), Stale(file, _CHANGED)
+    def staleness(self, file: ChangedFile) -> Stale | None:
+        absent = Stale(file, "is not in the manifest")
+        changed = Stale(file, _CHANGED)
         if not os.path.isfile(file.path):
-            return Stale(file, _GONE) if file.key in self._entries else None
+            return Stale(file, _GONE) if file.key in self._entries_by_file else None
         data = read_bytes(file.path)
-        entries = self._entries.get(file.key, []) if file.kind in ("node", "blocks") else []
+        entries = self._entries_by_file.get(file.key, []) if file.kind in ("node", "blocks") else []
         if file.kind == "node" and not entries:
             return absent if data.strip() else None
         if file.kind == "blocks" and not entries:
             return absent if _count_blocks(data) else None
-        if entries and _holds(entries, data, file):
+        if entries and _entries_match_file(entries, data, file):
             return None
-        if file.kind == "node" and all(it.code and it.checksum for it in entries):
+        if file.kind == "node" and all(entry.code and entry.checksum for entry in entries):
             return changed
-        newer = os.stat(file.path).st_mtime > self._written
+        newer = os.stat(file.path).st_mtime > self._manifest_time
         recorded = self._checksums.get(file.key) if newer else None
         if recorded:
             return None if recorded in _digests(data) else changed
-        if file.kind == "yaml" and self._says_more(file, newer):
+        if file.kind == "yaml" and self._yaml_has_additions(file, newer):
             return changed
         return Stale(file, _CHANGED, certain=False) if newer else None
 
-    def _says_more(self, file: ChangedFile, newer: bool) -> bool:
+    def _yaml_has_additions(self, file: ChangedFile, newer: bool) -> bool:
         """Whether the YAML holds a source's table, an entry or a column that the manifest lacks."""
         from lintage.platforms.yaml_entries import columns_in, dbt_entries, entry_key
 
         entries = dbt_entries(file.path)
-        for key in entries if newer else ():
-            section, name = key
-            if (known := self._by_entry.get(key)) is None:
-                is_table = section == "sources" and "." in name and "{" not in name
-                if is_table and name not in self._project.origin.disabled_names():
-                    return True
-            elif not known.has_yaml_entry:
-                return True
-        for dataset in self._described.get(file.key, ()):
+        if newer and any(self._is_new_entry(section, name) for section, name in entries):
+            return True
+        for dataset in self._datasets_by_file.get(file.key, ()):
             # A version may leave out some of its model's columns.
             if (entry := entries.get(entry_key(dataset))) and not dataset.get("version"):
                 listed = {name for name in columns_in(entry, dataset) if "{" not in name}
@@ -140,27 +138,35 @@ class _Parse:
                     return True
         return False
 
+    def _is_new_entry(self, section: str, name: str) -> bool:
+        dataset = self._datasets_by_entry.get((section, name))
+        if dataset is not None:
+            return not dataset.has_yaml_entry
+        is_table = section == "sources" and "." in name and "{" not in name
+        return is_table and name not in self._project.origin.disabled_names()
+
     @cached_property
-    def _by_entry(self) -> dict[tuple[str, str], Dataset]:
+    def _datasets_by_entry(self) -> dict[tuple[str, str], Dataset]:
         from lintage.platforms.yaml_entries import entry_key
 
-        return {entry_key(it): it for it in self._project.datasets}
+        return {entry_key(dataset): dataset for dataset in self._project.datasets}
 
     @cached_property
-    def _described(self) -> dict[tuple[str, str], list[Dataset]]:
+    def _datasets_by_file(self) -> dict[tuple[str, str], list[Dataset]]:
         by_file: dict[tuple[str, str], list[Dataset]] = {}
-        for it in self._project.datasets:
-            key = file_key(it.package_name, it.patch_path or it.original_file_path)
-            by_file.setdefault(key, []).append(it)
+        for dataset in self._project.datasets:
+            key = file_key(dataset.package_name, dataset.patch_path or dataset.original_file_path)
+            by_file.setdefault(key, []).append(dataset)
         return by_file
 
     @cached_property
-    def _entries(self) -> dict[tuple[str, str], list[_Entry]]:
+    def _entries_by_file(self) -> dict[tuple[str, str], list[_Entry]]:
         manifest = Artifact(self._path, "manifest").decode(_Manifest)
         by_file: dict[tuple[str, str], list[_Entry]] = {}
         for section in msgspec.structs.astuple(manifest):
             for value in (section or {}).values():
-                for entry in value if isinstance(value, list) else [value]:
+                entries = value if isinstance(value, list) else [value]  # `disabled` has lists.
+                for entry in entries:
                     for name in filter(None, (entry.original_file_path, entry.patch_path)):
                         by_file.setdefault(file_key(entry.package_name, name), []).append(entry)
         return by_file
@@ -169,37 +175,40 @@ class _Parse:
     def _checksums(self) -> dict[tuple[str, str], Any]:
         path = os.path.join(os.path.dirname(self._path), "partial_parse.msgpack")
         try:
-            if os.stat(path).st_mtime > self._written:
+            if os.stat(path).st_mtime > self._manifest_time:
                 return {}  # It is of a later parse, which wrote no manifest.
             state = msgspec.msgpack.decode(read_bytes(path), type=_ParseState)
         except (OSError, LintageError, msgspec.DecodeError, UnicodeError, RecursionError):
             return {}
-        projects = state.state_check.project_hashes
-        return {
-            file_key("", name): it.checksum and it.checksum.checksum
-            for name, it in state.files.items()
-        } | {file_key(name, "dbt_project.yml"): it.checksum for name, it in projects.items()}
+        checksums = {
+            file_key("", name): entry.checksum.checksum if entry.checksum else None
+            for name, entry in state.files.items()
+        }
+        for package, project_hash in state.state_check.project_hashes.items():
+            checksums[file_key(package, "dbt_project.yml")] = project_hash.checksum
+        return checksums
 
 
-def _holds(entries: list[_Entry], data: bytes, file: ChangedFile) -> bool:
-    digests, text = _digests(data), _tidy(data)
-    if any(it.checksum and it.checksum.checksum in digests for it in entries):
+def _entries_match_file(entries: list[_Entry], data: bytes, file: ChangedFile) -> bool:
+    digests = _digests(data)
+    if any(entry.checksum and entry.checksum.checksum in digests for entry in entries):
         return True
+    text = _normalize_text(data)
     if file.kind == "node":
-        return any(it.code == text for it in entries)
-    return len(entries) == _count_blocks(data) and all(
-        it.code and it.code in text for it in entries
-    )
+        return any(entry.code == text for entry in entries)
+    if len(entries) != _count_blocks(data):
+        return False
+    return all(entry.code and entry.code in text for entry in entries)
 
 
 def _count_blocks(data: bytes) -> int:
-    return len(re.findall(_BLOCK, re.sub(_JINJA_COMMENT, b"", data)))
+    return len(re.findall(_BLOCK_START, re.sub(_JINJA_COMMENT, b"", data)))
 
 
 def _digests(data: bytes) -> set[str]:
-    """dbt's versions differ in whether they strip a file before they hash it."""
-    return {sha256(it).hexdigest() for it in (data, data.strip(), _tidy(data))}
+    """The checksums that dbt may give a file. Its versions differ in whether they strip it."""
+    return {sha256(form).hexdigest() for form in (data, data.strip(), _normalize_text(data))}
 
 
-def _tidy(data: bytes) -> bytes:
+def _normalize_text(data: bytes) -> bytes:
     return data.decode(errors="replace").replace("\r\n", "\n").strip().encode()

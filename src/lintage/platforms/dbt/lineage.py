@@ -26,6 +26,7 @@ class Tracing(Struct, kw_only=True):
     """How to trace. Two projects that are to be compared must be traced alike."""
 
     use_compiled: bool = True
+    # The ids of models to render even though they have compiled SQL.
     render_anyway: set[str] = set()
     # Whether a model that cannot be traced may take its columns from the catalog.
     use_model_catalog: bool = True
@@ -40,72 +41,99 @@ class Tracing(Struct, kw_only=True):
         return cls(cache=LineageCache(cache_file(project.folder or ".")), progress=progress)
 
     def catalog_columns(self, dataset: Dataset) -> list[CatalogColumn] | None:
-        return (
-            dataset.catalog_columns if self.catalog is None else self.catalog.get(dataset.unique_id)
-        )
+        if self.catalog is None:
+            return dataset.catalog_columns
+        return self.catalog.get(dataset.unique_id)
+
+
+class _Uncached(Struct):
+    """A dataset that the workers must trace."""
+
+    dataset: Dataset
+    job: Job
+    cache_key: str
 
 
 def trace_project(project: Project, tracing: Tracing) -> None:
     """Give every dataset its `lineage`, in graph order, so that `select *` resolves."""
     datasets = [subject for subject in project.subjects.values() if isinstance(subject, Dataset)]
-    trace_levels(project, _levels(datasets), tracing)
+    trace_levels(project, _dependency_levels(datasets), tracing)
 
 
 def trace_levels(project: Project, levels: Sequence[Sequence[Dataset]], tracing: Tracing) -> None:
+    """Trace one level after another. The datasets of a level are traced in parallel."""
     variables = project_vars(project) if tracing.variables is None else tracing.variables
-    templates, cache = Templates(project, variables), tracing.cache
-    done, total = 0, sum(_has_query(dataset) for level in levels for dataset in level)
+    templates = Templates(project, variables)
+    cache = tracing.cache
+    total = sum(_has_query(dataset) for level in levels for dataset in level)
+    done = 0
 
     with Workers(Queries(project, templates).trace) as workers:
         for level in levels:
-            due: list[tuple[Dataset, str, Job]] = []
+            uncached: list[_Uncached] = []
             for dataset in level:
                 if not (isinstance(dataset, Model | Snapshot) and _has_query(dataset)):
-                    dataset.lineage = _unqueried(project, dataset, tracing)
+                    dataset.lineage = _lineage_without_query(project, dataset, tracing)
                     continue
                 job = _job(project, dataset, tracing)
                 # Most results owe nothing to the catalog, and so also serve a run without one.
-                plain = replace(job, built=())
-                key = cache.key(project.adapter, plain, templates.fingerprint(dataset))
-                cached = cache.get(key)
-                if not (cached and job.agrees_with(cached)):
-                    cached = cache.get(cache.key(key, job.built))
-                if cached:
-                    dataset.lineage, done = _finished(dataset, cached, tracing), done + 1
+                without_catalog = replace(job, catalog_names=())
+                key = cache.key(project.adapter, without_catalog, templates.fingerprint(dataset))
+                if cached := _load(cache, key, job):
+                    dataset.lineage = _adjusted(dataset, cached, tracing)
+                    done += 1
                 else:
-                    due.append((dataset, key, job))
-            for (dataset, key, job), lineage in zip(
-                due, workers.map([job for *_, job in due]), strict=True
-            ):
-                if lineage.reason != TIMED_OUT:
-                    cache.put(
-                        key if job.agrees_with(lineage) else cache.key(key, job.built), lineage
-                    )
-                dataset.lineage, done = _finished(dataset, lineage, tracing), done + 1
+                    uncached.append(_Uncached(dataset, job, key))
+
+            lineages = workers.map([task.job for task in uncached])
+            for task, lineage in zip(uncached, lineages, strict=True):
+                _store(cache, task.cache_key, task.job, lineage)
+                task.dataset.lineage = _adjusted(task.dataset, lineage, tracing)
+                done += 1
                 if tracing.progress:
                     tracing.progress(done, total)
     cache.save()
 
 
+def _load(cache: LineageCache, key: str, job: Job) -> Lineage | None:
+    cached = cache.get(key)
+    if cached and job.catalog_agrees_with(cached):
+        return cached
+    return cache.get(cache.key(key, job.catalog_names))
+
+
+def _store(cache: LineageCache, key: str, job: Job, lineage: Lineage) -> None:
+    """Cache a result. If the catalog had a part in it, the catalog becomes part of its key."""
+    if lineage.reason == TIMED_OUT:
+        return
+    if not job.catalog_agrees_with(lineage):
+        key = cache.key(key, job.catalog_names)
+    cache.put(key, lineage)
+
+
 def snapshot_columns(snapshot: Snapshot) -> list[str]:
-    """Those that dbt adds to the query's."""
-    config = snapshot.config
-    names = config.get("snapshot_meta_column_names") or {}
-    added = _SNAPSHOT_COLUMNS + ("dbt_is_deleted",) * (config.get("hard_deletes") == "new_record")
-    return [names.get(it) or it for it in added]
+    """The columns that dbt adds to those of a snapshot's query."""
+    added = list(_SNAPSHOT_COLUMNS)
+    if snapshot.config.get("hard_deletes") == "new_record":
+        added.append("dbt_is_deleted")
+    renamed = snapshot.config.get("snapshot_meta_column_names") or {}
+    return [renamed.get(name) or name for name in added]
 
 
-def _levels(datasets: list[Dataset]) -> list[list[Dataset]]:
-    """Each level reads only earlier ones. The members of a cycle find each other untraced."""
-    depth: dict[Subject, int] = {}
+def _dependency_levels(datasets: list[Dataset]) -> list[list[Dataset]]:
+    """Group datasets so that each level reads only earlier ones.
+
+    The members of a cycle share a level, and so find each other untraced.
+    """
+    depths: dict[Subject, int] = {}
     levels: list[list[Dataset]] = []
     for group in components(list[Subject](datasets), lambda subject: subject.parents):
-        at = max(
-            (depth[it] + 1 for member in group for it in member.parents if it in depth), default=0
-        )
-        depth |= dict.fromkeys(group, at)
-        levels += [[] for _ in range(at + 1 - len(levels))]
-        levels[at] += [member for member in group if isinstance(member, Dataset)]
+        parents = (parent for member in group for parent in member.parents)
+        depth = max((depths[parent] + 1 for parent in parents if parent in depths), default=0)
+        depths |= dict.fromkeys(group, depth)
+        if depth == len(levels):
+            levels.append([])
+        levels[depth] += [member for member in group if isinstance(member, Dataset)]
     return levels
 
 
@@ -118,25 +146,37 @@ def _has_query(dataset: Dataset) -> bool:
 
 
 def _job(project: Project, model: Model | Snapshot, tracing: Tracing) -> Job:
-    parents = tuple(_as_parent(it, it.lineage) for it in model.parents if isinstance(it, Dataset))
-    compiled = (
-        origin_of(project).compiled_code(model.unique_id)
-        if tracing.use_compiled and model.unique_id not in tracing.render_anyway
-        else None
+    parents = tuple(
+        _as_parent(parent, parent.lineage)
+        for parent in model.parents
+        if isinstance(parent, Dataset)
     )
-    built = tracing.catalog_columns(model) if compiled and tracing.use_model_catalog else None
-    return Job(_as_parent(model, None), parents, compiled, tuple(it.name for it in built or ()))
+    compiled = None
+    if tracing.use_compiled and model.unique_id not in tracing.render_anyway:
+        compiled = origin_of(project).compiled_code(model.unique_id)
+    catalog_names: tuple[str, ...] = ()
+    if compiled and tracing.use_model_catalog:
+        catalog_names = tuple(column.name for column in tracing.catalog_columns(model) or ())
+    return Job(_as_parent(model, None), parents, compiled, catalog_names)
 
 
 def _as_parent(dataset: Dataset, lineage: Lineage | None) -> Parent:
     columns = tuple((column.name, column.type) for column in lineage.columns) if lineage else ()
-    where = dataset.database, dataset.schema, dataset.alias or dataset.name, dataset.relation_name
-    return Parent(dataset.unique_id, *where, columns, bool(lineage and lineage.is_complete))
+    return Parent(
+        unique_id=dataset.unique_id,
+        database=dataset.database,
+        schema=dataset.schema,
+        identifier=dataset.alias or dataset.name,
+        relation_name=dataset.relation_name,
+        columns=columns,
+        complete=bool(lineage and lineage.is_complete),
+    )
 
 
-def _finished(dataset: Dataset, lineage: Lineage, tracing: Tracing) -> Lineage:
+def _adjusted(dataset: Dataset, lineage: Lineage, tracing: Tracing) -> Lineage:
+    """Turn the lineage of a query, as it is cached, into that of its dataset."""
     if lineage.certainty == "unknown":
-        return _from_catalog(dataset, lineage, tracing)
+        return _with_catalog_columns(dataset, lineage, tracing)
     if lineage.missing:
         # Where a source's YAML has a column and the catalog does not, either may be out of date.
         declared = {
@@ -145,7 +185,11 @@ def _finished(dataset: Dataset, lineage: Lineage, tracing: Tracing) -> Lineage:
             if isinstance(source, Source)
             for column in source.columns
         }
-        missing = tuple(it for it in lineage.missing if (it[0], it[1].lower()) not in declared)
+        missing = tuple(
+            (parent_id, name)
+            for parent_id, name in lineage.missing
+            if (parent_id, name.lower()) not in declared
+        )
         lineage = replace(lineage, missing=missing)
     if not isinstance(dataset, Snapshot):
         return lineage
@@ -154,40 +198,42 @@ def _finished(dataset: Dataset, lineage: Lineage, tracing: Tracing) -> Lineage:
     return replace(lineage, columns=columns, grain=None)
 
 
-def _unqueried(project: Project, dataset: Dataset, tracing: Tracing) -> Lineage:
+def _lineage_without_query(project: Project, dataset: Dataset, tracing: Tracing) -> Lineage:
+    """The columns of a dataset with no SQL, from a seed's header, the catalog or the YAML."""
     if isinstance(dataset, Model | Snapshot):
         reason = "it is not SQL" if dataset.raw_code else "its code is in another project"
-        return _from_catalog(
-            dataset, Lineage(certainty="unknown", reason=reason, open=True), tracing
-        )
-    built = tuple(TracedColumn(it.name, it.type) for it in tracing.catalog_columns(dataset) or ())
+        unknown = Lineage(certainty="unknown", reason=reason, open=True)
+        return _with_catalog_columns(dataset, unknown, tracing)
+
+    in_catalog = _catalog_columns(dataset, tracing)
     if isinstance(dataset, Seed) and (header := _seed_header(project, dataset)):
-        types = {column.name.lower(): column.type for column in built}
-        return Lineage(
-            certainty="exact",
-            columns=tuple(TracedColumn(it, types.get(it.lower())) for it in header),
-        )
-    if built:
-        return Lineage(certainty="exact", columns=built)
-    if declared := tuple(
-        TracedColumn(it.name.strip('"`')) for it in dataset.columns if "." not in it.name
-    ):
-        return Lineage(
-            certainty="approximate",
-            reason="no catalog lists all its columns",
-            columns=declared,
-            open=True,
-        )
-    return Lineage(
-        certainty="unknown", reason="it is in no catalog, and declares no columns", open=True
+        types = {column.name.lower(): column.type for column in in_catalog}
+        columns = tuple(TracedColumn(name, types.get(name.lower())) for name in header)
+        return Lineage(certainty="exact", columns=columns)
+    if in_catalog:
+        return Lineage(certainty="exact", columns=in_catalog)
+
+    declared = tuple(
+        TracedColumn(column.name.strip('"`'))
+        for column in dataset.columns
+        if "." not in column.name
     )
+    if declared:
+        reason = "no catalog lists all its columns"
+        return Lineage(certainty="approximate", reason=reason, columns=declared, open=True)
+    reason = "it is in no catalog, and declares no columns"
+    return Lineage(certainty="unknown", reason=reason, open=True)
 
 
-def _from_catalog(model: Dataset, unknown: Lineage, tracing: Tracing) -> Lineage:
-    """The catalog can name the columns, though not what they come from or what the query reads."""
-    built = tracing.catalog_columns(model) if tracing.use_model_catalog else None
-    columns = tuple(TracedColumn(it.name, it.type) for it in built or ())
+def _with_catalog_columns(model: Dataset, unknown: Lineage, tracing: Tracing) -> Lineage:
+    """Name an untraced model's columns. Their origins, and what it reads, stay unknown."""
+    columns = _catalog_columns(model, tracing) if tracing.use_model_catalog else ()
     return replace(unknown, columns=columns, open=True)
+
+
+def _catalog_columns(dataset: Dataset, tracing: Tracing) -> tuple[TracedColumn, ...]:
+    columns = tracing.catalog_columns(dataset) or ()
+    return tuple(TracedColumn(column.name, column.type) for column in columns)
 
 
 def _seed_header(project: Project, seed: Seed) -> list[str]:

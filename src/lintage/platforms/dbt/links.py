@@ -5,23 +5,29 @@ from collections.abc import Iterable, Sequence
 
 from lintage.model import Dataset, Resource, Subject, Test
 
-_DATASET_IDS = ("model.", "source.", "seed.", "snapshot.")
+_DATASET_ID_PREFIXES = ("model.", "source.", "seed.", "snapshot.")
+_QUOTED_TEXT = r"""['"]([^'"]+)['"]"""
 
 # A subject, the ids that it depends on, and, for a test, the id of what it is attached to.
+# It is a plain tuple for speed: nearly every subject has one.
 Link = tuple[Subject, Sequence[str], str | None]
 
 
 def link(subjects: dict[str, Subject], links: Iterable[Link]) -> None:
-    tested: dict[Dataset, None] = {}
-    for subject, ids, attached in links:
+    """Fill in each subject's parents, and each dataset's children and tests."""
+    tested: dict[Dataset, None] = {}  # An ordered set.
+    for subject, parent_ids, attached_id in links:
         # A dependency may be repeated, or point at a disabled node or a kind that is not modelled.
-        for parent_id in ids if len(ids) == 1 else dict.fromkeys(ids):
-            if (parent := subjects.get(parent_id)) is not None:
+        distinct_ids = parent_ids if len(parent_ids) == 1 else dict.fromkeys(parent_ids)
+        for parent_id in distinct_ids:
+            parent = subjects.get(parent_id)
+            if parent is not None:
                 subject.parents.append(parent)
-            elif isinstance(subject, Dataset) and parent_id.startswith(_DATASET_IDS):
+            elif isinstance(subject, Dataset) and parent_id.startswith(_DATASET_ID_PREFIXES):
                 subject.missing_inputs += (parent_id,)
         if type(subject) is Test:
-            for dataset in [subjects.get(attached)] if attached else _tested(subject):
+            targets = [subjects.get(attached_id)] if attached_id else _infer_targets(subject)
+            for dataset in targets:
                 if isinstance(dataset, Dataset):
                     dataset.all_tests.append(subject)
                     tested[dataset] = None
@@ -33,10 +39,13 @@ def link(subjects: dict[str, Subject], links: Iterable[Link]) -> None:
         dataset.file_tests()
 
 
-def _tested(test: Test) -> list[Subject]:
-    """Tests on sources, and all tests before v9, name their dataset only in an argument."""
-    tested = test.parents
-    if test.type != "singular" and len(tested) > 1:
-        names = re.findall(r"""['"]([^'"]+)['"]""", str(test.kwargs.get("model", "")))
-        tested = ([each for each in tested if each.display_name == ".".join(names)] or tested)[-1:]
-    return tested
+def _infer_targets(test: Test) -> list[Subject]:
+    """What a test is about, where the manifest attaches it to nothing.
+
+    Tests on sources, and all tests before v9, name their dataset only in the `model` argument.
+    """
+    if test.type == "singular" or len(test.parents) <= 1:
+        return test.parents
+    name = ".".join(re.findall(_QUOTED_TEXT, str(test.kwargs.get("model", ""))))
+    named = [parent for parent in test.parents if parent.display_name == name]
+    return (named or test.parents)[-1:]

@@ -3,6 +3,8 @@
 import re
 from functools import cache
 
+from msgspec import Struct
+
 from lintage.model import Dataset, Load, Model, Project, Snapshot, Test
 from lintage.model.graph import reachable
 from lintage.model.jinja import tags, without_comments
@@ -13,41 +15,52 @@ from lintage.platforms.dbt.origin import ManifestOrigin
 
 _FULL_RELOADS = ("view", "table", "ephemeral", "materialized_view", "dynamic_table")
 
-# Some tables are created empty, and filled by hooks.
+# Signs that a run does not select every row. `where 1 = 0` and `limit 0` count, because some
+# tables are created empty, and filled by hooks.
 _FILTERS = re.compile(
     r"(?i)is_incremental|dbt\.this|_dbt_max_partition"
     r"|\bwhere\s+(?:1\s*=\s*[02]|0\s*=\s*1|false)\b|\blimit\s+0\b"
 )
 # What differs from one run to the next.
-_MOMENT = re.compile(
+_RUN_DEPENDENT = re.compile(
     r"(?i)current_(?:date|time)|run_started_at"
     r"|\b(?:(?:utc)?now|get(?:utc)?date|sysdate|today|(?:env_)?var)\s*\("
 )
-# A hook inside it may hold `}}`, so it ends only where its quotes are balanced.
-_CONFIG = re.compile(r"""(?s)\{\{-?\s*config\s*\((?:"[^"]*"|'[^']*'|[^"'])*?\)\s*-?\}\}""")
+# `{{ config(...) }}`. A hook inside it may hold `}}`, so it ends only outside quotes.
+_CONFIG_CALL = re.compile(r"""(?s)\{\{-?\s*config\s*\((?:"[^"]*"|'[^']*'|[^"'])*?\)\s*-?\}\}""")
+# `materialized` set to anything but one quoted word.
 _COMPUTED_MATERIALIZATION = r"""materialized["']?\s*[=:](?!\s*["']\w+["']\s*[,)}])"""
 _GRAIN = re.compile(r"(?i)\bone (?:row|record) (?:per|for each|for every) [^.,;\n]+")
 
 
 def read_loading(project: Project, origin: ManifestOrigin) -> None:
+    """Fill in the deferred fields: loads, grains, event times and referring tests."""
     reader = _LoadReader(project, origin)
     for subject in project.subjects.values():
         if isinstance(subject, Model):
-            if "one r" in subject.description.lower() and (
-                prose := _GRAIN.search(subject.description)
-            ):
-                subject.grain = prose[0]
+            # Looking for plain text first is much faster than the pattern.
+            may_state_grain = "one r" in subject.description.lower()
+            if may_state_grain and (grain := _GRAIN.search(subject.description)):
+                subject.grain = grain[0]
             if subject.materialization == "incremental":
                 subject.load = reader.incremental(subject)
             elif "incremental" in (subject.raw_code or ""):
-                subject.load = reader.other(subject)
+                subject.load = reader.not_incremental(subject)
         elif isinstance(subject, Snapshot):
             subject.load = reader.snapshot(subject)
         elif isinstance(subject, Test) and subject.type == "relationships":
+            # With only one parent, the test relates that dataset to itself.
+            is_self_reference = len(subject.parents) == 1
             for parent in subject.parents:
-                own = isinstance(parent, Dataset) and subject in parent.all_tests
-                if isinstance(parent, Dataset) and (len(subject.parents) == 1 or not own):
+                if not isinstance(parent, Dataset):
+                    continue
+                if is_self_reference or subject not in parent.all_tests:
                     parent.referring_tests += (subject,)
+
+
+class _MacroFacts(Struct):
+    filters: bool
+    run_dependent: bool
 
 
 class _LoadReader:
@@ -60,7 +73,8 @@ class _LoadReader:
     def incremental(self, model: Model) -> Load:
         config = model.config
         stated = config.get("incremental_strategy")
-        stated = None if stated == "default" else stated
+        if stated == "default":
+            stated = None
         strategy = str(stated or strategies.default_strategy(self._adapter, config))
         has_macro = f"get_incremental_{strategy.replace('+', '_')}_sql" in self._macro_names
         filters = self._filters(model, strategy)
@@ -82,38 +96,47 @@ class _LoadReader:
         gaps = strategies.snapshot_gaps(snapshot.config, has_macro)
         return Load(strategy="snapshot", gaps=tuple(gaps))
 
-    def other(self, model: Model) -> Load:
+    def not_incremental(self, model: Model) -> Load:
         """A model that mentions incremental loading and is not incremental, on this target."""
-        own = " ".join(tags(model.raw_code or ""))
+        jinja = " ".join(tags(model.raw_code or ""))
         written = str(self._origin.stated_config(model.unique_id).get("materialized"))
-        chosen_in_code = re.search(_COMPUTED_MATERIALIZATION, own)
+        chosen_in_code = re.search(_COMPUTED_MATERIALIZATION, jinja)
         if chosen_in_code or "{" in written or model.materialization not in _FULL_RELOADS:
             return Load(varies_by_target=True)
         # A strategy that is only inherited from a folder is no mistake.
-        if "incremental_strategy" in own and (strategy := model.config.get("incremental_strategy")):
+        strategy = (
+            model.config.get("incremental_strategy") if "incremental_strategy" in jinja else None
+        )
+        if strategy:
             reason = f"it needs an incremental model, and this is a {model.materialization}"
             return Load(strategy=str(strategy), ignored=reason)
         return Load()
 
     def _filters(self, model: Model, strategy: str) -> bool | None:
-        code = without_comments(_CONFIG.sub("", model.raw_code or ""))
+        """Whether an incremental run selects only some rows. None if that cannot be told."""
+        code = without_comments(_CONFIG_CALL.sub("", model.raw_code or ""))
         if strategy == "microbatch" or model.config.get("partitions") or _has_filter(code):
             return True
         # dbt also records a direct call that sits in a SQL comment.
         direct = set(self._origin.macros_of(model.unique_id)) - {"macro.dbt.is_incremental"}
-        macros = [self._macro_facts(each) for each in reachable(direct, self._origin.macros_called)]
-        if any(filters for filters, _ in macros):
+        macro_ids = reachable(direct, self._origin.macros_called)
+        macros = [self._macro_facts(macro_id) for macro_id in macro_ids]
+        if any(macro.filters for macro in macros):
             return True
         # A window that moves with the clock, or an append that stamps each run, may well be meant.
-        scope = code.lower().partition("where")[2] if strategy in MERGES else code
-        moves = _MOMENT.search(scope) or (scope and any(moves for _, moves in macros))
-        return None if moves or not code.strip() or model.config.get("pre-hook") else False
+        searched = code.lower().partition("where")[2] if strategy in MERGES else code
+        if _RUN_DEPENDENT.search(searched):
+            return None
+        if searched and any(macro.run_dependent for macro in macros):
+            return None
+        if not code.strip() or model.config.get("pre-hook"):
+            return None
+        return False
 
-    def _read_macro(self, macro_id: str) -> tuple[bool, bool]:
-        """Whether the macro filters, and whether it differs from run to run."""
+    def _read_macro(self, macro_id: str) -> _MacroFacts:
         macro = self._origin.cached_macro(macro_id)
-        code = without_comments((macro and macro.macro_sql) or "")
-        return _has_filter(code), bool(_MOMENT.search(code))
+        code = without_comments(macro.macro_sql or "") if macro else ""
+        return _MacroFacts(_has_filter(code), bool(_RUN_DEPENDENT.search(code)))
 
 
 def _has_filter(code: str) -> bool:

@@ -27,7 +27,7 @@ from lintage.platforms.dbt.origin import ManifestOrigin
 from lintage.settings.owners import owner_names
 
 _Translate = Callable[[str, Any, Origin], Subject]
-_NODE_KINDS: dict[type, _Translate] = {
+_NODE_TRANSLATORS: dict[type, _Translate] = {
     schema.Model: entries.to_model,
     schema.Test: entries.to_test,
     schema.Seed: entries.to_seed,
@@ -41,29 +41,29 @@ _TOOL_PACKAGES = {
     "re_data",
     "dbt_observability",
 }
+# The root only wraps its packages if they have more than this many models for each of its own.
+_WRAPPER_RATIO = 3
 
 
 def read_manifest(path: str, packages: Collection[str] = (), *, mapped: bool = False) -> Project:
-    """The root project is judged, with any further `packages`."""
+    """Read a manifest. Its root project is judged, along with any further `packages`."""
     artifact = Artifact(path, "manifest", mapped=mapped)
     manifest = artifact.open(schema.Manifest)
     _decode_configs(manifest, path)
     root = _root_name(manifest, path, packages)
     if packages:
         known = _package_names(manifest)
-        for name in set(packages) - known:
-            raise LintageError(f"{path}: {describe_unknown('package', name, known)}")
+        if unknown := set(packages) - known:
+            raise LintageError(f"{path}: {describe_unknown('package', unknown.pop(), known)}")
     judged = frozenset({root, *packages})
 
     origin = ManifestOrigin(artifact, manifest)
     subjects = _translate(manifest, origin)
-    prefixes = tuple(f"macro.{name}." for name in judged)
-    for unique_id in manifest.macros or ():
-        if unique_id.startswith(prefixes) and (macro := origin.macro(unique_id)):
-            subjects[unique_id] = entries.to_macro(unique_id, macro, origin)
+    _add_macros(subjects, origin, judged)
     _assign_declared_owners(subjects, manifest)
 
     stubs, left_out = _outside_models(manifest, judged)
+    selectors = manifest.selectors or {}
     project = Project(
         name=root,
         subjects=subjects,
@@ -71,7 +71,7 @@ def read_manifest(path: str, packages: Collection[str] = (), *, mapped: bool = F
         stubs=stubs,
         origin=origin,
         adapter=manifest.metadata.adapter_type,
-        named_selectors={name: it.definition for name, it in (manifest.selectors or {}).items()},
+        named_selectors={name: selector.definition for name, selector in selectors.items()},
         path=path,
     )
     origin.defer(partial(_read_loading, origin, project))
@@ -80,17 +80,22 @@ def read_manifest(path: str, packages: Collection[str] = (), *, mapped: bool = F
 
 
 def main_packages(path: str) -> list[str]:
-    """The packages that hold nearly all the models. `read_manifest` refuses a root with none."""
+    """The packages that hold nearly all the models, if the root project only wraps them.
+
+    This does not use `read_manifest`, which refuses a root with no models.
+    """
     manifest = Artifact(path, "manifest").open(schema.Manifest)
-    _, models = _outside_models(manifest, frozenset())
-    own = models.pop(_root_name(manifest, path, ()), 0)
-    data = {name: count for name, count in models.items() if name not in _TOOL_PACKAGES}
-    if not own:
-        return sorted(data or models)
-    return sorted(data) if sum(data.values()) > 3 * own else []
+    _, model_counts = _outside_models(manifest, judged=frozenset())
+    root_count = model_counts.pop(_root_name(manifest, path, ()), 0)
+    data_packages = model_counts.keys() - _TOOL_PACKAGES
+    if not root_count:
+        return sorted(data_packages or model_counts)
+    package_count = sum(model_counts[name] for name in data_packages)
+    return sorted(data_packages) if package_count > _WRAPPER_RATIO * root_count else []
 
 
 def _decode_configs(manifest: schema.Manifest, path: str) -> None:
+    """Give each model and snapshot its `config`, from the raw one that it keeps."""
     decoders = {
         schema.Model: Decoder(schema.ModelConfig | None).decode,
         schema.Snapshot: Decoder(schema.SnapshotConfig | None).decode,
@@ -111,10 +116,11 @@ def _read_loading(origin: ManifestOrigin, project: Project) -> None:
 
 
 def _translate(manifest: schema.Manifest, origin: Origin) -> dict[str, Subject]:
+    """Turn every enabled entry but the macros into a subject, and link the subjects."""
     subjects: dict[str, Subject] = {}
     links: list[Link] = []
     sections: list[tuple[Mapping[str, Any] | None, _Translate | None]] = [
-        (manifest.nodes, None),
+        (manifest.nodes, None),  # Each node's type chooses its translator.
         (manifest.sources, entries.to_source),
         (manifest.exposures, entries.to_exposure),
         (manifest.unit_tests, partial(entries.to_subject, UnitTest)),
@@ -122,22 +128,34 @@ def _translate(manifest: schema.Manifest, origin: Origin) -> dict[str, Subject]:
         (manifest.metrics, partial(entries.to_subject, Metric)),
         (manifest.saved_queries, partial(entries.to_subject, SavedQuery)),
     ]
-    for section, for_section in sections:
+    for section, section_translator in sections:
         for unique_id, entry in (section or {}).items():
-            translate = for_section or _NODE_KINDS.get(type(entry))
+            translate = section_translator or _NODE_TRANSLATORS.get(type(entry))
             # Disabled tests can sit among the enabled nodes.
-            if translate and not (entry.config and entry.config.enabled is False):
-                subject = subjects[unique_id] = translate(unique_id, entry, origin)
-                if ids := entry.depends_on and entry.depends_on.nodes:
-                    attached = entry.attached_node if type(entry) is schema.Test else None
-                    links.append((subject, ids, attached))
+            if not translate or (entry.config and entry.config.enabled is False):
+                continue
+            subject = subjects[unique_id] = translate(unique_id, entry, origin)
+            if entry.depends_on and entry.depends_on.nodes:
+                attached_id = entry.attached_node if type(entry) is schema.Test else None
+                links.append((subject, entry.depends_on.nodes, attached_id))
     link(subjects, links)
     return subjects
 
 
+def _add_macros(
+    subjects: dict[str, Subject], origin: ManifestOrigin, packages: Collection[str]
+) -> None:
+    prefixes = tuple(f"macro.{name}." for name in packages)
+    for unique_id in origin.manifest.macros or ():
+        if unique_id.startswith(prefixes) and (macro := origin.macro(unique_id)):
+            subjects[unique_id] = entries.to_macro(unique_id, macro, origin)
+
+
 def _assign_declared_owners(subjects: dict[str, Subject], manifest: schema.Manifest) -> None:
     groups = {group.name: owner_names(group.owner) for group in (manifest.groups or {}).values()}
-    for subject in subjects.values() if groups or manifest.exposures else ():
+    if not groups and not manifest.exposures:
+        return
+    for subject in subjects.values():
         if isinstance(subject, Exposure):
             subject.owners = owner_names(subject.owner)
         elif subject.group in groups and isinstance(subject, Resource):
@@ -146,7 +164,8 @@ def _assign_declared_owners(subjects: dict[str, Subject], manifest: schema.Manif
 
 def _package_names(manifest: schema.Manifest) -> set[str]:
     sections = (manifest.nodes, manifest.sources, manifest.macros, manifest.exposures)
-    return {f"{key}.".split(".")[1] for section in sections for key in section or ()}
+    # An id is KIND.PACKAGE.NAME. The added dot keeps a malformed one from failing here.
+    return {f"{unique_id}.".split(".")[1] for section in sections for unique_id in section or ()}
 
 
 def _root_name(manifest: schema.Manifest, path: str, packages: Collection[str]) -> str:
@@ -158,7 +177,9 @@ def _root_name(manifest: schema.Manifest, path: str, packages: Collection[str]) 
     for name in _package_names(manifest):
         if md5(name.encode(), usedforsecurity=False).hexdigest() == manifest.metadata.project_id:
             return name
-    candidates = {it.package_name for it in manifest.nodes.values() if isinstance(it, schema.Node)}
+    candidates = {
+        node.package_name for node in manifest.nodes.values() if isinstance(node, schema.Node)
+    }
     if packages or len(candidates) == 1:
         return next(iter(packages or candidates))
     raise LintageError(
@@ -171,7 +192,8 @@ def _outside_models(
     manifest: schema.Manifest, judged: frozenset[str]
 ) -> tuple[frozenset[str], Counter[str]]:
     """The ids of other projects' stubs, and how many real models each unjudged package has."""
-    stubs, left_out = set(), Counter[str]()
+    stubs = set()
+    left_out = Counter[str]()
     for unique_id, node in manifest.nodes.items():
         if type(node) is not schema.Model:
             continue
@@ -183,7 +205,9 @@ def _outside_models(
 
 
 def _report_left_out(project: Project, left_out: Counter[str]) -> None:
-    missed, kept = left_out.total(), len(project.models)
+    """Tell the user if most of the models are in packages that are not judged."""
+    missed = left_out.total()
+    kept = len(project.models)
     if missed <= kept:
         return
     options = " ".join(f"--package {name}" for name, _ in left_out.most_common())

@@ -76,7 +76,7 @@ class ManifestOrigin(Origin):
     def config(self, unique_id: str) -> dict[str, Any]:
         if unique_id not in self._configs:
             if isinstance(node := self.manifest.nodes.get(unique_id), Query):
-                config = self._part(node.whole_config)
+                config = self._decode_raw(node.whole_config)
             else:
                 config = self.artifact.decode(_Configured, self._entries[unique_id]).config
             self._configs[unique_id] = config or {}
@@ -88,33 +88,36 @@ class ManifestOrigin(Origin):
 
     def stated_config(self, unique_id: str) -> dict[str, Any]:
         if isinstance(node := self.manifest.nodes.get(unique_id), Query):
-            return self._part(node.unrendered_config) or {}
+            return self._decode_raw(node.unrendered_config) or {}
         return self.record(unique_id).get("unrendered_config") or {}
 
     def macros_of(self, unique_id: str) -> list[str]:
-        """Those that a model or snapshot is recorded as calling."""
+        """The ids of the macros that a model or snapshot is recorded as calling."""
         node = self.manifest.nodes[unique_id]
-        return (
-            isinstance(node, Query) and node.depends_on and self._part(node.depends_on.macros)
-        ) or []
+        if not isinstance(node, Query) or not node.depends_on:
+            return []
+        return self._decode_raw(node.depends_on.macros) or []
 
     def logic(self, unique_id: str) -> object:
         entry = self.artifact.decode(_Logic, self._entries[unique_id])
         code = entry.raw_code or entry.raw_sql or entry.macro_sql or entry.checksum
         # Compiling adds to the list of macros, so only those that the code names are started from.
         listed = entry.depends_on.macros if entry.depends_on else None
-        named = [it for it in listed or () if it.rpartition(".")[2] in str(code)]
-        macros = {it: self.cached_macro(it) for it in reachable(named, self.macros_called)}
-        # dbt's own macros change with its version, which is no change to the project.
-        return code, {
-            key: it.macro_sql
-            for key, it in macros.items()
-            if it and not key.startswith("macro.dbt.")
-        }
+        named = [macro_id for macro_id in listed or () if macro_id.rpartition(".")[2] in str(code)]
+        macro_code = {}
+        for macro_id in reachable(named, self.macros_called):
+            macro = self.cached_macro(macro_id)
+            # dbt's own macros change with its version, which is no change to the project.
+            if macro and not macro_id.startswith("macro.dbt."):
+                macro_code[macro_id] = macro.macro_sql
+        return code, macro_code
 
     def macros_called(self, unique_id: str) -> tuple[str, ...]:
+        """The ids of the macros that this macro calls."""
         macro = self.cached_macro(unique_id)
-        return (macro.depends_on.macros or ()) if macro and macro.depends_on else ()
+        if not macro or not macro.depends_on:
+            return ()
+        return macro.depends_on.macros or ()
 
     def macro(self, unique_id: str) -> Macro | None:
         raw = (self.manifest.macros or {}).get(unique_id)
@@ -133,19 +136,21 @@ class ManifestOrigin(Origin):
         return self._runs.get(unique_id)
 
     def has(self, artifact: str) -> bool:
-        return bool(self._catalog and self._catalog.tables if artifact == "catalog" else self._runs)
+        if artifact == "catalog":
+            return bool(self._catalog and self._catalog.tables)
+        return bool(self._runs)
 
     def doc_blocks(self, packages: Collection[str]) -> list[DocBlock]:
-        return self._rest.doc_blocks(packages)
+        return self._unmodelled.doc_blocks(packages)
 
     def macros_in_use(self) -> set[str]:
-        return self._rest.macros_in_use()
+        return self._unmodelled.macros_in_use()
 
     def disabled_names(self) -> set[str]:
-        return self._rest.disabled_names()
+        return self._unmodelled.disabled_names()
 
     def disabled_descriptions(self) -> set[str]:
-        return self._rest.disabled_descriptions()
+        return self._unmodelled.disabled_descriptions()
 
     def stray_entries(self, folder: str, names: set[str]) -> list[StrayEntry]:
         from lintage.platforms.dbt.stray_entries import stray_entries
@@ -165,23 +170,25 @@ class ManifestOrigin(Origin):
 
     @cached_property
     def _catalog(self) -> Catalog | None:
-        return read_catalog(path) if (path := self._beside("catalog.json")) else None
+        path = self._file_beside_manifest("catalog.json")
+        return read_catalog(path) if path else None
 
     @cached_property
     def _runs(self) -> dict[str, LastRun]:
         from lintage.platforms.dbt.run_results import read_last_runs
 
-        return read_last_runs(path) if (path := self._beside("run_results.json")) else {}
+        path = self._file_beside_manifest("run_results.json")
+        return read_last_runs(path) if path else {}
 
     @cached_property
-    def _rest(self) -> "Unmodelled":
+    def _unmodelled(self) -> "Unmodelled":
         from lintage.platforms.dbt.unmodelled import Unmodelled
 
         return self.artifact.decode(Unmodelled)
 
-    def _part(self, raw: Raw) -> Any:
+    def _decode_raw(self, raw: Raw) -> Any:
         return self.artifact.decode(object, raw)
 
-    def _beside(self, name: str) -> str | None:
+    def _file_beside_manifest(self, name: str) -> str | None:
         path = os.path.join(os.path.dirname(self.artifact.path), name)
         return path if os.path.exists(path) else None

@@ -7,6 +7,8 @@ import subprocess
 from lintage.errors import LintageError
 from lintage.platforms.dbt.folder import DbtFolder, dbt_variable
 
+_OUTPUT_LINES_SHOWN = 15
+
 
 def run_dbt_parse(folder: DbtFolder, manifest_path: str) -> None:
     if not (dbt := shutil.which("dbt")):
@@ -15,8 +17,8 @@ def run_dbt_parse(folder: DbtFolder, manifest_path: str) -> None:
     target = os.path.dirname(os.path.abspath(manifest_path))
     command = [dbt, "parse", "--write-json", "--project-dir", root, "--target-path", target]
     # dbt looks for profiles.yml in the working directory, which need not be the project's.
-    unstated = not dbt_variable("PROFILES_DIR") and not os.path.exists("profiles.yml")
-    if unstated and os.path.exists(os.path.join(root, "profiles.yml")):
+    dbt_finds_profiles = dbt_variable("PROFILES_DIR") or os.path.exists("profiles.yml")
+    if not dbt_finds_profiles and os.path.exists(os.path.join(root, "profiles.yml")):
         command += ["--profiles-dir", root]
     try:
         finished = subprocess.run(
@@ -30,5 +32,5 @@ def run_dbt_parse(folder: DbtFolder, manifest_path: str) -> None:
     except OSError as error:
         raise LintageError(f"{dbt} cannot be run: {error.strerror}.") from error
     if finished.returncode:
-        ending = "\n".join(finished.stdout.strip().splitlines()[-15:])
+        ending = "\n".join(finished.stdout.strip().splitlines()[-_OUTPUT_LINES_SHOWN:])
         raise LintageError(f"`dbt parse` failed with exit code {finished.returncode}:\n{ending}")

@@ -14,7 +14,7 @@ Kind = Literal["node", "blocks", "yaml", "docs", "project"]
 
 _PROPERTIES: dict[str, Kind] = {".yml": "yaml", ".yaml": "yaml", ".md": "docs"}
 # What the files in each setting's folders are.
-_FOLDERS: dict[str, dict[str, Kind]] = {
+_KINDS_BY_SETTING: dict[str, dict[str, Kind]] = {
     "model-paths": {".sql": "node", ".py": "node", **_PROPERTIES},
     "seed-paths": {".csv": "node", **_PROPERTIES},
     "snapshot-paths": {".sql": "blocks", **_PROPERTIES},
@@ -23,13 +23,16 @@ _FOLDERS: dict[str, dict[str, Kind]] = {
     "analysis-paths": _PROPERTIES,
     "docs-paths": {".md": "docs"},
 }
+# Hidden files, and editors' temporary ones.
+_SKIPPED_PREFIXES = (".", "#", "~")
 
 
 class ChangedFile(Struct, frozen=True):
-    """`name` is its path in its package."""
+    """A file that dbt parses, and that may have changed."""
 
     path: str
     package: str
+    # Its path within its package.
     name: str
     kind: Kind
     is_test: bool = False
@@ -40,29 +43,33 @@ class ChangedFile(Struct, frozen=True):
 
 
 def file_key(package: str, name: str) -> tuple[str, str]:
-    """`name` may start with its own package, as a patch_path does."""
-    stated, _, name = name.rpartition("://")
+    """A file's package and path, in one spelling. `name` may be a patch_path: PACKAGE://PATH."""
+    stated_package, _, name = name.rpartition("://")
     name = os.path.normpath(name.replace("\\", "/"))
-    return stated or package, normalize_accents(name)
+    return stated_package or package, normalize_accents(name)
 
 
 def parsed_among(paths: Collection[str], package: str, folder: str) -> Iterator[ChangedFile]:
-    """`paths` and `folder` are real paths."""
-    if (path := os.path.join(folder, PROJECT_FILE)) in paths:
-        yield ChangedFile(path, package, PROJECT_FILE, "project")
+    """The files among `paths` that dbt parses for the package in `folder`. All paths are real."""
+    project_file = os.path.join(folder, PROJECT_FILE)
+    if project_file in paths:
+        yield ChangedFile(project_file, package, PROJECT_FILE, "project")
     dbt_folder = DbtFolder(folder)
-    for setting, kinds in _FOLDERS.items():
-        for top in dbt_folder.paths(setting):
-            start = os.path.realpath(os.path.join(folder, top)) + os.sep
+    for setting, kinds in _KINDS_BY_SETTING.items():
+        for subfolder in dbt_folder.paths(setting):
+            prefix = os.path.realpath(os.path.join(folder, subfolder)) + os.sep
             for path in paths:
-                kind = path.startswith(start) and kinds.get(os.path.splitext(path)[1].lower())
-                if not kind or os.path.basename(path).startswith((".", "#", "~")):
+                if not path.startswith(prefix):
                     continue
-                below = path.removeprefix(start).replace(os.sep, "/")
+                kind = kinds.get(os.path.splitext(path)[1].lower())
+                if not kind or os.path.basename(path).startswith(_SKIPPED_PREFIXES):
+                    continue
+                relative_path = path.removeprefix(prefix).replace(os.sep, "/")
                 is_test = setting == "test-paths" and kind == "node"
-                if is_test:
-                    if below.startswith("fixtures/"):
-                        continue
-                    kind = "blocks" if below.startswith("generic/") else kind
-                if not dbt_folder.ignores(name := f"{top}/{below}"):
+                if is_test and relative_path.startswith("fixtures/"):
+                    continue
+                if is_test and relative_path.startswith("generic/"):
+                    kind = "blocks"
+                name = f"{subfolder}/{relative_path}"
+                if not dbt_folder.ignores(name):
                     yield ChangedFile(path, package, name, kind, is_test)

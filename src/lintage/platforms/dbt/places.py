@@ -13,8 +13,10 @@ class DbtPlaces(Places):
 
     def _path(self, subject: Subject, path: str) -> str | None:
         root = self._project.name
-        if not path or subject.package_name == root:
-            return path or None
+        if not path:
+            return None
+        if subject.package_name == root:
+            return path
         # The root project may describe a package's model in YAML of its own.
         if path == subject.yaml_path and (subject.patch_path or "").startswith(f"{root}://"):
             return path

@@ -15,10 +15,13 @@ from lintage.platforms.dbt.jinja.sandbox import Sandbox
 
 
 def render(template: str, where: str) -> Any:
-    """Text, unless a filter such as `as_number` made the whole value. No error quotes a value."""
+    """Render one value. It is text, unless a filter such as `as_number` made the whole of it.
+
+    An error names `where` the value is and never quotes it, since it may be a secret.
+    """
     converted: list[Any] = []
 
-    def keeping(convert: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    def recording(convert: Callable[[Any], Any]) -> Callable[[Any], Any]:
         def apply(value: Any) -> Any:
             converted.append(convert(value))
             return converted[-1]
@@ -28,9 +31,9 @@ def render(template: str, where: str) -> Any:
     sandbox = Sandbox(undefined=StrictUndefined, keep_trailing_newline=True)
     sandbox.filters |= {
         "as_text": str,
-        "as_bool": keeping(_as_bool),
-        "as_number": keeping(_as_number),
-        "as_native": keeping(_as_native),
+        "as_bool": recording(_as_bool),
+        "as_number": recording(_as_number),
+        "as_native": recording(_as_native),
     }
     functions = {"fromjson": json.loads, "fromyaml": from_yaml, "tojson": json.dumps}
     try:
@@ -43,11 +46,14 @@ def render(template: str, where: str) -> Any:
         raise LintageError(f"{where}: not valid Jinja, or uses an unknown filter.") from None
     except Exception as error:
         raise LintageError(f"{where}: its Jinja failed with {type(error).__name__}.") from None
-    return converted[-1] if converted and str(converted[-1]) == text.strip() else text
+    if converted and str(converted[-1]) == text.strip():
+        return converted[-1]
+    return text
 
 
 def _env_var(var: str, default: Any = None) -> Any:
-    if (value := os.environ.get(var, default)) is None:
+    value = os.environ.get(var, default)
+    if value is None:
         raise LintageError(f"the environment variable {var} is not set.")
     return value
 
@@ -59,7 +65,8 @@ def _var(name: str, default: Any = None) -> Any:
 
 
 def _as_bool(value: Any) -> bool:
-    if (word := str(value).strip().lower()) not in ("true", "false"):
+    word = str(value).strip().lower()
+    if word not in ("true", "false"):
         raise LintageError("as_bool needs True or False.")
     return word == "true"
 

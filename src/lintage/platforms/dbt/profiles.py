@@ -10,6 +10,7 @@ from lintage.files import short_path
 from lintage.files.urls import is_url, scrub, secrets_in
 from lintage.files.yaml import read_yaml
 from lintage.platforms.connection import ENGINES, Connection
+from lintage.platforms.dbt.folder import dbt_variable
 
 # Other names that each adapter accepts, mapped to its own or to a field of Connection.
 _ALIASES = {
@@ -24,8 +25,11 @@ _ALIASES = {
     "databricks": {"catalog": "database"},
 }
 _FIELDS = ("host", "user", "password", "database", "schema")
+# Settings whose values are secret. The list `secrets`, and the path of a key's file, are not.
 _SECRET_NAME = re.compile(r"(?i)pass|pwd|token|secret(?!s$)|key(?!file|\w*path)|authorization")
-_SECRET_VARIABLE = "DBT_ENV_SECRET"
+_SECRET_VARIABLE_PREFIX = "DBT_ENV_SECRET"
+# `:memory:`, a URL, or another database's connection string. One letter and a colon is a drive.
+_NOT_A_FILE = r":memory:|\w\w+[:=]"
 
 
 def from_profile(
@@ -34,28 +38,27 @@ def from_profile(
     target: str | None = None,
     profiles_dir: str | None = None,
 ) -> Connection:
-    """`profile` is dbt_project.yml's value, which may hold Jinja."""
-    secrets = {value for name, value in os.environ.items() if name.startswith(_SECRET_VARIABLE)}
+    """The connection that dbt would use. `profile` is from dbt_project.yml, and may hold Jinja."""
+    secrets = {
+        value for name, value in os.environ.items() if name.startswith(_SECRET_VARIABLE_PREFIX)
+    }
     secrets.discard("")
-    path = _find(project_folder, profiles_dir)
-    profiles = _read(path)
+    path = _find_profiles_file(project_folder, profiles_dir)
+    profiles = _read_profiles(path)
     try:
-        output = _output(profiles, profile, target)
-        return _connection(output, project_folder, secrets | set(_secrets(output)))
+        output = _target_output(profiles, profile, target)
+        return _connection(output, project_folder, secrets | set(_find_secrets(output)))
     except LintageError as error:
         raise LintageError(f"{path}: {scrub(str(error), secrets)}") from None
 
 
-def _setting(name: str) -> str | None:
-    return os.environ.get(f"DBT_ENGINE_{name}") or os.environ.get(f"DBT_{name}")
-
-
-def _find(project_folder: str, profiles_dir: str | None) -> str:
-    chosen = profiles_dir or _setting("PROFILES_DIR")
+def _find_profiles_file(project_folder: str, profiles_dir: str | None) -> str:
+    chosen = profiles_dir or dbt_variable("PROFILES_DIR")
     folders = [chosen] if chosen else [project_folder, os.getcwd(), "~/.dbt"]
-    folders = list(dict.fromkeys(os.path.abspath(os.path.expanduser(it)) for it in folders))
+    folders = list(dict.fromkeys(os.path.abspath(os.path.expanduser(path)) for path in folders))
     for folder in folders:
-        if os.path.isfile(path := os.path.join(folder, "profiles.yml")):
+        path = os.path.join(folder, "profiles.yml")
+        if os.path.isfile(path):
             return short_path(path)
     raise LintageError(
         f"no profiles.yml in {' or '.join(folders)}. "
@@ -63,7 +66,7 @@ def _find(project_folder: str, profiles_dir: str | None) -> str:
     )
 
 
-def _read(path: str) -> Any:
+def _read_profiles(path: str) -> Any:
     try:
         return read_yaml(path)
     except LintageError as error:
@@ -73,16 +76,20 @@ def _read(path: str) -> Any:
         raise LintageError(message) from None
 
 
-def _output(profiles: Any, profile: str | None, target: str | None) -> dict[str, Any]:
-    name = _setting("PROFILE") or _render(profile, "the project's profile")
+def _target_output(profiles: Any, profile: str | None, target: str | None) -> dict[str, Any]:
+    """The rendered settings of the chosen profile's chosen target."""
+    name = dbt_variable("PROFILE") or _render(profile, "the project's profile")
     if not name:
         raise LintageError("the project names no profile. Set one in dbt_project.yml.")
     profiles = _mapping(profiles, "the file")
-    if (name := str(name)) not in profiles:
+    name = str(name)
+    if name not in profiles:
         raise LintageError(describe_unknown("profile", name, profiles.keys() - {"config"}))
     chosen = _mapping(profiles[name], f"profile '{name}'")
     outputs = _mapping(chosen.get("outputs"), f"'outputs' of profile '{name}'")
-    target = target or _setting("TARGET") or str(_render(chosen.get("target", "default"), "target"))
+    target = target or dbt_variable("TARGET")
+    if not target:
+        target = str(_render(chosen.get("target", "default"), "target"))
     if target not in outputs:
         raise LintageError(f"profile '{name}': {describe_unknown('target', target, outputs)}")
     output = _mapping(outputs[target], f"target '{target}'")
@@ -92,18 +99,19 @@ def _output(profiles: Any, profile: str | None, target: str | None) -> dict[str,
 def _mapping(value: Any, what: str) -> dict[str, Any]:
     if not isinstance(value, dict):
         raise LintageError(f"{what} must be a mapping.")
-    return {str(key): each for key, each in value.items()}
+    return {str(key): item for key, item in value.items()}
 
 
 def _connection(output: dict[str, Any], project_folder: str, secrets: set[str]) -> Connection:
     engine = str(output.pop("type", ""))
+    if not engine:
+        raise LintageError("no 'type' is given.")
     if engine not in ENGINES:
-        problem = (
-            describe_unknown("warehouse type", engine, ENGINES) if engine else "no 'type' is given."
-        )
-        raise LintageError(problem)
+        raise LintageError(describe_unknown("warehouse type", engine, ENGINES))
     aliases = _ALIASES.get(engine, {})
-    options = {aliases.get(key, key): it for key, it in output.items() if it not in (None, "")}
+    options = {
+        aliases.get(key, key): value for key, value in output.items() if value not in (None, "")
+    }
     fields = {name: str(options.pop(name)) for name in _FIELDS if name in options}
     try:
         port = int(options.pop("port")) if "port" in options else None
@@ -111,14 +119,14 @@ def _connection(output: dict[str, Any], project_folder: str, secrets: set[str]) 
         raise LintageError("'port' must be a whole number.") from None
     if engine == "duckdb":
         # The adapter's own `database` only repeats the file's name.
-        fields["database"] = _from_project(options.pop("path", ":memory:"), project_folder)
+        fields["database"] = _resolve_duckdb_path(options.pop("path", ":memory:"), project_folder)
         # dbt runs in the project's folder, so paths in views and attachments start there.
         options["file_search_path"] = os.path.abspath(project_folder)
-        attached = options.get("attach", [])
-        if not (isinstance(attached, list) and all(_is_attachment(it) for it in attached)):
+        attachments = options.get("attach", [])
+        if not isinstance(attachments, list) or not all(map(_is_attachment, attachments)):
             raise LintageError("'attach' must be a list whose items each have a 'path'.")
-        for each in attached:
-            each["path"] = _from_project(each["path"], project_folder)
+        for attachment in attachments:
+            attachment["path"] = _resolve_duckdb_path(attachment["path"], project_folder)
     return Connection(engine=engine, port=port, options=options, secrets=secrets, **fields)
 
 
@@ -126,20 +134,22 @@ def _is_attachment(value: Any) -> bool:
     return isinstance(value, dict) and "path" in value
 
 
-def _from_project(stated: Any, project_folder: str) -> str:
-    """A DuckDB path, unless it is in memory, a URL or another database's connection string."""
-    if re.match(r":memory:|\w\w+[:=]", path := str(stated)):
+def _resolve_duckdb_path(stated: Any, project_folder: str) -> str:
+    """Make a file's path absolute, starting from the project's folder."""
+    path = str(stated)
+    if re.match(_NOT_A_FILE, path):
         return path
     return os.path.abspath(os.path.join(project_folder, os.path.expanduser(path)))
 
 
-def _secrets(value: Any, name: str = "") -> Iterator[str]:
+def _find_secrets(value: Any, name: str = "") -> Iterator[str]:
+    """Every text that must not be printed, in the setting `name` and those nested in it."""
     if isinstance(value, dict):
-        for key, each in value.items():
-            yield from _secrets(each, str(key))
+        for key, item in value.items():
+            yield from _find_secrets(item, str(key))
     elif isinstance(value, list):
-        for each in value:
-            yield from _secrets(each, name)
+        for item in value:
+            yield from _find_secrets(item, name)
     elif isinstance(value, str | int | float) and not isinstance(value, bool) and value != "":
         text = str(value)
         if _SECRET_NAME.search(name):
@@ -152,10 +162,11 @@ def _secrets(value: Any, name: str = "") -> Iterator[str]:
 
 
 def _render(value: Any, where: str) -> Any:
+    """Render any Jinja in a value, however deeply it is nested."""
     if isinstance(value, dict):
-        return {key: _render(each, f"{where}.{key}") for key, each in value.items()}
+        return {key: _render(item, f"{where}.{key}") for key, item in value.items()}
     if isinstance(value, list):
-        return [_render(each, where) for each in value]
+        return [_render(item, where) for item in value]
     if isinstance(value, str) and re.search(r"\{[{%#]", value):
         try:
             from lintage.platforms.dbt.profile_values import render

@@ -29,7 +29,7 @@ class DbtReader(Reader):
 
     @classmethod
     def find(cls, path: str | None, options: ReadOptions) -> Self | None:
-        """With no path, the project may also be above the working directory."""
+        """The reader of a folder or a manifest. With no path, look here and then further up."""
         if path is not None and os.path.basename(path) == PROJECT_FILE:
             path = os.path.dirname(path) or "."
         if path is not None and not os.path.isdir(path):
@@ -37,21 +37,26 @@ class DbtReader(Reader):
                 raise LintageError("--run-dbt-parse needs a project's folder, not a manifest.")
             return cls(path, DbtFolder.at_or_above(os.path.dirname(path)), options)
 
-        start, target_path = path or ".", options.target_path
-        here, above = DbtFolder(start), DbtFolder.at_or_above(start)
-        if above and above.path == here.path:
+        start = path or "."
+        target_path = options.target_path
+        here = DbtFolder(start)
+        nearest = DbtFolder.at_or_above(start)
+        if nearest and nearest.path == here.path:
             return cls(here.manifest_path(target_path), here, options)
         # A CI job may have the artifacts and none of the project's files.
-        beside = [] if target_path else [os.path.join(start, "manifest.json")]
-        for manifest in (here.manifest_path(target_path), *beside):
+        manifests = [here.manifest_path(target_path)]
+        if not target_path:
+            manifests.append(os.path.join(start, "manifest.json"))
+        for manifest in manifests:
             if os.path.isfile(manifest) and not options.run_dbt_parse:
-                return cls(os.path.normpath(manifest), above, options)
-        if above and path is None:
-            return cls(above.manifest_path(target_path), above, options)
+                return cls(os.path.normpath(manifest), nearest, options)
+        if nearest and path is None:
+            return cls(nearest.manifest_path(target_path), nearest, options)
         return None
 
     def read(self, packages: Collection[str]) -> Project:
-        folder, path = self._dbt_folder, self._ready_manifest()
+        folder = self._dbt_folder
+        path = self._ready_manifest()
         project = read_manifest(path, packages, mapped=self._options.short_lived)
         if folder and folder.name == project.name:
             project.notes += folder.notes
@@ -72,7 +77,9 @@ class DbtReader(Reader):
         if folder := self._dbt_folder:
             files += [os.path.join(folder.path, name) for name, _ in folder.files()]
         # A manifest that each reading writes anew is no reason to read again.
-        return files if self._options.run_dbt_parse else [*files, self._manifest]
+        if not self._options.run_dbt_parse:
+            files.append(self._manifest)
+        return files
 
     def main_packages(self) -> list[str]:
         return main_packages(self._ready_manifest())

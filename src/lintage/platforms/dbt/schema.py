@@ -33,8 +33,9 @@ class ColumnConfig(Struct, gc=False):
 
 
 class Column(datasets.Column):
-    """Columns outnumber all else, so they are decoded in place and then only have nulls mended.
+    """The model's own column, decoded straight from the manifest.
 
+    Columns outnumber all else, so they are not copied: only their nulls are replaced afterwards.
     A name that starts with a dash keeps a field from being read from the manifest.
     """
 
@@ -46,7 +47,7 @@ class Column(datasets.Column):
     tests: list[Any] = field(default_factory=list, name="-tests")
     active: Any = field(default=True, name="-active")
     parents: Any = field(default=(), name="-parents")
-    stated: ColumnConfig | None = field(default=None, name="config")
+    stated_config: ColumnConfig | None = field(default=None, name="config")
 
 
 class Duration(Struct, gc=False):
@@ -123,9 +124,11 @@ class Seed(Node, tag="seed", kw_only=True, gc=False):
 
 
 class Query(Seed, kw_only=True, gc=False):
-    """Its config is kept whole too: finding it again would take another pass over the file."""
+    """What models and snapshots have in common."""
 
+    # The few settings that every run needs, decoded afterwards from `whole_config`.
     config: Any = field(default=None, name="-config")
+    # Kept raw: finding it again would take another pass over the file.
     whole_config: Raw = field(default=NULL, name="config")
     unrendered_config: Raw = NULL
     depends_on: QueryDependsOn | None = None
@@ -154,7 +157,7 @@ class Test(Node, tag="test", kw_only=True, gc=False):
 
 
 class Operation(Struct, tag_field="resource_type", tag="operation", gc=False):
-    """Not modelled, like the two below."""
+    """A hook. Like analyses and functions, it is recognised only so that it can be skipped."""
 
 
 class Analysis(Operation, tag="analysis", gc=False):

@@ -27,13 +27,16 @@ _DEFAULTS = {"spark": "append", "trino": "append", "athena": "insert_overwrite"}
 def default_strategy(adapter: str | None, config: dict[str, Any]) -> str:
     if adapter == "athena" and not config.get("partitioned_by"):
         return "append"
-    return _DEFAULTS.get(adapter or "") or ("merge" if config.get("unique_key") else "append")
+    if adapter in _DEFAULTS:
+        return _DEFAULTS[adapter]
+    return "merge" if config.get("unique_key") else "append"
 
 
 def refusal(adapter: str | None, strategy: str, has_macro: bool) -> str | None:
     """Why the adapter rejects the strategy. Nothing is claimed of an adapter that is not known."""
     supported = _SUPPORTED.get(adapter or "")
-    if supported is None or strategy in supported or (has_macro and strategy not in BUILT_IN):
+    is_custom = has_macro and strategy not in BUILT_IN
+    if supported is None or strategy in supported or is_custom:
         return None
     return f"dbt-{adapter} offers only {', '.join(supported)}"
 
@@ -41,19 +44,25 @@ def refusal(adapter: str | None, strategy: str, has_macro: bool) -> str | None:
 def model_gaps(
     adapter: str | None, strategy: str, config: dict[str, Any], filters: bool | None
 ) -> Iterator[Gap]:
+    """The settings that an incremental model's strategy lacks, or cannot take, on this adapter."""
     needed = []
     if strategy == "microbatch":
         needed += ["event_time", "begin", "batch_size"]
-        needed += {"postgres": ["unique_key"], "spark": ["partition_by"]}.get(adapter or "", [])
-        if adapter == "duckdb" and config.get("unique_key"):
+        if adapter == "postgres":
+            needed.append("unique_key")
+        elif adapter == "spark":
+            needed.append("partition_by")
+        elif adapter == "duckdb" and config.get("unique_key"):
             yield Gap("unique_key", "is refused by dbt-duckdb's microbatch. Remove it")
     if adapter == "bigquery" and strategy in ("microbatch", "insert_overwrite"):
         needed.append("partition_by")
-        partition, size = config.get("partition_by"), config.get("batch_size")
-        granularity = partition.get("granularity", "day") if isinstance(partition, dict) else size
-        if strategy == "microbatch" and size and granularity != size:
-            yield Gap("partition_by", f"is by {granularity}, and must match batch_size, {size}")
-    yield from _absent(needed, config)
+        partition = config.get("partition_by")
+        size = config.get("batch_size")
+        if strategy == "microbatch" and size and isinstance(partition, dict):
+            granularity = partition.get("granularity", "day")
+            if granularity != size:
+                yield Gap("partition_by", f"is by {granularity}, and must match batch_size, {size}")
+    yield from _missing_settings(needed, config)
 
     if strategy == "insert_overwrite" and filters:
         loss = "so each run replaces the whole table with the new rows alone"
@@ -66,11 +75,12 @@ def model_gaps(
 
 def snapshot_gaps(config: dict[str, Any], has_macro: bool) -> Iterator[Gap]:
     needed = {"timestamp": ["updated_at"], "check": ["check_cols"]}
-    if (strategy := config.get("strategy")) in needed:
-        yield from _absent(needed[strategy], config)
+    strategy = config.get("strategy")
+    if strategy in needed:
+        yield from _missing_settings(needed[strategy], config)
     elif strategy and not has_macro:
         yield Gap("strategy", f"is '{strategy}', which does not exist. Use timestamp or check")
 
 
-def _absent(needed: list[str], config: dict[str, Any]) -> Iterator[Gap]:
+def _missing_settings(needed: list[str], config: dict[str, Any]) -> Iterator[Gap]:
     return (Gap(name, "is required and not set. Set it") for name in needed if not config.get(name))

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from lintage.platforms.dbt.jinja.renderer import Renderer
 
 # What a model can read of itself. The rest changes from one run of dbt to the next.
-_READABLE = (
+_READABLE_FIELDS = (
     *("unique_id", "name", "resource_type", "package_name", "fqn", "path", "original_file_path"),
     *("database", "schema", "alias", "relation_name", "language", "raw_code", "raw_sql"),
     *("config", "unrendered_config", "tags", "meta", "description", "columns", "constraints"),
@@ -41,21 +41,36 @@ def origin_of(project: Project) -> ManifestOrigin:
 
 def project_vars(project: Project) -> dict[str, Any]:
     """The vars that the project's files set, as plain data. Empty where there are no files."""
-    if not project.folder or not (settings := (root := DbtFolder(project.folder)).settings):
+    if not project.folder:
         return {}
-    installed = os.path.join(project.folder, root.installed)
-    packages = {}
-    for name in sorted(os.listdir(installed)) if os.path.isdir(installed) else ():
-        folder = DbtFolder(os.path.join(installed, name))
+    root = DbtFolder(project.folder)
+    if not root.settings:
+        return {}
+    packages = _package_vars(os.path.join(project.folder, root.installed))
+    return {"project": _vars(root), "packages": packages, "dispatch": _dispatch_orders(root)}
+
+
+def _package_vars(packages_path: str) -> dict[str, dict[str, Any]]:
+    if not os.path.isdir(packages_path):
+        return {}
+    by_package = {}
+    for name in sorted(os.listdir(packages_path)):
+        folder = DbtFolder(os.path.join(packages_path, name))
         if folder.settings:
-            packages[str(folder.settings.get("name") or name)] = _vars(folder)
-    rules = settings.get("dispatch")
-    dispatch = {
-        str(rule.get("macro_namespace")): [str(it) for it in rule["search_order"]]
-        for rule in (rules if isinstance(rules, list) else ())
+            by_package[str(folder.settings.get("name") or name)] = _vars(folder)
+    return by_package
+
+
+def _dispatch_orders(root: DbtFolder) -> dict[str, list[str]]:
+    """For each macro namespace, the packages that `adapter.dispatch` searches."""
+    rules = root.settings.get("dispatch")
+    if not isinstance(rules, list):
+        return {}
+    return {
+        str(rule.get("macro_namespace")): [str(package) for package in rule["search_order"]]
+        for rule in rules
         if isinstance(rule, dict) and isinstance(rule.get("search_order"), list)
     }
-    return {"project": _vars(DbtFolder(project.folder)), "packages": packages, "dispatch": dispatch}
 
 
 def _vars(folder: DbtFolder) -> dict[str, Any]:
@@ -72,7 +87,7 @@ def _vars(folder: DbtFolder) -> dict[str, Any]:
 
 
 class Templates:
-    """Making one is cheap, and imports no Jinja."""
+    """Renders a project's models. It is cheap to make: Jinja is imported at the first render."""
 
     def __init__(self, project: Project, variables: dict[str, Any]) -> None:
         self._project = project
@@ -81,32 +96,32 @@ class Templates:
         self._renderer: Renderer | None = None
 
     def fingerprint(self, model: Model | Snapshot) -> str:
-        """Changes with anything but the parents that `render` could depend on."""
+        """A hash of everything that `render` could depend on, apart from the parents."""
         return hashlib.sha256(self._shared_digest + msgspec.json.encode(_node(model))).hexdigest()
 
     def render(
         self,
         model: Model | Snapshot,
         parents: Sequence[Parent],
-        own: Parent,
+        this: Parent,
         *,
         incremental: bool = False,
     ) -> Rendered:
-        """This never raises."""
+        """Render a model's SQL. A failure is reported in the result, and never raised."""
         from lintage.platforms.dbt.jinja.renderer import Renderer
 
         try:
             self._renderer = self._renderer or Renderer(self._library())
-            return self._renderer.render(
-                replace(_node(model), incremental=incremental), parents, own
-            )
+            node = replace(_node(model), incremental=incremental)
+            return self._renderer.render(node, parents, this)
         except (LintageError, msgspec.ValidationError) as error:
             return Rendered(None, str(error))
 
     @cached_property
     def _shared_digest(self) -> bytes:
-        project, origin = self._project, self._origin
-        shared = project.name, project.adapter, self._variables
+        """The part of the fingerprint that all models share."""
+        origin = self._origin
+        shared = (self._project.name, self._project.adapter, self._variables)
         digest = hashlib.sha256(repr(shared).encode())
         # Only the code: a macro's entry also holds the time at which it was parsed.
         for unique_id, entry in sorted((origin.manifest.macros or {}).items()):
@@ -117,7 +132,7 @@ class Templates:
     def _library(self) -> Library:
         def code(unique_id: str) -> str:
             macro = self._origin.macro(unique_id)
-            return (macro and macro.macro_sql) or ""
+            return (macro.macro_sql or "") if macro else ""
 
         return Library(
             self._project.name,
@@ -130,10 +145,10 @@ class Templates:
 
 def _node(model: Model | Snapshot) -> Node:
     raw = model.raw
-    record = {key: raw[key] for key in _READABLE if key in raw}
+    record = {key: raw[key] for key in _READABLE_FIELDS if key in raw}
     # Which macros it lists depends on whether dbt compiled it or only parsed it.
     record["depends_on"] = {"nodes": model.depends_on["nodes"]}
-    links = tuple(_link(it) for it in model.parents if isinstance(it, Dataset))
+    links = tuple(_link(parent) for parent in model.parents if isinstance(parent, Dataset))
     return Node(model.package_name, model.raw_code or "", msgspec.json.encode(record), links)
 
 

@@ -22,6 +22,11 @@ class _Disabled(_Caller, gc=False):
     description: str | None = None
     columns: dict[str, _Described] | None = None
 
+    @property
+    def full_name(self) -> str:
+        """SOURCE.TABLE for a source's table, and otherwise the name alone."""
+        return ".".join(filter(None, [self.source_name, self.name]))
+
 
 class _Doc(Struct, gc=False):
     name: str
@@ -38,29 +43,33 @@ class Unmodelled(Struct):
 
     def doc_blocks(self, packages: Collection[str]) -> list[DocBlock]:
         return [
-            DocBlock(it.name, it.block_contents or "", it.original_file_path.replace("\\", "/"))
-            for it in (self.docs or {}).values()
-            if it.package_name in packages
+            DocBlock(doc.name, doc.block_contents or "", doc.original_file_path.replace("\\", "/"))
+            for doc in (self.docs or {}).values()
+            if doc.package_name in packages
         ]
 
     def macros_in_use(self) -> set[str]:
         callers = [*self.nodes.items(), *(self.macros or {}).items()]
-        callers += [("", it) for it in self._disabled()]
-        return {
-            called.rpartition(".")[2]
-            for key, it in callers
-            for called in (it.depends_on and it.depends_on.macros) or ()
-            if called != key
-        }
+        callers += [("", entry) for entry in self._disabled()]
+        names = set()
+        for caller_id, caller in callers:
+            if caller.depends_on:
+                for macro_id in caller.depends_on.macros or ():
+                    if macro_id != caller_id:  # Calling itself is not a use.
+                        names.add(macro_id.rpartition(".")[2])
+        return names
 
     def disabled_names(self) -> set[str]:
-        return {".".join(filter(None, [it.source_name, it.name])) for it in self._disabled()}
+        return {entry.full_name for entry in self._disabled()}
 
     def disabled_descriptions(self) -> set[str]:
-        columns = (column for it in self._disabled() for column in (it.columns or {}).values())
-        return {it.description or "" for it in self._disabled()} | {
-            it.description or "" for it in columns
-        }
+        descriptions = set()
+        for entry in self._disabled():
+            descriptions.add(entry.description or "")
+            descriptions.update(
+                column.description or "" for column in (entry.columns or {}).values()
+            )
+        return descriptions
 
     def _disabled(self) -> Iterator[_Disabled]:
-        return (it for group in (self.disabled or {}).values() for it in group)
+        return (entry for entries in (self.disabled or {}).values() for entry in entries)
