@@ -3,7 +3,7 @@
 import dataclasses
 from typing import Any
 
-from lintage.model import Column, Constraint, Dataset, Source, Subject
+from lintage.model import Column, Constraint, Dataset, Source, Subject, Test
 from lintage.model.record import Record
 
 # Leaving out the links between objects is what lets `dataclasses.asdict` finish.
@@ -37,9 +37,9 @@ def install() -> None:
     added: list[tuple[type, str, Any]] = [
         (Record, "__dataclass_fields__", _DataclassFields()),
         (Subject, "_raw_values", property(lambda subject: subject.raw)),
-        (Dataset, "_raw_test_values", property(lambda it: [test.raw for test in it.all_tests])),
+        (Dataset, "_raw_test_values", property(lambda dataset: _raw_tests(dataset.all_tests))),
         (Column, "_raw_values", property(_raw_column)),
-        (Column, "_raw_test_values", property(lambda it: [test.raw for test in it.tests])),
+        (Column, "_raw_test_values", property(lambda column: _raw_tests(column.tests))),
         (Constraint, "_raw_values", property(dataclasses.asdict)),
         (Source, "selector_name", property(lambda source: source.display_name)),
     ]
@@ -47,6 +47,12 @@ def install() -> None:
         setattr(kind, name, attribute)
 
 
+def _raw_tests(tests: list[Test]) -> list[dict[str, Any]]:
+    return [test.raw for test in tests]
+
+
 def _raw_column(column: Column) -> dict[str, Any]:
-    entries = (column.dataset.raw.get("columns") or {}) if column.dataset else {}
+    if not column.dataset:
+        return {}
+    entries = column.dataset.raw.get("columns") or {}
     return entries.get(column.name) or {}

@@ -49,22 +49,23 @@ def manifest(report: Report, style: Style) -> str:
     document = json.loads(read_bytes(report.project.path))
     for section in ("nodes", "sources", "exposures", "macros"):
         for unique_id, entry in (document.get(section) or {}).items():
-            if (found := report.evaluations.get(unique_id)) and found.score is not None:
-                entry["meta"] = (entry.get("meta") or {}) | {
-                    "score": found.score,
-                    "badge": found.badge,
-                }
+            evaluation = report.evaluations.get(unique_id)
+            if evaluation and evaluation.score is not None:
+                meta = entry.get("meta") or {}
+                entry["meta"] = meta | {"score": evaluation.score, "badge": evaluation.badge}
     return json.dumps(document, indent=2)
 
 
 def _blocks(report: Report, style: Style) -> Iterator[str]:
     show = report.settings.show
-    for each in (*report.evaluations.values(), report.overall):
-        if is_shown(each, show):
-            yield header_line(each, report, style)
-            for name, result in shown_results(each, show):
+    for evaluation in (*report.evaluations.values(), report.overall):
+        if is_shown(evaluation, show):
+            yield header_line(evaluation, report, style)
+            for name, result in shown_results(evaluation, show):
                 line = result_line(name, result, style)
-                yield line if result.findings else line.replace(f" ({result.severity})", "", 1)
+                if not result.findings:
+                    line = line.replace(f" ({result.severity})", "", 1)
+                yield line
             yield ""
 
 
@@ -75,15 +76,16 @@ def _ending(report: Report, style: Style) -> Iterator[str]:
         yield f"Project score: {style.bold(display_score(report.score, report))} {report.badge}"
     yield from remarks(report)
 
-    under = [each for each in report.counted if (each.score or 0) < report.item_threshold]
+    threshold = report.item_threshold
+    too_low = [evaluation for evaluation in report.counted if (evaluation.score or 0) < threshold]
     if report.failures:
         yield ""
-    if under:
-        threshold = report.item_threshold
+    if too_low:
         yield f"Error: evaluable score too low, fail_any_item_under = {threshold}"
-        for each in under:
-            name = f"{type(each.subject).__name__} {one_line(each.subject.display_name)}"
-            yield f"{name} scored {display_score(each.score or 0, report)}"
+        for evaluation in too_low:
+            subject = evaluation.subject
+            score = display_score(evaluation.score or 0, report)
+            yield f"{type(subject).__name__} {one_line(subject.display_name)} scored {score}"
     elif report.score is not None and report.score < report.project_threshold:
         yield f"Error: project score too low, fail_project_under = {report.project_threshold}"
     else:

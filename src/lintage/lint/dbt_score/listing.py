@@ -11,20 +11,22 @@ from lintage.output.style import Style
 
 
 def terminal(rules: Iterable[RuleDefinition], style: Style) -> str:
-    return "\n".join(f"{style.bold(rule.name)}:\n    {rule.description}\n" for rule in _once(rules))
+    return "\n".join(
+        f"{style.bold(rule.name)}:\n    {rule.description}\n" for rule in _one_per_name(rules)
+    )
 
 
 def markdown(rules: Iterable[RuleDefinition], title: str | None) -> str:
-    return "\n".join([f"# {title or 'Rules'}\n", *map(_section, _once(rules))])
+    return "\n".join([f"# {title or 'Rules'}\n", *map(_section, _one_per_name(rules))])
 
 
-def _once(rules: Iterable[RuleDefinition]) -> Iterable[RuleDefinition]:
+def _one_per_name(rules: Iterable[RuleDefinition]) -> Iterable[RuleDefinition]:
     return {rule.name: rule for rule in rules}.values()
 
 
 def _section(rule: RuleDefinition) -> str:
-    written = original(rule.name) or rule
-    source = inspect.getsource(written.function or written.rule_class or type(written))
+    definition = original(rule.name) or rule
+    source = inspect.getsource(definition.function or definition.rule_class or type(definition))
     code = textwrap.indent(f"```python\n{source}```", "    ")
     table = settings_table(f'tool.dbt-score.rules."{rule.name}"', rule.severity.rank, rule)
     parts = [

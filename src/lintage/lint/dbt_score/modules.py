@@ -15,7 +15,8 @@ from lintage.lint.outcomes import to_findings
 from lintage.lint.results import summarize
 from lintage.model.project import RESOURCE_KINDS
 
-Severity = IntEnum("Severity", {each.name: each.rank for each in lint.Severity})  # type: ignore[misc]
+_RANKS = {severity.name: severity.rank for severity in lint.Severity}
+Severity = IntEnum("Severity", _RANKS)  # type: ignore[misc]
 
 
 class RuleConfig(Struct):
@@ -25,12 +26,13 @@ class RuleConfig(Struct):
 
 
 class Rule(lint.Rule):
-    """dbt-score builds a class rule with a `rule_config` keyword."""
+    """The base of dbt-score's class rules, which are built with a `rule_config` keyword."""
 
     resource_type: type
 
     def __init__(self, rule_config: RuleConfig | None = None) -> None:
-        self.config = {**self.default_config, **(rule_config.config if rule_config else {})}
+        overrides = rule_config.config if rule_config else {}
+        self.config = {**self.default_config, **overrides}
 
     @classmethod
     def create(cls, settings: dict[str, Any]) -> Self:
@@ -61,7 +63,20 @@ class Rule(lint.Rule):
 
 @cache
 def stand_ins() -> dict[str, ModuleType]:
+    """The modules that take the place of dbt-score's, by name."""
     attributes.install()
+    contents = _module_contents()
+    modules = {name: ModuleType(name) for name in contents}
+    for name, module in modules.items():
+        vars(module).update(contents[name], __path__=[])
+        parent, _, leaf = name.rpartition(".")
+        # `dbt_score.rule` is a module and a decorator. As an attribute, it is the decorator.
+        if parent:
+            vars(modules[parent]).setdefault(leaf, module)
+    return modules
+
+
+def _module_contents() -> dict[str, dict[str, Any]]:
     resources = {kind.__name__: kind for kind in RESOURCE_KINDS}
     rule_api = {"Rule": Rule, "RuleViolation": lint.RuleViolation, "Severity": Severity}
     filter_api = {"RuleFilter": lint.RuleFilter, "rule_filter": lint.rule_filter}
@@ -84,19 +99,11 @@ def stand_ins() -> dict[str, ModuleType]:
     for rule in standards():
         module, _, name = rule.name.rpartition(".")
         contents.setdefault(module, {})[name] = _with_one_violation(rule)
-
-    modules = {name: ModuleType(name) for name in contents}
-    for name, module_object in modules.items():
-        vars(module_object).update(contents[name], __path__=[])
-        parent, _, leaf = name.rpartition(".")
-        # `dbt_score.rule` is a module and a decorator. As an attribute, it is the decorator.
-        if parent:
-            vars(modules[parent]).setdefault(leaf, module_object)
-    return modules
+    return contents
 
 
 def _with_one_violation(rule: lint.RuleDefinition) -> lint.RuleDefinition:
-    """A custom rule that calls a built-in one expects a single violation, or None."""
+    """The rule, made to return one violation or None, as a custom rule that calls it expects."""
     function = rule.bind()
 
     @wraps(function)

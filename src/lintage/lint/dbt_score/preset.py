@@ -12,7 +12,7 @@ from lintage.lint.dbt_score import BUILT_IN
 from lintage.lint.rules import code, docs, incremental, keys, naming, ownership, waivers
 from lintage.model import Macro, Model, Seed, Snapshot
 
-UNUSED_INCREMENTAL = f"{BUILT_IN}.generic.has_no_unused_is_incremental"
+_UNUSED_INCREMENTAL = f"{BUILT_IN}.generic.has_no_unused_is_incremental"
 _STORED = ("table", "incremental")
 
 
@@ -27,86 +27,106 @@ def _is_not_table(model: Model) -> bool:
     return model.materialization not in _STORED
 
 
+# Settings name a filter by its module, so this one takes the module that it has in dbt-score.
 is_table.__module__ = f"{BUILT_IN}.filters"
 
 _ANY_TEXT: dict[str, Any] = {"placeholders": (), "min_length": 0}
 _DECLARED: dict[str, Any] = _ANY_TEXT | {"declared_only": True}
 _COLUMNS = _DECLARED | {"ephemeral": True}
-_TABLES = "tables"
 
-# dbt-score's name: our rule, what it judges, and the settings that are fixed for it.
-_MAPPING: dict[str, tuple[RuleDefinition, Any, dict[str, Any]]] = {
-    "generic.columns_have_description": (docs.columns_are_described, Model, _COLUMNS),
-    "generic.has_description": (docs.has_description, Model, _ANY_TEXT),
-    "generic.has_example_sql": (docs.has_example_query, Model, {}),
-    "generic.has_no_unused_is_incremental": (
+
+class _Equivalent(msgspec.Struct):
+    """Our rule, set up to do what one of dbt-score's does."""
+
+    rule: RuleDefinition
+    kind: type
+    # Settings that the user cannot change.
+    fixed: dict[str, Any] = {}
+    tables_only: bool = False
+    severity: Severity = Severity.MEDIUM
+
+
+_EQUIVALENTS = {
+    "generic.columns_have_description": _Equivalent(docs.columns_are_described, Model, _COLUMNS),
+    "generic.has_description": _Equivalent(docs.has_description, Model, _ANY_TEXT),
+    "generic.has_example_sql": _Equivalent(docs.has_example_query, Model, severity=Severity.LOW),
+    "generic.has_no_unused_is_incremental": _Equivalent(
         incremental.only_incremental_models_filter,
-        _TABLES,
+        Model,
         {"on_every_target": True},
+        tables_only=True,
     ),
-    "generic.has_owner": (ownership.has_owner, Model, {}),
-    "generic.has_uniqueness_test": (keys.key_is_tested, _TABLES, {"declared_only": True}),
-    "generic.seed_columns_have_description": (docs.columns_are_described, Seed, _COLUMNS),
-    "generic.seed_has_description": (docs.has_description, Seed, _ANY_TEXT),
-    "generic.seed_has_owner": (ownership.has_owner, Seed, {}),
-    "generic.single_column_uniqueness_at_column_level": (
-        keys.single_uniqueness_test_is_on_its_column,
-        _TABLES,
-        {},
+    "generic.has_owner": _Equivalent(ownership.has_owner, Model),
+    "generic.has_uniqueness_test": _Equivalent(
+        keys.key_is_tested, Model, {"declared_only": True}, tables_only=True
     ),
-    "generic.single_pk_defined_at_column_level": (keys.single_key_is_on_its_column, _TABLES, {}),
-    "generic.snapshot_has_strategy": (incremental.snapshot_has_strategy, Snapshot, {}),
-    "generic.snapshot_has_unique_key": (incremental.snapshot_has_unique_key, Snapshot, {}),
-    "generic.sql_has_reasonable_number_of_lines": (code.is_short, Model, {"all_lines": True}),
-    "macros.macro_arguments_have_description": (
-        docs.macro_arguments_are_described,
-        Macro,
-        _DECLARED,
+    "generic.seed_columns_have_description": _Equivalent(
+        docs.columns_are_described, Seed, _COLUMNS
     ),
-    "macros.macro_has_description": (docs.has_description, Macro, _ANY_TEXT | {"all_macros": True}),
-    "macros.macro_name_follows_naming_convention": (naming.macro_is_snake_case, Macro, {}),
+    "generic.seed_has_description": _Equivalent(docs.has_description, Seed, _ANY_TEXT),
+    "generic.seed_has_owner": _Equivalent(ownership.has_owner, Seed),
+    "generic.single_column_uniqueness_at_column_level": _Equivalent(
+        keys.single_uniqueness_test_is_on_its_column, Model, tables_only=True
+    ),
+    "generic.single_pk_defined_at_column_level": _Equivalent(
+        keys.single_key_is_on_its_column, Model, tables_only=True
+    ),
+    "generic.snapshot_has_strategy": _Equivalent(incremental.snapshot_has_strategy, Snapshot),
+    "generic.snapshot_has_unique_key": _Equivalent(incremental.snapshot_has_unique_key, Snapshot),
+    "generic.sql_has_reasonable_number_of_lines": _Equivalent(
+        code.is_short, Model, {"all_lines": True}
+    ),
+    "macros.macro_arguments_have_description": _Equivalent(
+        docs.macro_arguments_are_described, Macro, _DECLARED
+    ),
+    "macros.macro_has_description": _Equivalent(
+        docs.has_description, Macro, _ANY_TEXT | {"all_macros": True}
+    ),
+    "macros.macro_name_follows_naming_convention": _Equivalent(naming.macro_is_snake_case, Macro),
 }
 
 
 def dbt_score() -> Preset:
     rules = {rule.name: rule for rule in standards()}
     # dbt-score skips views here. Reporting them as a hazard leaves a sound view's score as it was.
-    stored = rules[UNUSED_INCREMENTAL]
-    views = stored.replace(
-        function=partial(_only_failures, stored.bind()),
+    for_tables = rules[_UNUSED_INCREMENTAL]
+    for_views = for_tables.replace(
+        function=partial(_only_failures, for_tables.bind()),
         hazard=True,
         lenient=False,
         rule_filters=(_is_not_table,),
     )
     return Preset(
-        rules=[*rules.values(), views, waivers.is_in_date, waivers.is_needed],
+        rules=[*rules.values(), for_views, waivers.is_in_date, waivers.is_needed],
         filters=[is_table],
     )
 
 
 def standards() -> list[RuleDefinition]:
-    return [_standard(name, *mapped) for name, mapped in _MAPPING.items()]
+    """dbt-score's rules, under its names."""
+    return [_standard(name, equivalent) for name, equivalent in _EQUIVALENTS.items()]
 
 
 def original(name: str) -> RuleDefinition | None:
     """Our rule behind one of dbt-score's names."""
-    mapped = _MAPPING.get(name.removeprefix(f"{BUILT_IN}."))
-    return mapped[0] if mapped else None
+    equivalent = _EQUIVALENTS.get(name.removeprefix(f"{BUILT_IN}."))
+    return equivalent.rule if equivalent else None
 
 
-def _standard(
-    name: str, ours: RuleDefinition, judged: Any, fixed: dict[str, Any]
-) -> RuleDefinition:
-    open_settings = {key: it for key, it in ours.signature.defaults.items() if key not in fixed}
-    kinds = (Model if judged is _TABLES else judged,)
+def _standard(name: str, equivalent: _Equivalent) -> RuleDefinition:
+    rule = equivalent.rule
+    open_settings = {
+        key: value for key, value in rule.signature.defaults.items() if key not in equivalent.fixed
+    }
+    kinds = (equivalent.kind,)
     return RuleDefinition(
         name=f"{BUILT_IN}.{name}",
-        doc=ours.description,
-        signature=msgspec.structs.replace(ours.signature, kinds=kinds, defaults=open_settings),
-        function=ours.replace(settings=fixed).bind(),
+        doc=rule.description,
+        signature=msgspec.structs.replace(rule.signature, kinds=kinds, defaults=open_settings),
+        function=rule.replace(settings=equivalent.fixed).bind(),
         lenient=True,
-        severity=Severity.LOW if ours is docs.has_example_query else Severity.MEDIUM,
-        rule_filters=(is_table,) if judged is _TABLES else (),
+        severity=equivalent.severity,
+        rule_filters=(is_table,) if equivalent.tables_only else (),
     )
 
 

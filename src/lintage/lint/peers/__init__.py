@@ -12,30 +12,35 @@ NOTE = "note"
 
 
 def checks_of(peer: str) -> dict[str, list[dict[str, Any]]]:
-    """A table's `note` says where our rule differs, and is no setting.
+    """Each check of another linter, with the tables of our settings that do the same.
 
-    A check that is left out has a note alone.
+    A table's `note` says where our rule differs, and is no setting. A check that is left out has a
+    note alone.
     """
     with open(os.path.join(os.path.dirname(__file__), f"{peer}.toml"), "rb") as file:
         rows = tomllib.load(file)
-    return {check: it if isinstance(it, list) else [it] for check, it in rows.items()}
+    return {check: row if isinstance(row, list) else [row] for check, row in rows.items()}
 
 
 def tables_for(peer: str) -> dict[str, Table]:
-    """As `[rules.NAME]` tables, named for the checks."""
-    return {
-        f"{check}_{at}" if at > 1 else check: {k: v for k, v in table.items() if k != NOTE}
-        for check, tables in checks_of(peer).items()
-        for at, table in enumerate(tables, start=1)
-        if table.keys() != {NOTE}
-    }
+    """Another linter's checks as `[rules.NAME]` tables: `check`, then `check_2` and so on."""
+    named: dict[str, Table] = {}
+    for check, tables in checks_of(peer).items():
+        for number, table in enumerate(tables, start=1):
+            if table.keys() != {NOTE}:
+                name = check if number == 1 else f"{check}_{number}"
+                named[name] = {key: value for key, value in table.items() if key != NOTE}
+    return named
 
 
 def project_evaluator() -> Preset:
-    """Its checks and default thresholds, named `evaluator.` and the check without its `fct_`."""
+    """The preset with dbt-project-evaluator's checks and default thresholds.
+
+    Each rule is named `evaluator.` and the check without its `fct_`.
+    """
     tables = tables_for("dbt-project-evaluator")
     rules = from_tables(
-        {f"evaluator.{name.removeprefix('fct_')}": it for name, it in tables.items()}
+        {f"evaluator.{name.removeprefix('fct_')}": table for name, table in tables.items()}
     )
     waivers = [rule for rule in minimal().rules if not rule.health]
     return Preset(rules=[*rules.values(), *waivers])

@@ -11,15 +11,22 @@ _untidy = rule(severity=Severity.LOW, hazard=True, opt_in=True, in_code=True)
 
 # Enough for counting lines, and several times quicker than `without_comments`.
 _BLOCK_COMMENTS = (
+    # /* ... */, where it starts a word.
     r"/\*(?<!\S..)[^*]*+(?:\*(?!/)[^*]*+)*+(?:\*/)?",
+    # {# ... #}
     r"\{#[^#]*+(?:#(?!\})[^#]*+)*+(?:#\})?",
 )
-_IDLE_LINE = r"\n[ \t\r]*+(?=\n|--|\Z)"
-_MAY_END = r";\s*(?:\Z|--|/\*|\{[#%])"
+_EMPTY_OR_COMMENT_LINE = r"\n[ \t\r]*+(?=\n|--|\Z)"
+# A semicolon before the end of the code, a comment or a Jinja statement.
+_MAYBE_FINAL_SEMICOLON = r";\s*(?:\Z|--|/\*|\{[#%])"
 _END_IF = r"\{%-?\s*endif\s*-?%\}"
-_STAR = r"(?i)(?:\bselect\s+(?:(?:distinct|all|top\s+\d+)\s+)?|,\s*)((?:\w+\.)?\*)(?!\s*[*\d])"
+# `*` or `alias.*` after SELECT or a comma, and not before a number or another `*`.
+_SELECT_STAR = (
+    r"(?i)(?:\bselect\s+(?:(?:distinct|all|top\s+\d+)\s+)?|,\s*)((?:\w+\.)?\*)(?!\s*[*\d])"
+)
 # A join to unnest(...) or lateral flatten(...) spreads one row's values, and reads no table.
 _JOIN = r"(?i)\bjoin\b(?!\s+(?:lateral\b|(?:unnest|table|flatten|explode)\s*\())"
+# A `ref` or `source` with one or two quoted names, and perhaps a version after them.
 _LITERAL_CALL = (
     r"""\b(ref|source)\(\s*['"]([\w.]+)['"]\s*(?:,\s*['"]([\w.]+)['"]\s*)?(?:\)|,\s*v)"""
 )
@@ -30,13 +37,16 @@ def is_short(
     resource: Model | Snapshot | Macro, max_lines: int = 200, all_lines: bool = False
 ) -> Outcome:
     """A model is short enough to review. Comments and empty lines count only with `all_lines`."""
-    if (code := _code(resource)) is None:
+    code = _code(resource)
+    if code is None:
         return NOT_APPLICABLE
-    lines = code.count("\n") + (not code.endswith("\n"))
+    lines = code.count("\n")
+    if not code.endswith("\n"):
+        lines += 1
     if lines > max_lines and not all_lines:
         for comment in _BLOCK_COMMENTS:
             code = re.sub(comment, "", code)
-        lines = code.count("\n") + 1 - len(re.findall(_IDLE_LINE, f"\n{code}"))
+        lines = code.count("\n") + 1 - len(re.findall(_EMPTY_OR_COMMENT_LINE, f"\n{code}"))
     if lines > max_lines:
         kind = resource.resource_type
         return RuleViolation(f"{lines} lines, over the limit of {max_lines}. Split the {kind}.")
@@ -56,10 +66,13 @@ def has_no_final_semicolon(model: Model, project: Project) -> Outcome:
     if model.language != "sql" or dialect_of(project.adapter) == "tsql":
         return NOT_APPLICABLE
     code = model.raw_code or ""
-    if not (";" in code and re.search(_MAY_END, code)):
+    if not (";" in code and re.search(_MAYBE_FINAL_SEMICOLON, code)):
         return NOT_APPLICABLE
-    if (sql := sql_only(re.sub(_END_IF, " ", code)).rstrip()).endswith(";"):
-        return RuleViolation("It ends in a semicolon. Remove that.", line=_line(sql, len(sql)))
+    sql = sql_only(re.sub(_END_IF, " ", code)).rstrip()
+    if sql.endswith(";"):
+        return RuleViolation(
+            "It ends in a semicolon. Remove that.", line=_line_number(sql, len(sql))
+        )
 
 
 @_untidy
@@ -67,12 +80,12 @@ def has_few_joins(model: Model, at_most: int = 10) -> Outcome:
     """A model has few enough joins to be understood."""
     if not (model.raw_code and model.language == "sql"):
         return NOT_APPLICABLE
-    if (
-        model.raw_code.lower().count("join")
-        > at_most
-        < (count := len(re.findall(_JOIN, sql_only(model.raw_code))))
-    ):
-        return RuleViolation(f"{count} joins, over the limit of {at_most}. Split the model.")
+    # Counting the word is much quicker, and clears most models.
+    if model.raw_code.lower().count("join") <= at_most:
+        return None
+    joins = len(re.findall(_JOIN, sql_only(model.raw_code)))
+    if joins > at_most:
+        return RuleViolation(f"{joins} joins, over the limit of {at_most}. Split the model.")
 
 
 @_untidy
@@ -83,8 +96,11 @@ def names_its_columns(model: Model) -> Outcome:
     """
     if not (model.raw_code and model.language == "sql"):
         return NOT_APPLICABLE
-    if star := re.search(_STAR, sql := sql_only(model.raw_code)):
-        return RuleViolation("It selects *. Name the columns.", line=_line(sql, star.start(1)))
+    sql = sql_only(model.raw_code)
+    if star := re.search(_SELECT_STAR, sql):
+        return RuleViolation(
+            "It selects *. Name the columns.", line=_line_number(sql, star.start(1))
+        )
 
 
 @rule(hazard=True, opt_in=True, in_code=True, requires=["pattern"], kinds=[Model])
@@ -95,12 +111,15 @@ def avoids(
     message: str = "",
 ) -> Outcome:
     """Code has nothing that matches `pattern`, outside its comments unless `comments` is set."""
-    if (code := _code(resource)) is None:
+    code = _code(resource)
+    if code is None:
         return NOT_APPLICABLE
-    text = code if comments or resource.get("language") == "python" else without_comments(code)
-    if found := re.search(pattern, text):
-        said = f"Its code matches {pattern}. {message or 'Remove that.'}"
-        return RuleViolation(said, line=_line(text, found.start()))
+    if not comments and resource.get("language") != "python":
+        code = without_comments(code)
+    if match := re.search(pattern, code):
+        advice = message or "Remove that."
+        line = _line_number(code, match.start())
+        return RuleViolation(f"Its code matches {pattern}. {advice}", line=line)
 
 
 @rule(hazard=True, opt_in=True, in_code=True)
@@ -108,12 +127,17 @@ def references_exist(resource: Model | Snapshot, project: Project) -> Outcome:
     """Each `ref` and `source` exists, even in a branch that dbt did not take on this target."""
     if not resource.raw_code:
         return NOT_APPLICABLE
-    known, findings = project.derived(_names), {}
-    for call, first, second in re.findall(_LITERAL_CALL, " ".join(tags(resource.raw_code))):
-        name = f"{first}.{second}" if call == "source" else second or first
-        # Another project's model is in the manifest only if it is read on this target.
-        foreign = call == "ref" and second and first not in known
-        if name not in known and not foreign:
+    known = project.derived(_known_names)
+    findings = {}
+    for function, first, second in re.findall(_LITERAL_CALL, " ".join(tags(resource.raw_code))):
+        if function == "source":
+            name = f"{first}.{second}"
+        elif second and first not in known:
+            # Another project's model is in the manifest only if it is read on this target.
+            continue
+        else:
+            name = second or first
+        if name not in known:
             findings[name] = RuleViolation(f"It names '{name}', which does not exist.", key=name)
     return list(findings.values())
 
@@ -123,7 +147,8 @@ def macro_has_few_arguments(macro: Macro, at_most: int = 6) -> Outcome:
     """A macro takes few enough arguments to be called correctly."""
     if is_called_by_dbt(macro):
         return NOT_APPLICABLE
-    if (count := len(macro_parameters(macro))) > at_most:
+    count = len(macro_parameters(macro))
+    if count > at_most:
         return RuleViolation(f"{count} arguments, over the limit of {at_most}. Split the macro.")
 
 
@@ -132,31 +157,38 @@ def macro_is_used(macro: Macro, project: Project) -> Outcome:
     """Something calls a macro. Waive this for one that is run with `dbt run-operation`."""
     if is_called_by_dbt(macro):
         return NOT_APPLICABLE
-    if macro.name not in project.derived(_macros_named):
+    if macro.name not in project.derived(_called_macros):
         return RuleViolation("Nothing calls it. Remove it.")
 
 
 def _code(resource: Resource) -> str | None:
-    return (
-        resource.macro_sql if isinstance(resource, Macro) else getattr(resource, "raw_code", None)
-    )
+    if isinstance(resource, Macro):
+        return resource.macro_sql
+    return getattr(resource, "raw_code", None)
 
 
-def _line(text: str, position: int) -> int:
+def _line_number(text: str, position: int) -> int:
     return text.count("\n", 0, position) + 1
 
 
-def _names(project: Project) -> set[str]:
-    subjects = [it for it in project.subjects.values() if not isinstance(it, Macro)]
-    sources = {it.display_name for it in subjects}
-    packages = {it.package_name for it in subjects if it.unique_id not in project.stubs}
-    return {it.name for it in subjects} | sources | packages | project.origin.disabled_names()
+def _known_names(project: Project) -> set[str]:
+    """What a `ref` or `source` may name: resources, `source.table` pairs and packages."""
+    subjects = [subject for subject in project.subjects.values() if not isinstance(subject, Macro)]
+    names = {subject.name for subject in subjects}
+    sources = {subject.display_name for subject in subjects}
+    packages = {
+        subject.package_name for subject in subjects if subject.unique_id not in project.stubs
+    }
+    return names | sources | packages | project.origin.disabled_names()
 
 
-def _macros_named(project: Project) -> set[str]:
-    """dbt does not record a call that only runs on a real build, so the code is searched too."""
-    named = project.origin.macros_in_use()
+def _called_macros(project: Project) -> set[str]:
+    """The names of the macros that something other than themselves calls."""
+    called = project.origin.macros_in_use()
+    # dbt does not record a call that only runs on a real build, so the code is searched too.
     for resource in (*project.models, *project.snapshots, *project.macros):
-        calls = re.findall(r"(\w+)\s*\(", " ".join(tags(_code(resource) or "")))
-        named.update(it for it in calls if it != resource.name or not isinstance(resource, Macro))
-    return named
+        names = re.findall(r"(\w+)\s*\(", " ".join(tags(_code(resource) or "")))
+        if isinstance(resource, Macro):
+            names = [name for name in names if name != resource.name]
+        called.update(names)
+    return called

@@ -3,6 +3,8 @@
 import re
 from functools import lru_cache
 
+from msgspec import Struct
+
 from lintage.lint import NOT_APPLICABLE, Outcome, Regex, RuleViolation, Severity, rule
 from lintage.model import Dataset, Model, Project, normalize_name
 from lintage.model.fields import all_columns
@@ -14,9 +16,12 @@ def have_types(dataset: Dataset, percent: float = 100) -> Outcome:
     field = dataset.platform.type_field
     if not dataset.columns:
         return RuleViolation(f"No columns are declared. List them, each with a {field}.")
-    untyped = [it.name for it in dataset.columns if not it.data_type]
-    if 100 * (len(dataset.columns) - len(untyped)) < percent * len(dataset.columns):
-        return [RuleViolation(f"Column '{it}' has no {field}. State it.", it) for it in untyped]
+    untyped = [column.name for column in dataset.columns if not column.data_type]
+    total = len(dataset.columns)
+    if 100 * (total - len(untyped)) < percent * total:
+        return [
+            RuleViolation(f"Column '{name}' has no {field}. State it.", name) for name in untyped
+        ]
 
 
 @rule(hazard=True, opt_in=True, requires=["pattern", "types"], kinds=[Model])
@@ -30,11 +35,14 @@ def name_implies_type(
     """
     return [
         RuleViolation(
-            f"Column '{it.name}' is {it.data_type}, but its name says {' or '.join(types)}.",
-            it.name,
+            f"Column '{column.name}' is {column.data_type}, "
+            f"but its name says {' or '.join(types)}.",
+            column.name,
         )
-        for it in all_columns(dataset, declared_only)
-        if it.data_type and re.search(pattern, it.name) and not _is_among(it.data_type, types)
+        for column in all_columns(dataset, declared_only)
+        if column.data_type
+        and re.search(pattern, column.name)
+        and not _type_matches(column.data_type, types)
     ]
 
 
@@ -48,10 +56,13 @@ def type_implies_name(
     """
     return [
         RuleViolation(
-            f"Column '{it.name}' is {it.data_type}, so its name should match {pattern}.", it.name
+            f"Column '{column.name}' is {column.data_type}, so its name should match {pattern}.",
+            column.name,
         )
-        for it in all_columns(dataset, declared_only)
-        if it.data_type and _is_among(it.data_type, types) and not re.search(pattern, it.name)
+        for column in all_columns(dataset, declared_only)
+        if column.data_type
+        and _type_matches(column.data_type, types)
+        and not re.search(pattern, column.name)
     ]
 
 
@@ -60,11 +71,11 @@ def use_preferred_name(
     dataset: Dataset, name: str = "", instead_of: Regex = "", exceptions: tuple[str, ...] = ()
 ) -> Outcome:
     """One thing has one `name` everywhere, and not the synonyms that `instead_of` matches."""
-    fine = set(map(normalize_name, (name, *exceptions)))
+    allowed = set(map(normalize_name, (name, *exceptions)))
     return [
-        RuleViolation(f"Column '{it.name}' should be called '{name}'.", it.name)
-        for it in all_columns(dataset)
-        if re.search(instead_of, it.name) and normalize_name(it.name) not in fine
+        RuleViolation(f"Column '{column.name}' should be called '{name}'.", column.name)
+        for column in all_columns(dataset)
+        if re.search(instead_of, column.name) and normalize_name(column.name) not in allowed
     ]
 
 
@@ -73,16 +84,16 @@ def are_present(
     dataset: Dataset, names: tuple[str, ...] = (), types: tuple[str, ...] = ()
 ) -> Outcome:
     """A dataset has the columns that the team requires, such as a load time, of one of `types`."""
-    found = {normalize_name(it.name): it.data_type for it in all_columns(dataset)}
+    type_of = {normalize_name(column.name): column.data_type for column in all_columns(dataset)}
     findings = []
     for name in names:
-        if normalize_name(name) not in found:
+        if normalize_name(name) not in type_of:
             findings.append(RuleViolation(f"It has no column '{name}'. Add it.", name))
-        elif types and not _is_among(
-            actual := found[normalize_name(name)] or "of no known type", types
-        ):
-            wanted = " or ".join(types)
-            findings.append(RuleViolation(f"Column '{name}' is {actual}, not {wanted}.", name))
+        elif types:
+            actual = type_of[normalize_name(name)] or "of no known type"
+            if not _type_matches(actual, types):
+                wanted = " or ".join(types)
+                findings.append(RuleViolation(f"Column '{name}' is {actual}, not {wanted}.", name))
     return findings
 
 
@@ -95,55 +106,65 @@ def are_declared(dataset: Dataset, exact_case: bool = False) -> Outcome:
     """
     if not (built := dataset.catalog_columns):
         return NOT_APPLICABLE
+    spelling = str if exact_case else normalize_name
     return [
         RuleViolation(f"Column '{name}' is in the catalog but not declared. Add it.", name)
-        for name in dataset.undeclared(
-            [it.name for it in built], str if exact_case else normalize_name
-        )
+        for name in dataset.undeclared([column.name for column in built], spelling)
     ]
 
 
 @rule(severity=Severity.LOW, hazard=True, opt_in=True, kinds=[Model])
 def descriptions_agree(dataset: Dataset, project: Project, ignore: Regex = "") -> Outcome:
     """A column's name has one description in every model: the commonest one."""
-    usual, advice = project.derived(_usual_descriptions), dataset.platform.how_to_share_description
-    return [
-        RuleViolation(
-            f"Column '{it.name}' is described otherwise in '{first[1]}'. {advice}.", it.name
-        )
-        for it in dataset.columns
-        if (text := it.description.strip())
-        and (first := usual.get(normalize_name(it.name)))
-        and text != first[0]
-        and not (ignore and re.search(ignore, it.name))
-    ]
+    usual_descriptions = project.derived(_usual_descriptions)
+    findings = []
+    for column in dataset.columns:
+        text = column.description.strip()
+        if not text:
+            continue
+        usual = usual_descriptions.get(normalize_name(column.name))
+        if not usual or text == usual.text or (ignore and re.search(ignore, column.name)):
+            continue
+        advice = dataset.platform.how_to_share_description
+        message = f"Column '{column.name}' is described otherwise in '{usual.model}'. {advice}."
+        findings.append(RuleViolation(message, column.name))
+    return findings
 
 
-def _usual_descriptions(project: Project) -> dict[str, tuple[str, str]]:
-    """By column name: its commonest description, and a model that has it."""
-    users: dict[str, dict[str, list[str]]] = {}
-    for model in sorted(project.models, key=lambda it: it.unique_id):
-        for it in model.columns:
-            if text := it.description.strip():
-                users.setdefault(normalize_name(it.name), {}).setdefault(text, []).append(
-                    model.display_name
-                )
-    return {
-        name: (text := max(texts, key=lambda it: len(texts[it])), texts[text][0])
-        for name, texts in users.items()
-    }
+class _Description(Struct):
+    text: str
+    # The name of a model that has it.
+    model: str
+
+
+def _usual_descriptions(project: Project) -> dict[str, _Description]:
+    """The commonest description of each column name."""
+    descriptions: dict[str, dict[str, list[str]]] = {}
+    for model in sorted(project.models, key=lambda model: model.unique_id):
+        for column in model.columns:
+            if text := column.description.strip():
+                models_by_text = descriptions.setdefault(normalize_name(column.name), {})
+                models_by_text.setdefault(text, []).append(model.display_name)
+    usual = {}
+    for name, models_by_text in descriptions.items():
+        text, models = max(models_by_text.items(), key=lambda item: len(item[1]))
+        usual[name] = _Description(text, models[0])
+    return usual
 
 
 @lru_cache(maxsize=1024)
-def _is_among(data_type: str, types: tuple[str, ...]) -> bool:
+def _type_matches(data_type: str, types: tuple[str, ...]) -> bool:
     from fnmatch import fnmatchcase
 
     from lintage.lineage.types import compare_types
 
     whole = data_type.lower().replace(", ", ",")
-    spellings = whole, re.sub(r"\s*(\(.*?\)|<.*>)", "", whole)
-    wanted = (it.lower().replace(", ", ",").replace("[", "[[]") for it in types)
-    if any(fnmatchcase(spelling, it) for it in wanted for spelling in spellings):
-        return True
+    # Without its parameters, such as (10,2) or <string>.
+    bare = re.sub(r"\s*(\(.*?\)|<.*>)", "", whole)
+    for wanted in types:
+        # The bracket of an array type is meant literally.
+        pattern = wanted.lower().replace(", ", ",").replace("[", "[[]")
+        if fnmatchcase(whole, pattern) or fnmatchcase(bare, pattern):
+            return True
     # An engine's other names for a type, such as int and integer.
-    return any(it.isalnum() and not compare_types(it, spellings[1], None) for it in types)
+    return any(wanted.isalnum() and not compare_types(wanted, bare, None) for wanted in types)

@@ -20,11 +20,16 @@ def view_chain_is_short(
     A chain is reported once, on the first model for which it is too long.
     `unstored` are the materializations that count as views.
     """
-    depths = project.derived(_depths_of)(unstored)
+    depths = project.derived(_cached_view_depths)(unstored)
+    too_long = at_most + 1
     for parent in model.parents:
-        if depths.get(parent) == at_most + 1 == max(depths.get(it, 0) for it in model.parents):
+        if depths.get(parent) != too_long:
+            continue
+        # A still longer chain has been reported further upstream.
+        longest = max(depths.get(other, 0) for other in model.parents)
+        if longest == too_long:
             return RuleViolation(
-                f"It reads {at_most + 1} views in a row, ending in '{parent.display_name}'. "
+                f"It reads {too_long} views in a row, ending in '{parent.display_name}'. "
                 f"The limit is {at_most}. Store one of them."
             )
 
@@ -43,9 +48,11 @@ def reused_model_is_stored(
     """
     if model.materialization not in unstored:
         return NOT_APPLICABLE
-    readers = sum(isinstance(it, Model | Snapshot) for it in model.children)
-    thin = thin_views and len(model.parents) == 1 and not _is_among(model.parents[0], unstored)
-    if readers > max_readers and not thin:
+    parents = model.parents
+    if thin_views and len(parents) == 1 and not _is_materialized_as(parents[0], unstored):
+        return None
+    readers = sum(isinstance(child, Model | Snapshot) for child in model.children)
+    if readers > max_readers:
         return RuleViolation(
             f"It is a {model.materialization} that {readers} models read. Make it a table."
         )
@@ -61,12 +68,12 @@ def exposure_reads_tables(
     """
     return [
         RuleViolation(
-            f"It reads '{it.display_name}', a "
-            f"{it.get('materialization') or 'source'}. Read a table.",
-            key=it.unique_id,
+            f"It reads '{parent.display_name}', a "
+            f"{parent.get('materialization') or 'source'}. Read a table.",
+            key=parent.unique_id,
         )
-        for it in exposure.parents
-        if _is_among(it, unstored) or (isinstance(it, Source) and not sources)
+        for parent in exposure.parents
+        if _is_materialized_as(parent, unstored) or (isinstance(parent, Source) and not sources)
     ]
 
 
@@ -77,12 +84,13 @@ def seed_is_small(seed: Seed, max_bytes: int = 1_000_000, max_rows: int = 10_000
     It applies where the catalog has the table's size, as on Snowflake, BigQuery and Redshift.
     """
     table = seed.origin.catalog_table(seed.unique_id)
-    if table is None or table.bytes is table.rows is None:
+    if table is None or (table.bytes is None and table.rows is None):
         return NOT_APPLICABLE
+    sizes = (("bytes", table.bytes, max_bytes), ("rows", table.rows, max_rows))
     return [
-        RuleViolation(f"It has {size:,} {unit}, over {most:,}. Load it as a source.", key=unit)
-        for unit, size, most in (("bytes", table.bytes, max_bytes), ("rows", table.rows, max_rows))
-        if size and size > most
+        RuleViolation(f"It has {size:,} {unit}, over {limit:,}. Load it as a source.", key=unit)
+        for unit, size, limit in sizes
+        if size and size > limit
     ]
 
 
@@ -98,21 +106,20 @@ def run_is_within_limits(
     subject: Subject, max_seconds: float | None = None, max_gigabytes: float | None = None
 ) -> Outcome:
     """In the last run, a node took no more time, and billed no more data, than the team allows."""
-    if (run := subject.origin.last_run(subject.unique_id)) is None:
+    run = subject.origin.last_run(subject.unique_id)
+    if run is None:
         return NOT_APPLICABLE
-    billed = None if run.bytes_billed is None else run.bytes_billed / _GB
-    limits = [
-        (unit, used, most)
-        for unit, used, most in (("s", run.seconds, max_seconds), ("GB", billed, max_gigabytes))
-        if used is not None and most is not None
-    ]
-    if not limits:
-        return NOT_APPLICABLE
-    return [
-        RuleViolation(f"It took {used:,.2f} {unit}, over the limit of {most:g}.", key=unit)
-        for unit, used, most in limits
-        if used > most
-    ]
+    gigabytes = None if run.bytes_billed is None else run.bytes_billed / _GB
+    findings = []
+    judged = False
+    for unit, used, limit in (("s", run.seconds, max_seconds), ("GB", gigabytes, max_gigabytes)):
+        if used is None or limit is None:
+            continue
+        judged = True
+        if used > limit:
+            message = f"It took {used:,.2f} {unit}, over the limit of {limit:g}."
+            findings.append(RuleViolation(message, key=unit))
+    return findings if judged else NOT_APPLICABLE
 
 
 @rule(severity=Severity.LOW, hazard=True, opt_in=True, in_code=True)
@@ -121,28 +128,31 @@ def schema_change_is_stated(model: Model) -> Outcome:
 
     By default dbt ignores a new column, which then never reaches the table.
     """
-    stated = model.materialization == "incremental" and model.config.get("on_schema_change")
-    if not stated:
+    if model.materialization != "incremental":
         return NOT_APPLICABLE
+    if not (setting := model.config.get("on_schema_change")):
+        return NOT_APPLICABLE
+    # "ignore" is also dbt's default, so only what was written shows whether it was chosen.
     written = model.origin.stated_config(model.unique_id)
-    if stated == "ignore" and "on_schema_change" not in f"{written}{model.raw_code}":
+    if setting == "ignore" and "on_schema_change" not in f"{written}{model.raw_code}":
         return RuleViolation("It does not set on_schema_change. Try append_new_columns, or fail.")
 
 
-def _is_among(subject: Subject, materializations: tuple[str, ...]) -> bool:
+def _is_materialized_as(subject: Subject, materializations: tuple[str, ...]) -> bool:
     return isinstance(subject, Model) and subject.materialization in materializations
 
 
-def _depths_of(project: Project) -> Callable[[tuple[str, ...]], dict[Subject, int]]:
+def _cached_view_depths(project: Project) -> Callable[[tuple[str, ...]], dict[Subject, int]]:
+    """`_view_depths` for this project, worked out once for each value of `unstored`."""
     return cache(partial(_view_depths, project))
 
 
 def _view_depths(project: Project, unstored: tuple[str, ...]) -> dict[Subject, int]:
     """For each view, the longest run of views that ends in it."""
     depths: dict[Subject, int] = {}
-    is_view = partial(_is_among, materializations=unstored)
+    is_view = partial(_is_materialized_as, materializations=unstored)
     views = filter(is_view, project.subjects.values())
-    for group in components(views, lambda it: filter(is_view, it.parents)):
+    for group in components(views, lambda view: filter(is_view, view.parents)):
         for view in group:
-            depths[view] = 1 + max((depths.get(it, 0) for it in view.parents), default=0)
+            depths[view] = 1 + max((depths.get(parent, 0) for parent in view.parents), default=0)
     return depths

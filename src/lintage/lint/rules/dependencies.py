@@ -28,22 +28,22 @@ def follows_layer_order(model: Model, staging_only: bool = False) -> Outcome:
     `staging_only` judges just the staging layer.
     """
     layer = model.layer
-    if layer is None or (order := layer.order) is None:
+    if layer is None or layer.order is None:
         return NOT_APPLICABLE
     if staging_only and not (layer.staging or layer.name == "staging"):
         return NOT_APPLICABLE
-    return [
-        RuleViolation(
-            f"It is in {layer.name} and reads '{parent.display_name}' from {later.name}, against "
-            "the layer order. Read from further upstream.",
-            key=parent.unique_id,
-        )
-        for parent in model.parents
-        if isinstance(parent, Dataset)
-        and (later := parent.layer)
-        and (later.order or 0) > order
-        and parent.package_name == model.package_name
-    ]
+    findings = []
+    for parent in model.parents:
+        parent_layer = parent.layer if isinstance(parent, Dataset) else None
+        if not parent_layer or (parent_layer.order or 0) <= layer.order:
+            continue
+        if parent.package_name == model.package_name:
+            message = (
+                f"It is in {layer.name} and reads '{parent.display_name}' from "
+                f"{parent_layer.name}, against the layer order. Read from further upstream."
+            )
+            findings.append(RuleViolation(message, key=parent.unique_id))
+    return findings
 
 
 @broken
@@ -69,8 +69,9 @@ def append_reads_only_new_rows(model: Model) -> Outcome:
 @doubtful
 def merge_source_is_incremental(model: Model) -> Outcome:
     """The source that a merge takes its changes from is itself incremental."""
-    source = model.load.incremental_source
-    if model.load.strategy not in MERGES or not (source and source.increment):
+    load = model.load
+    source = load.incremental_source
+    if load.strategy not in MERGES or not (source and source.increment):
         return NOT_APPLICABLE
     if not source.increment.enabled:
         return RuleViolation(
@@ -82,15 +83,17 @@ def merge_source_is_incremental(model: Model) -> Outcome:
 @broken
 def merge_upstream_is_loaded(model: Model, project: Project) -> Outcome:
     """A merge does not read a passthrough, even through views. The loader skips a passthrough."""
-    if model.load.strategy not in MERGES or model.load.ignored:
+    load = model.load
+    if load.strategy not in MERGES or load.ignored:
         return NOT_APPLICABLE
-    shown = project.derived(_passthroughs_shown)
+    behind = project.derived(_passthroughs_behind)
+    passthroughs = dict.fromkeys(behind[parent] for parent in model.parents if parent in behind)
     return [
         RuleViolation(
-            f"It merges from '{skipped.name}', a passthrough that is never loaded. Store that.",
-            key=skipped.unique_id,
+            f"It merges from '{passthrough.name}', a passthrough that is never loaded. Store that.",
+            key=passthrough.unique_id,
         )
-        for skipped in dict.fromkeys(shown[it] for it in model.parents if it in shown)
+        for passthrough in passthroughs
     ]
 
 
@@ -103,7 +106,8 @@ def upstream_exists(dataset: Model | Snapshot) -> Outcome:
             for name in dataset.missing_inputs
         ]
     if isinstance(dataset, Model) and not dataset.parents and _needs_input(dataset):
-        if links := ", ".join(f"'{it.dataset.display_name}'" for it in dataset.inputs or ()):
+        if dataset.inputs:
+            links = ", ".join(f"'{link.dataset.display_name}'" for link in dataset.inputs)
             return RuleViolation(
                 f"It has no active input: the link to {links} is inactive. Reactivate it."
             )
@@ -116,14 +120,17 @@ def upstream_is_active(model: Model) -> Outcome:
 
     An inactive input stops changing, so the model goes stale with no load failing.
     """
-    source = model.load.incremental_source if model.load.is_incremental else None
-    read = [*model.parents, source] if source and source not in model.parents else model.parents
+    load = model.load
+    source = load.incremental_source
+    upstream = model.parents
+    if source and load.is_incremental and source not in upstream:
+        upstream = [*upstream, source]
     return [
         RuleViolation(
             f"It reads '{parent.display_name}', which is inactive. Reactivate or drop that.",
             key=parent.unique_id,
         )
-        for parent in read
+        for parent in upstream
         if isinstance(parent, Dataset) and not parent.active
     ] or None
 
@@ -141,43 +148,51 @@ def _is_reloaded(subject: Subject) -> bool:
     return isinstance(subject, Seed)
 
 
-def _passthroughs_shown(project: Project) -> dict[Subject, Subject]:
-    """Each passthrough, and each view that leads to one, with that passthrough."""
-    models = (it for it in project.subjects.values() if isinstance(it, Model))
-    shown: dict[Subject, Subject] = {it: it for it in models if it.materialization == PASSTHROUGH}
-    queue = list(shown)
+def _passthroughs_behind(project: Project) -> dict[Subject, Subject]:
+    """The passthrough that each view leads to. A passthrough leads to itself."""
+    behind: dict[Subject, Subject] = {
+        subject: subject
+        for subject in project.subjects.values()
+        if isinstance(subject, Model) and subject.materialization == PASSTHROUGH
+    }
+    queue = list(behind)
     for subject in queue:
         for reader in project.readers[subject]:
-            if (
-                isinstance(reader, Model)
-                and reader.materialization == "view"
-                and reader not in shown
-            ):
-                shown[reader] = shown[subject]
+            is_view = isinstance(reader, Model) and reader.materialization == "view"
+            if is_view and reader not in behind:
+                behind[reader] = behind[subject]
                 queue.append(reader)
-    return shown
+    return behind
 
 
 def _load_order_inputs(subject: Subject) -> Sequence[Subject]:
-    """An inactive link is not read, but still decides the order of loads."""
+    """What must be loaded first. An inactive link is not read, but still decides the order."""
     if isinstance(subject, Model) and subject.inputs is not None:
-        return [each.dataset for each in subject.inputs]
+        return [link.dataset for link in subject.inputs]
     return subject.parents
 
 
 def _may_be_in_cycles(project: Project) -> list[Subject]:
-    """Most graphs have none, and peeling off what can be loaded is the quickest way to see that."""
-    waiting = {it: len(it.parents) for it in project.subjects.values() if isinstance(it, Dataset)}
-    if any(getattr(it, "inputs", None) for it in waiting):
+    """The datasets that are left once all that can be loaded in order are taken away.
+
+    Most graphs have no cycle, and this is the quickest way to see that.
+    """
+    waiting = {
+        subject: len(subject.parents)
+        for subject in project.subjects.values()
+        if isinstance(subject, Dataset)
+    }
+    # Declared inputs may hold inactive links, which `parents` leaves out.
+    if any(getattr(dataset, "inputs", None) for dataset in waiting):
         return list(waiting)
-    loadable = [it for it, count in waiting.items() if not count]
+    loadable = [dataset for dataset, count in waiting.items() if not count]
     for dataset in loadable:
         for child in dataset.children:
             if isinstance(child, Dataset):
                 waiting[child] -= 1
                 if not waiting[child]:
                     loadable.append(child)
-    return [it for it, count in waiting.items() if count]
+    return [dataset for dataset, count in waiting.items() if count]
 
 
 def _cycles(project: Project) -> dict[Subject, list[str]]:
@@ -186,19 +201,35 @@ def _cycles(project: Project) -> dict[Subject, list[str]]:
     for group in components(_may_be_in_cycles(project), _load_order_inputs):
         if len(group) == 1 and group[0] not in _load_order_inputs(group[0]):
             continue
-        readers: dict[Subject, list[Subject]] = {member: [] for member in group}
-        for member in group:
-            for parent in _load_order_inputs(member):
-                if parent in readers:
-                    readers[parent].append(member)
-        shared = steps_from(group[0], readers.__getitem__)
-        for member in group:
-            traced = len(group) <= _LARGEST_TRACED
-            onward = steps_from(member, readers.__getitem__) if traced else shared
-            walk = {member: None}
-            step = onward[member]
-            while step not in walk and (traced or len(walk) < _STEPS_SHOWN):
-                walk[step], step = None, onward[step]
-            gap = [] if step is member else ["..."]
-            paths[member] = [*(each.display_name for each in walk), *gap, member.display_name]
+        readers = _readers_within(group)
+        if len(group) <= _LARGEST_TRACED:
+            for member in group:
+                next_step = steps_from(member, readers.__getitem__)
+                paths[member] = _way_round(member, next_step, max_steps=len(group))
+        else:
+            next_step = steps_from(group[0], readers.__getitem__)
+            for member in group:
+                paths[member] = _way_round(member, next_step, max_steps=_STEPS_SHOWN)
     return paths
+
+
+def _readers_within(group: list[Subject]) -> dict[Subject, list[Subject]]:
+    readers: dict[Subject, list[Subject]] = {member: [] for member in group}
+    for member in group:
+        for parent in _load_order_inputs(member):
+            if parent in readers:
+                readers[parent].append(member)
+    return readers
+
+
+def _way_round(start: Subject, next_step: dict[Subject, Subject], max_steps: int) -> list[str]:
+    """The names from `start` back to itself, with "..." for any part that is left out."""
+    walked = {start: start.display_name}
+    step = next_step[start]
+    while step not in walked and len(walked) < max_steps:
+        walked[step] = step.display_name
+        step = next_step[step]
+    names = list(walked.values())
+    if step is not start:
+        names.append("...")
+    return [*names, start.display_name]

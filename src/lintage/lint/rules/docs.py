@@ -17,6 +17,7 @@ from lintage.model import (
 )
 from lintage.model.descriptions import PLACEHOLDERS, description_fault
 from lintage.model.jinja import is_called_by_dbt, macro_parameters
+from lintage.model.lineage import ColumnRef
 
 # Words, without a final s, that add nothing to a name.
 _FILLER = {"a", "an", "the", "thi", "i", "of", "for", "table", "model", "view", "data", "seed"}
@@ -37,11 +38,11 @@ def has_description(
     """
     if type(resource) is Macro and not all_macros and is_called_by_dbt(resource):
         return NOT_APPLICABLE
-    if lack := description_fault(resource.description, placeholders, min_length):
+    if fault := description_fault(resource.description, placeholders, min_length):
         if isinstance(resource, Resource) and resource.is_helper:
             return NOT_APPLICABLE
         kind = resource.resource_type.replace("_", " ")
-        return RuleViolation(f"The {kind} {lack}. Say what it is for.")
+        return RuleViolation(f"The {kind} {fault}. Say what it is for.")
 
 
 @rule(kinds=[Model, Seed, Snapshot])
@@ -59,22 +60,24 @@ def columns_are_described(
     `declared_only` judges just the declared columns. An ephemeral model, which no one
     can query, is left out unless `ephemeral` is set.
     """
-    unbuilt = type(dataset) is Model and dataset.materialization == "ephemeral"
-    if dataset.is_helper or (unbuilt and not ephemeral):
+    is_ephemeral = type(dataset) is Model and dataset.materialization == "ephemeral"
+    if dataset.is_helper or (is_ephemeral and not ephemeral):
         return NOT_APPLICABLE
     findings = [
-        RuleViolation(f"Column '{column.name}' {lack}. Say what it holds.", column.name)
+        RuleViolation(f"Column '{column.name}' {fault}. Say what it holds.", column.name)
         for column in dataset.columns
-        if (lack := description_fault(column.description, placeholders, min_length))
+        if (fault := description_fault(column.description, placeholders, min_length))
     ]
     if declared_only:
         return findings or None
     if not dataset.columns:
         return RuleViolation("No columns are declared. List them, each with a description.")
     if dataset.lineage and dataset.lineage.is_complete and type(dataset) is Model:
-        built, where = [column.name for column in dataset.lineage.columns], "produced"
+        built = [column.name for column in dataset.lineage.columns]
+        where = "produced"
     else:
-        built, where = dataset.origin.catalog_names(dataset.unique_id) or [], "in the catalog"
+        built = dataset.origin.catalog_names(dataset.unique_id) or []
+        where = "in the catalog"
     findings += [
         RuleViolation(f"Column '{name}' is {where} but not declared. Describe it.", name)
         for name in dataset.undeclared(built)
@@ -90,12 +93,17 @@ def public_model_is_described(model: Model, min_length: int = 0, catalog: bool =
     """
     if model.access != "public":
         return NOT_APPLICABLE
-    own = has_description(model, min_length=min_length)
+    findings = []
+    if undescribed := has_description(model, min_length=min_length):
+        findings.append(undescribed)
     declared_only = bool(model.columns) and not catalog
-    columns = columns_are_described(model, min_length=min_length, declared_only=declared_only)
-    if isinstance(columns, RuleViolation):
-        columns = [RuleViolation(columns.message, key="columns")]
-    return [*filter(None, [own]), *(columns or ())]
+    outcome = columns_are_described(model, min_length=min_length, declared_only=declared_only)
+    if isinstance(outcome, RuleViolation):
+        # The key tells it from the finding on the model's own description.
+        findings.append(RuleViolation(outcome.message, key="columns"))
+    elif outcome:
+        findings += outcome
+    return findings
 
 
 @rule(severity=Severity.LOW, hazard=True)
@@ -110,22 +118,20 @@ def macro_arguments_are_described(
     The arguments are those in the macro's signature. `declared_only` judges just those in YAML.
     A macro with no documentation at all is left to `docs.has_description`.
     """
-    described = {str(each.get("name")): each.get("description") for each in macro.arguments}
-    if not declared_only:
-        if is_called_by_dbt(macro) or not (macro.description or described):
-            return NOT_APPLICABLE
-        described = dict.fromkeys(macro_parameters(macro)) | described
-    if not described:
-        return NOT_APPLICABLE
-    lacks = {
-        name: description_fault(str(text or ""), placeholders, min_length)
-        for name, text in described.items()
+    descriptions = {
+        str(argument.get("name")): argument.get("description") for argument in macro.arguments
     }
-    return [
-        RuleViolation(f"Argument '{name}' {lack}.", key=name)
-        for name, lack in lacks.items()
-        if lack
-    ]
+    if not declared_only:
+        if is_called_by_dbt(macro) or not (macro.description or descriptions):
+            return NOT_APPLICABLE
+        descriptions = dict.fromkeys(macro_parameters(macro)) | descriptions
+    if not descriptions:
+        return NOT_APPLICABLE
+    findings = []
+    for name, text in descriptions.items():
+        if fault := description_fault(str(text or ""), placeholders, min_length):
+            findings.append(RuleViolation(f"Argument '{name}' {fault}.", key=name))
+    return findings
 
 
 @rule(severity=Severity.LOW, opt_in=True)
@@ -145,7 +151,7 @@ def description_is_its_own(resource: Resource, project: Project) -> Outcome:
     """
     if description_fault(resource.description, PLACEHOLDERS):
         return NOT_APPLICABLE
-    if _words(resource.description) <= _words(resource.name):
+    if _meaningful_words(resource.description) <= _meaningful_words(resource.name):
         return RuleViolation("Its description only repeats its name. Say what it holds.")
     first = project.derived(_first_described)[resource.resource_type, resource.description.strip()]
     if first.name != resource.name and resource.parents != [first] and first.parents != [resource]:
@@ -158,29 +164,40 @@ def copied_columns_are_described(model: Model, project: Project) -> Outcome:
     if not (model.lineage and model.lineage.certainty == "exact"):
         return NOT_APPLICABLE
     described = project.derived(_described_columns)
-    return [
-        RuleViolation(f"Column '{it.name}' copies a described column. Copy its text.", it.name)
-        for it in model.lineage.columns
-        if it.copied
-        and (it.parents[0][0], normalize_name(it.parents[0][1])) in described
-        and (model.unique_id, normalize_name(it.name)) not in described
-    ]
+    findings = []
+    for column in model.lineage.columns:
+        if not column.copied:
+            continue
+        parent_id, parent_name = column.parents[0]
+        if (parent_id, normalize_name(parent_name)) not in described:
+            continue
+        if (model.unique_id, normalize_name(column.name)) not in described:
+            message = f"Column '{column.name}' copies a described column. Copy its text."
+            findings.append(RuleViolation(message, column.name))
+    return findings
 
 
-def _words(text: str) -> set[str]:
+def _meaningful_words(text: str) -> set[str]:
     return {word.removesuffix("s") for word in re.findall(r"[^\W_]+", text.lower())} - _FILLER
 
 
 def _first_described(project: Project) -> dict[tuple[str, str], Subject]:
-    last_first = sorted(project.subjects.values(), key=lambda it: it.unique_id, reverse=True)
-    return {(it.resource_type, it.description.strip()): it for it in last_first if it.description}
-
-
-def _described_columns(project: Project) -> set[tuple[str, str]]:
+    """For each kind and description, the first subject by id that has it."""
+    last_first = sorted(
+        project.subjects.values(), key=lambda subject: subject.unique_id, reverse=True
+    )
     return {
-        (dataset.unique_id, normalize_name(it.name))
-        for dataset in project.subjects.values()
-        if isinstance(dataset, Dataset)
-        for it in dataset.columns
-        if not description_fault(it.description, PLACEHOLDERS)
+        (subject.resource_type, subject.description.strip()): subject
+        for subject in last_first
+        if subject.description
     }
+
+
+def _described_columns(project: Project) -> set[ColumnRef]:
+    described = set()
+    for subject in project.subjects.values():
+        if isinstance(subject, Dataset):
+            for column in subject.columns:
+                if not description_fault(column.description, PLACEHOLDERS):
+                    described.add((subject.unique_id, normalize_name(column.name)))
+    return described

@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator, Sized
 from typing import Any
 
+from msgspec import Struct
+
 from lintage.errors import BadSetting
 from lintage.lint import NOT_APPLICABLE, Outcome, Regex, RuleViolation, rule
 from lintage.model import Dataset, Model, Project, Subject
 from lintage.model.fields import Holder, all_columns, read_field, text_of
 
 Values = tuple[str | int | float | bool, ...]
-# What is wrong, and the value that tells this finding from the others.
-_Problem = tuple[str, str | None]
 
 _COLUMNS = "columns."
 _LONGEST_SHOWN = 60
@@ -19,6 +19,15 @@ _REQUIREMENTS = (
     "present one_of none_of matches does_not_match at_least at_most "
     "contains contains_any contains_one"
 )
+_NUMBER = r"-?\d+(\.\d+)?"
+
+
+class _Problem(Struct):
+    """One way in which a value fails the requirement."""
+
+    text: str
+    # The item that tells this finding from the others.
+    key: str | None = None
 
 
 @rule(opt_in=True, kinds=[Model], requires=["field", _REQUIREMENTS])
@@ -51,36 +60,37 @@ def meet_requirement(
     path = field
     if field.startswith(_COLUMNS):
         listed = all_columns(subject, declared_only) if isinstance(subject, Dataset) else []
-        holders = [(it.name, it) for it in listed if re.search(columns, it.name)]
+        holders = [(column.name, column) for column in listed if re.search(columns, column.name)]
         path = field.removeprefix(_COLUMNS)
     elif columns:
         raise BadSetting(f"`columns` goes with a column's field, such as '{_COLUMNS}{field}'.")
 
-    findings, judged = [], False
-    for column, holder in holders:
+    needs_value = present or one_of or matches or at_least is not None or at_most is not None
+    findings = []
+    judged = False
+    for column_name, holder in holders:
         value = read_field(holder, path)
         unset = value is None or (isinstance(value, str) and not value.strip())
         if unset and optional:
             continue
-        judged, problems = True, list[_Problem]()
+        judged = True
+        problems = []
         if present is False:
-            problems += [("is set, and should not be", None)] * (not unset and not _is_empty(value))
-        elif (present and (unset or _is_empty(value))) or (
-            unset and (one_of or matches or at_least is not None or at_most is not None)
-        ):
-            problems += [("is not set", None)]
+            if not unset and not _is_empty(value):
+                problems.append(_Problem("is set, and should not be"))
+        elif (unset and needs_value) or (present and _is_empty(value)):
+            problems.append(_Problem("is not set"))
         else:
             items = [] if unset else _items(value)
-            many = isinstance(value, list | tuple | dict)
-            for problem, item in _outside(items, one_of, none_of, matches, does_not_match):
-                problems.append((f"{'has' if many else 'is'} {problem}", item if many else None))
-            problems += _lacking(
-                value if isinstance(value, str) else items, contains, contains_any, contains_one
-            )
+            problems += _disallowed(value, items, one_of, none_of, matches, does_not_match)
+            # Text is searched for parts of it, and anything else for whole items.
+            searched = value if isinstance(value, str) else items
+            problems += _lacking(searched, contains, contains_any, contains_one)
             problems += _out_of_bounds(value, at_least, at_most)
-        for problem, key in problems:
-            where = f"Column '{column}': {path}" if column else path
-            findings.append(RuleViolation(f"{where} {problem}. {message}".strip(), column, key))
+        for problem in problems:
+            where = f"Column '{column_name}': {path}" if column_name else path
+            text = f"{where} {problem.text}. {message}".strip()
+            findings.append(RuleViolation(text, column_name, problem.key))
     return findings if judged else NOT_APPLICABLE
 
 
@@ -89,56 +99,71 @@ def _is_empty(value: Any) -> bool:
 
 
 def _items(value: Any) -> list[str]:
-    """A mapping's items are its keys that have a value."""
+    """The distinct items of a value, as text. A mapping's items are its keys that have a value."""
     if isinstance(value, dict):
-        value = [key for key, it in value.items() if it not in (None, "")]
-    return list(dict.fromkeys(map(text_of, value if isinstance(value, list | tuple) else [value])))
+        value = [key for key, entry in value.items() if entry not in (None, "")]
+    elif not isinstance(value, list | tuple):
+        value = [value]
+    return list(dict.fromkeys(map(text_of, value)))
 
 
-def _outside(
-    items: list[str], one_of: Values, none_of: Values, matches: str, does_not_match: str
+def _disallowed(
+    value: Any, items: list[str], one_of: Values, none_of: Values, matches: str, does_not_match: str
 ) -> Iterator[_Problem]:
     for item in items:
-        shown = repr(item if len(item) <= _LONGEST_SHOWN else f"{item[:_LONGEST_SHOWN]}...")
         if one_of and item not in map(text_of, one_of):
-            yield f"{shown}, which is not one of {_listed(one_of)}", item
+            reason = f"is not one of {_listed(one_of)}"
         elif item in map(text_of, none_of):
-            yield f"{shown}, which is not allowed", item
+            reason = "is not allowed"
         elif matches and not re.search(matches, item):
-            yield f"{shown}, which does not match {matches}", item
+            reason = f"does not match {matches}"
         elif does_not_match and re.search(does_not_match, item):
-            yield f"{shown}, which matches {does_not_match}", item
+            reason = f"matches {does_not_match}"
+        else:
+            continue
+        shown = item if len(item) <= _LONGEST_SHOWN else f"{item[:_LONGEST_SHOWN]}..."
+        if isinstance(value, list | tuple | dict):
+            yield _Problem(f"has {shown!r}, which {reason}", key=item)
+        else:
+            yield _Problem(f"is {shown!r}, which {reason}")
 
 
-def _lacking(items: list[str] | str, each: Values, some: Values, one: Values) -> Iterator[_Problem]:
-    for wanted in map(text_of, each):
-        if wanted not in items:
-            yield f"lacks '{wanted}'", wanted
-    if some and not any(text_of(it) in items for it in some):
-        yield f"has none of {_listed(some)}", None
-    if one and (count := sum(text_of(it) in items for it in one)) != 1:
-        yield f"has {count} of {_listed(one)}, and should have one", None
+def _lacking(
+    searched: list[str] | str, contains: Values, contains_any: Values, contains_one: Values
+) -> Iterator[_Problem]:
+    for text in map(text_of, contains):
+        if text not in searched:
+            yield _Problem(f"lacks '{text}'", key=text)
+    if contains_any and not any(text_of(wanted) in searched for wanted in contains_any):
+        yield _Problem(f"has none of {_listed(contains_any)}")
+    if contains_one:
+        count = sum(text_of(wanted) in searched for wanted in contains_one)
+        if count != 1:
+            yield _Problem(f"has {count} of {_listed(contains_one)}, and should have one")
 
 
-def _out_of_bounds(value: Any, least: float | None, most: float | None) -> Iterator[_Problem]:
-    """A number is its own size, even in quotes.
+def _out_of_bounds(value: Any, at_least: float | None, at_most: float | None) -> Iterator[_Problem]:
+    """Compare a value's size with the limits.
 
-    Text counts its characters, and a list its items.
+    A number is its own size, even in quotes. Text counts its characters, and a list its items.
     """
-    if least is None and most is None:
+    if at_least is None and at_most is None:
         return
-    if re.fullmatch(r"-?\d+(\.\d+)?", str(value).strip()) or not isinstance(value, Sized):
-        if isinstance(value, bool) or not isinstance(value, int | float | str):
-            yield "is not a number", None
-            return
-        size, said = float(value), f"is {value}"
-    else:
+    size: float
+    if isinstance(value, Sized) and not re.fullmatch(_NUMBER, str(value).strip()):
         size = len(value.strip() if isinstance(value, str) else value)
-        said = f"has {size} {'character' if isinstance(value, str) else 'item'}{'s' * (size != 1)}"
-    if least is not None and size < least:
-        yield f"{said}, under the minimum of {least:g}", None
-    if most is not None and size > most:
-        yield f"{said}, over the limit of {most:g}", None
+        unit = "character" if isinstance(value, str) else "item"
+        found = f"has 1 {unit}" if size == 1 else f"has {size} {unit}s"
+    elif isinstance(value, int | float | str) and not isinstance(value, bool):
+        size = float(value)
+        found = f"is {value}"
+    else:
+        yield _Problem("is not a number")
+        return
+    if at_least is not None and size < at_least:
+        yield _Problem(f"{found}, under the minimum of {at_least:g}")
+    if at_most is not None and size > at_most:
+        yield _Problem(f"{found}, over the limit of {at_most:g}")
 
 
 def _listed(values: Values) -> str:

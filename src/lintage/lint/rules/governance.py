@@ -23,37 +23,45 @@ def reads_public_models(subject: Exposure | SemanticModel) -> Outcome:
     """An exposure or semantic model reads only public models, which are meant to be relied on."""
     return [
         RuleViolation(
-            f"It reads '{it.display_name}', which is {it.access}. Make that public.",
-            key=it.unique_id,
+            f"It reads '{parent.display_name}', which is {parent.access}. Make that public.",
+            key=parent.unique_id,
         )
-        for it in subject.parents
-        if isinstance(it, Model) and it.access not in (None, "public")
+        for parent in subject.parents
+        if isinstance(parent, Model) and parent.access not in (None, "public")
     ]
 
 
 @rule(severity=Severity.LOW, hazard=True, opt_in=True)
 def shared_model_is_versioned(model: Model) -> Outcome:
     """A model that is public, or that another group reads, has versions to ease a change."""
-    others = [it for it in model.children if it.group and model.group not in (None, it.group)]
-    if model.access != "public" and not others:
+    other_groups = [
+        child.group
+        for child in model.children
+        if child.group and model.group not in (None, child.group)
+    ]
+    if model.access != "public" and not other_groups:
         return NOT_APPLICABLE
     if model.version is None:
-        why = "is public" if model.access == "public" else f"is read by {others[0].group}"
+        why = "is public" if model.access == "public" else f"is read by {other_groups[0]}"
         return RuleViolation(f"It {why}, and has no versions. Add `versions`.")
 
 
 @rule(severity=Severity.LOW, hazard=True, opt_in=True, in_code=True)
 def refs_pin_versions(resource: Model | Snapshot | Exposure) -> Outcome:
     """A reference to a versioned model names the version, so that a new one cannot break it."""
-    versioned = {it.name: it for it in resource.parents if isinstance(it, Model) and it.version}
-    if not versioned:
+    versions = {
+        parent.name: parent.version
+        for parent in resource.parents
+        if isinstance(parent, Model) and parent.version
+    }
+    if not versions:
         return NOT_APPLICABLE
-    refs = (it for it in resource.raw.get("refs") or () if isinstance(it, dict))
-    floating = {it.get("name") for it in refs if it.get("version") is None}
+    refs = (ref for ref in resource.raw.get("refs") or () if isinstance(ref, dict))
+    unpinned = {ref.get("name") for ref in refs if ref.get("version") is None}
     return [
-        RuleViolation(f"It reads '{name}' at its latest version. Add v={it.version}.", key=name)
-        for name, it in versioned.items()
-        if name in floating
+        RuleViolation(f"It reads '{name}' at its latest version. Add v={version}.", key=name)
+        for name, version in versions.items()
+        if name in unpinned
     ]
 
 
@@ -62,17 +70,15 @@ def reads_nothing_deprecated(resource: Model | Snapshot | Exposure, project: Pro
     """Nothing reads a model that is to be removed, unless it is to be removed no later itself."""
     if not project.derived(_deprecates_any):
         return NOT_APPLICABLE
-    own = resource.deprecation_date if isinstance(resource, Model) else None
-    return [
-        RuleViolation(
-            f"It reads '{it.display_name}', deprecated as of {it.deprecation_date}. Move off it.",
-            key=it.unique_id,
-        )
-        for it in resource.parents
-        if isinstance(it, Model)
-        and it.deprecation_date
-        and not (own and own <= it.deprecation_date)
-    ] or None
+    reader_date = resource.deprecation_date if isinstance(resource, Model) else None
+    findings = []
+    for parent in resource.parents:
+        parent_date = parent.deprecation_date if isinstance(parent, Model) else None
+        if not parent_date or (reader_date and reader_date <= parent_date):
+            continue
+        message = f"It reads '{parent.display_name}', deprecated as of {parent_date}. Move off it."
+        findings.append(RuleViolation(message, key=parent.unique_id))
+    return findings or None
 
 
 @rule(severity=Severity.LOW, hazard=True)
@@ -87,4 +93,6 @@ def deprecation_is_not_overdue(model: Model) -> Outcome:
 
 
 def _deprecates_any(project: Project) -> bool:
-    return any(type(it) is Model and it.deprecation_date for it in project.subjects.values())
+    return any(
+        type(subject) is Model and subject.deprecation_date for subject in project.subjects.values()
+    )

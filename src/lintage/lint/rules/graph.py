@@ -19,12 +19,13 @@ def has_inputs(resource: Model | Snapshot | Exposure, at_least: int = 1, of: Kin
     """
     if isinstance(resource, Dataset) and resource.missing_inputs:
         return NOT_APPLICABLE
-    if (count := len(_among(resource.parents, of))) < at_least:
+    count = len(_of_kinds(resource.parents, of))
+    if count < at_least:
         if resource.name == "metricflow_time_spine" or resource.raw.get("time_spine"):
             return NOT_APPLICABLE
         found = f"only {count} of {at_least}" if count else "no"
         advice = resource.platform.how_to_add_input
-        return RuleViolation(f"It has {found} {_words(of, 'input')}. {advice}.")
+        return RuleViolation(f"It has {found} {_plural(of, 'input')}. {advice}.")
 
 
 @rule(severity=Severity.LOW, hazard=True, opt_in=True, in_code=True, kinds=[Model])
@@ -32,9 +33,10 @@ def has_few_inputs(
     resource: Model | Snapshot | Exposure, at_most: int = 10, of: Kinds = ()
 ) -> Outcome:
     """A model reads few enough datasets to be understood. `of` counts only some kinds."""
-    if (count := len(_among(resource.parents, of))) > at_most:
+    count = len(_of_kinds(resource.parents, of))
+    if count > at_most:
         return RuleViolation(
-            f"It has {count} {_words(of, 'input')}, over the limit of {at_most}. Split it."
+            f"It has {count} {_plural(of, 'input')}, over the limit of {at_most}. Split it."
         )
 
 
@@ -49,14 +51,14 @@ def is_read(dataset: Dataset, project: Project, at_least: int = 1, by: Kinds = (
         return NOT_APPLICABLE
     readers = project.readers[dataset]
     if by:
-        readers = _among(readers, by)
+        readers = _of_kinds(readers, by)
     else:
-        own = {it for it in dataset.all_tests if len(it.parents) == 1}
-        readers = [it for it in readers if it not in own]
+        own_tests = {test for test in dataset.all_tests if len(test.parents) == 1}
+        readers = [reader for reader in readers if reader not in own_tests]
     if len(readers) < at_least:
         found = f"only {len(readers)} of {at_least}" if readers else "no"
         advice = "Declare one" if by == ("exposure",) else "Use it, or remove it"
-        return RuleViolation(f"It has {found} {_words(by, 'reader')}. {advice}.")
+        return RuleViolation(f"It has {found} {_plural(by, 'reader')}. {advice}.")
 
 
 @rule(severity=Severity.LOW, hazard=True, opt_in=True, kinds=[Model])
@@ -67,12 +69,12 @@ def has_few_readers(
 
     `leaves_only` counts just the readers that no dataset or exposure reads in turn.
     """
-    readers = _among(dataset.children, by)
+    readers = _of_kinds(dataset.children, by)
     if leaves_only:
-        readers = [it for it in readers if not it.get("children")]
+        readers = [reader for reader in readers if not reader.get("children")]
     if len(readers) > at_most:
         return RuleViolation(
-            f"It has {len(readers)} {_words(by, 'reader')}, over the limit of {at_most}. "
+            f"It has {len(readers)} {_plural(by, 'reader')}, over the limit of {at_most}. "
             "Put what they share in one model."
         )
 
@@ -93,55 +95,56 @@ def inputs_are_allowed(
     from lintage.model.selection import Picks
 
     picks = project.derived(Picks)
-    allowed, denied = picks[allow] if allow else None, picks[deny] if deny else ()
-    return [
-        RuleViolation(
-            f"It may not read the {it.resource_type} '{it.display_name}'. Read something else.",
-            key=it.unique_id,
-        )
-        for it in _among(resource.parents, of)
-        if (allowed is not None and it not in allowed)
-        or it in denied
-        or it.resource_type in deny_kinds
-    ]
+    allowed = picks[allow] if allow else None
+    denied = picks[deny] if deny else ()
+    findings = []
+    for parent in _of_kinds(resource.parents, of):
+        kind = parent.resource_type
+        is_allowed = allowed is None or parent in allowed
+        if not is_allowed or parent in denied or kind in deny_kinds:
+            message = f"It may not read the {kind} '{parent.display_name}'. Read something else."
+            findings.append(RuleViolation(message, key=parent.unique_id))
+    return findings
 
 
 @rule(hazard=True, opt_in=True, in_code=True)
 def sources_enter_by_staging(model: Model) -> Outcome:
     """Only the first layer, or a staging one, reads sources. Each is then cleaned in one place."""
-    if not (model.layer and model.layer.order) or model.layer.staging:
+    layer = model.layer
+    if not (layer and layer.order) or layer.staging:
         return NOT_APPLICABLE
     return [
         RuleViolation(
-            f"It is in {model.layer.name} and reads the source '{it.display_name}'. Stage that.",
-            key=it.unique_id,
+            f"It is in {layer.name} and reads the source '{parent.display_name}'. Stage that.",
+            key=parent.unique_id,
         )
-        for it in model.parents
-        if isinstance(it, Source)
+        for parent in model.parents
+        if isinstance(parent, Source)
     ]
 
 
 @rule(severity=Severity.LOW, hazard=True, opt_in=True, in_code=True)
 def staging_reads_no_staging(model: Model) -> Outcome:
     """A staging model reads no other, but for one named `base_*` or `*_tmp` that prepares it."""
-    if not (model.layer and (model.layer.staging or model.layer.name == "staging")):
+    layer = model.layer
+    if not (layer and (layer.staging or layer.name == "staging")):
         return NOT_APPLICABLE
     return [
         RuleViolation(
-            f"It reads '{it.display_name}', which is staging too. Move it to the next layer.",
-            key=it.unique_id,
+            f"It reads '{parent.display_name}', which is staging too. Move it to the next layer.",
+            key=parent.unique_id,
         )
-        for it in model.parents
-        if isinstance(it, Model)
-        and it.layer == model.layer
-        and not (it.name.startswith("base_") or it.name.endswith(("_tmp", "_base")))
+        for parent in model.parents
+        if isinstance(parent, Model) and parent.layer == layer
+        if not (parent.name.startswith("base_") or parent.name.endswith(("_tmp", "_base")))
     ]
 
 
 @rule(severity=Severity.LOW, hazard=True, opt_in=True, in_code=True)
 def sources_are_not_mixed(model: Model) -> Outcome:
     """A model reads sources or models, not both. A source in a later join skips its cleaning."""
-    sources, models = (_among(model.parents, (kind,)) for kind in ("source", "model"))
+    sources = _of_kinds(model.parents, ("source",))
+    models = _of_kinds(model.parents, ("model",))
     if sources and models:
         return RuleViolation(
             f"It reads the source '{sources[0].display_name}' beside the model "
@@ -156,22 +159,26 @@ def does_not_rejoin(model: Model, sole_reader_only: bool = True) -> Outcome:
     The step could be part of the model, unless others read it too.
     """
     inputs = set(model.parents)
-    return [
-        RuleViolation(
-            f"It reads '{shared.display_name}', and also '{step.display_name}', which is made from "
-            "that. Fold the step in, or have it pass on what is needed.",
-            key=step.unique_id,
-        )
-        for step in model.parents
-        if isinstance(step, Model)
-        and (len(step.children) == 1 or not sole_reader_only)
-        and (shared := next((it for it in step.parents if it in inputs), None))
-    ]
+    findings = []
+    for step in model.parents:
+        if not isinstance(step, Model) or (sole_reader_only and len(step.children) != 1):
+            continue
+        if shared := next((parent for parent in step.parents if parent in inputs), None):
+            message = (
+                f"It reads '{shared.display_name}', and also '{step.display_name}', which is made "
+                "from that. Fold the step in, or have it pass on what is needed."
+            )
+            findings.append(RuleViolation(message, key=step.unique_id))
+    return findings
 
 
-def _among(subjects: Sequence[Subject], kinds: Sequence[str]) -> list[Subject]:
-    return [it for it in subjects if not kinds or it.resource_type in kinds]
+def _of_kinds(subjects: Sequence[Subject], kinds: Sequence[str]) -> list[Subject]:
+    """The subjects of these kinds, or all of them if no kind is given."""
+    return [subject for subject in subjects if not kinds or subject.resource_type in kinds]
 
 
-def _words(kinds: Kinds, noun: str) -> str:
-    return f"{' or '.join(kinds)} {noun}s".strip() if len(kinds) < 3 else f"{noun}s"
+def _plural(kinds: Kinds, noun: str) -> str:
+    """Words such as "model or seed inputs". More than two kinds are not spelled out."""
+    if not kinds or len(kinds) > 2:
+        return f"{noun}s"
+    return f"{' or '.join(kinds)} {noun}s"

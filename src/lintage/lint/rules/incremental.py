@@ -40,30 +40,37 @@ def strategy_is_supported(model: Model) -> Outcome:
 @broken
 def settings_are_complete(dataset: Model | Snapshot) -> Outcome:
     """A strategy has the settings that it needs, such as microbatch's event time."""
-    if not dataset.load.is_incremental:
+    load = dataset.load
+    if not load.is_incremental:
         return NOT_APPLICABLE
     return [
-        RuleViolation(f"For {dataset.load.strategy}, {gap.setting} {gap.problem}.", key=gap.setting)
-        for gap in dataset.load.gaps
+        RuleViolation(f"For {load.strategy}, {gap.setting} {gap.problem}.", key=gap.setting)
+        for gap in load.gaps
     ]
 
 
 @doubtful
 def load_fits_layer(model: Model) -> Outcome:
     """Strategies and incremental sources stay out of layers, and views, that are rebuilt whole."""
-    load, layer = model.load, model.layer
-    if load.strategy == "full" and not load.incremental_source:
+    load = model.load
+    source = load.incremental_source
+    if load.strategy == "full" and not source:
         return NOT_APPLICABLE
+    layer = model.layer
     findings = []
-    barred = layer is not None and not layer.incremental
-    if layer and barred and load.is_incremental:
-        message = f"The {layer.name} layer takes no {load.strategy} strategy. Load it upstream."
-        findings.append(RuleViolation(message, key="strategy"))
-    idle_view = model.materialization not in (None, *STORED) and load.strategy == "full"
-    if load.incremental_source and (barred or idle_view):
-        where = f"the {layer.name} layer" if layer and barred else f"a {model.materialization}"
-        name = load.incremental_source.display_name
-        message = f"The incremental source '{name}' has no use in {where}. Remove it."
+    if layer and not layer.incremental:
+        if load.is_incremental:
+            message = f"The {layer.name} layer takes no {load.strategy} strategy. Load it upstream."
+            findings.append(RuleViolation(message, key="strategy"))
+        where = f"the {layer.name} layer"
+    elif load.strategy == "full" and model.materialization not in (None, *STORED):
+        where = f"a {model.materialization}"
+    else:
+        return None
+    if source:
+        message = (
+            f"The incremental source '{source.display_name}' has no use in {where}. Remove it."
+        )
         findings.append(RuleViolation(message, key="source"))
     return findings
 
@@ -71,16 +78,18 @@ def load_fits_layer(model: Model) -> Outcome:
 @broken
 def serving_does_not_merge(model: Model) -> Outcome:
     """A serving dataset presents data. It keeps no state of its own to merge into."""
-    if not (model.layer and model.layer.serving):
+    layer = model.layer
+    if not (layer and layer.serving):
         return NOT_APPLICABLE
     if model.load.strategy in MERGES:
-        return RuleViolation(f"It merges in the {model.layer.name} layer. Merge upstream instead.")
+        return RuleViolation(f"It merges in the {layer.name} layer. Merge upstream instead.")
 
 
 @broken
 def merge_has_key(model: Model) -> Outcome:
     """A merge has a key to match rows by. Where it appends without one, as in dbt, this warns."""
-    load, appends = model.load, model.platform.keyless_merge_appends
+    load = model.load
+    appends = model.platform.keyless_merge_appends
     if load.strategy not in MERGES or (appends and load.ignored):
         return NOT_APPLICABLE
     if load.merge_key:
@@ -98,41 +107,47 @@ def merge_key_columns_exist(model: Model) -> Outcome:
     Where the metadata need not list every column, one counts as missing only if the catalog lacks
     it too and the query never names it.
     """
-    if model.load.strategy not in MERGES or not model.load.merge_key:
+    load = model.load
+    if load.strategy not in MERGES or not load.merge_key:
         return NOT_APPLICABLE
-    active = {normalize_name(column.name): column.active for column in model.columns}
+    is_active = {normalize_name(column.name): column.active for column in model.columns}
     findings = []
-    for name in model.load.merge_key:
-        if active.get(normalize_name(name)) is False:
-            findings.append(
-                RuleViolation(f"The key column '{name}' is inactive. Reactivate it.", name)
-            )
-        elif normalize_name(name) not in active and _is_surely_absent(model, normalize_name(name)):
-            findings.append(
-                RuleViolation(f"The key column '{name}' does not exist. Fix the key.", name)
-            )
+    for name in load.merge_key:
+        normalized = normalize_name(name)
+        if is_active.get(normalized) is False:
+            problem = "is inactive. Reactivate it"
+        elif normalized not in is_active and _is_surely_absent(model, normalized):
+            problem = "does not exist. Fix the key"
+        else:
+            continue
+        findings.append(RuleViolation(f"The key column '{name}' {problem}.", name))
     return findings
 
 
 def _is_surely_absent(model: Model, name: str) -> bool:
+    """Whether a key column that is not declared certainly does not exist."""
     if model.raw_code is not None and not name.isidentifier():
         return False  # In SQL, a key may be an expression.
     if model.all_columns_declared:
         return True
     built = model.catalog_columns
+    if not built:
+        return False
     code = (model.raw_code or "").lower()
-    in_query = code.count(name) > ("unique_key" in code)
-    return (
-        bool(built) and not in_query and all(normalize_name(it.name) != name for it in built or ())
-    )
+    # A key that is set in the model's own config is named there once.
+    mentions_in_config = 1 if "unique_key" in code else 0
+    if code.count(name) > mentions_in_config:
+        return False
+    return all(normalize_name(column.name) != name for column in built)
 
 
 @broken
 def merge_has_source(model: Model) -> Outcome:
     """A merge names the source whose changes it takes, on platforms that need one."""
-    if model.load.strategy != "merge" or not model.platform.merge_needs_source:
+    load = model.load
+    if load.strategy != "merge" or not model.platform.merge_needs_source:
         return NOT_APPLICABLE
-    if not model.load.incremental_source:
+    if not load.incremental_source:
         return RuleViolation("The merge has no incremental source to find new rows by. Set one.")
 
 
@@ -146,11 +161,10 @@ def deletes_have_key(model: Model) -> Outcome:
     if load.strategy not in MERGES or not load.handles_deletes:
         return NOT_APPLICABLE
     for name in load.delete_key:
-        if (
-            name not in load.merge_key
-            and model.all_columns_declared
-            and normalize_name(name) not in map(normalize_name, (it.name for it in model.columns))
-        ):
+        if name in load.merge_key or not model.all_columns_declared:
+            continue
+        declared = (normalize_name(column.name) for column in model.columns)
+        if normalize_name(name) not in declared:
             return RuleViolation(
                 f"The delete key column '{name}' does not exist. Fix the key.", name
             )
@@ -162,7 +176,8 @@ def deletes_have_key(model: Model) -> Outcome:
 @broken
 def deletes_are_scoped(model: Model) -> Outcome:
     """A merge that handles deletes has a filter to scope them, on platforms that need one."""
-    load, source = model.load, model.load.incremental_source
+    load = model.load
+    source = load.incremental_source
     if not (load.handles_deletes and load.strategy in MERGES and load.is_incremental):
         return NOT_APPLICABLE
     if not (model.platform.deletes_need_filter and source and source.increment):
@@ -198,27 +213,27 @@ def source_has_policy(source: Source, environments: tuple[str, ...] = ("prod",))
 @broken
 def history_is_set_up(model: Model, project: Project) -> Outcome:
     """A history table is generated in its layer, named for what it is, and only ever added to."""
-    load, layer = model.load, model.layer
+    load = model.load
     if load.strategy != "historize" or not model.platform.has_history_tables:
         return NOT_APPLICABLE
-    homes = " or ".join(each.name for each in project.layers if each.history)
-    problems = {
-        "layer": homes
-        and layer
-        and not layer.history
-        and f"must be in {homes}, not {layer.name}. Move it",
-        "name": homes
-        and not model.name.lower().endswith(_HISTORY_SUFFIX)
-        and f"must have a name that ends in {_HISTORY_SUFFIX}. Rename it",
-        "historize": load.keeps_history and "cannot itself be historized. Turn historize off",
-        "deletes": load.handles_deletes and "must not handle deletes. Turn handle_deletes off",
-        "managed": load.system_managed is False and "must be system-managed. Have it generated",
-        "source": load.incremental_source and "must have no incremental source. Remove it",
-    }
+    layer = model.layer
+    history_layers = " or ".join(other.name for other in project.layers if other.history)
+    problems = {}
+    if history_layers and layer and not layer.history:
+        problems["layer"] = f"must be in {history_layers}, not {layer.name}. Move it"
+    if history_layers and not model.name.lower().endswith(_HISTORY_SUFFIX):
+        problems["name"] = f"must have a name that ends in {_HISTORY_SUFFIX}. Rename it"
+    if load.keeps_history:
+        problems["historize"] = "cannot itself be historized. Turn historize off"
+    if load.handles_deletes:
+        problems["deletes"] = "must not handle deletes. Turn handle_deletes off"
+    if load.system_managed is False:
+        problems["managed"] = "must be system-managed. Have it generated"
+    if load.incremental_source:
+        problems["source"] = "must have no incremental source. Remove it"
     return [
         RuleViolation(f"A history table (strategy historize) {problem}.", key=key)
         for key, problem in problems.items()
-        if problem
     ]
 
 
@@ -227,10 +242,11 @@ def history_name_is_earned(model: Model, project: Project) -> Outcome:
     """Only a history table has a name that ends in `_hist`."""
     if not (model.platform.has_history_tables and model.name.lower().endswith(_HISTORY_SUFFIX)):
         return NOT_APPLICABLE
-    if model.load.strategy != "historize" and any(layer.history for layer in project.layers):
+    strategy = model.load.strategy
+    if strategy != "historize" and any(layer.history for layer in project.layers):
         return RuleViolation(
-            f"The name ends in {_HISTORY_SUFFIX}, but the strategy is {model.load.strategy}, not "
-            "historize. Rename it."
+            f"The name ends in {_HISTORY_SUFFIX}, but the strategy is {strategy}, not historize. "
+            "Rename it."
         )
 
 
@@ -251,7 +267,8 @@ def snapshot_has_strategy(snapshot: Snapshot) -> Outcome:
 @doubtful
 def microbatch_input_has_event_time(model: Model) -> Outcome:
     """A microbatch model has an input with an event time. Without one, each batch reads it all."""
-    if model.load.strategy != "microbatch" or model.load.ignored or not model.parents:
+    load = model.load
+    if load.strategy != "microbatch" or load.ignored or not model.parents:
         return NOT_APPLICABLE
     if not any(isinstance(parent, Dataset) and parent.event_time for parent in model.parents):
         names = ", ".join(parent.display_name for parent in model.parents)
@@ -264,9 +281,10 @@ def incremental_model_filters(model: Model) -> Outcome:
 
     In dbt, the filter may be in the model or in any macro that it calls.
     """
-    if model.load.filters is None or not model.load.is_incremental:
+    load = model.load
+    if load.filters is None or not load.is_incremental:
         return NOT_APPLICABLE
-    if not model.load.filters:
+    if not load.filters:
         return RuleViolation("It never filters, so each run reads every row. Filter for new rows.")
 
 

@@ -20,8 +20,11 @@ def key_is_tested(dataset: Dataset, declared_only: bool = False) -> Outcome:
     if declared_only and not key:
         return NOT_APPLICABLE
     tested = tested_keys(dataset) if dataset.all_tests else ()
-    if any(it <= set(map(normalize_name, key)) for it in tested) if key else tested:
+    if tested and not key:
         return None
+    for columns in tested:
+        if columns <= set(map(normalize_name, key)):
+            return None
     if dataset.is_helper:
         return NOT_APPLICABLE
     if key:
@@ -38,7 +41,8 @@ def key_is_tested(dataset: Dataset, declared_only: bool = False) -> Outcome:
 def single_key_is_on_its_column(model: Model) -> Outcome:
     """A primary key of one column is declared on that column, where readers look for it."""
     for constraint in model.constraints:
-        if constraint.type == "primary_key" and len(columns := constraint.columns or []) == 1:
+        columns = constraint.columns or ()
+        if constraint.type == "primary_key" and len(columns) == 1:
             [name] = columns
             return RuleViolation(f"Declare the primary key on the column '{name}' itself.", name)
 
@@ -47,9 +51,9 @@ def single_key_is_on_its_column(model: Model) -> Outcome:
 def single_uniqueness_test_is_on_its_column(model: Model) -> Outcome:
     """One column is tested with `unique`, not with a combination of one."""
     for test in model.tests:
-        columns = test.kwargs.get("combination_of_columns")
-        if test.type == "unique_combination_of_columns" and len(columns or ()) == 1:
-            [name] = map(str, columns or ())
+        columns = test.kwargs.get("combination_of_columns") or ()
+        if test.type == "unique_combination_of_columns" and len(columns) == 1:
+            [name] = map(str, columns)
             return RuleViolation(f"Test '{name}' with `unique`, on the column itself.", name)
 
 
@@ -60,9 +64,10 @@ def has_one_primary_key(model: Model) -> Outcome:
     dbt refuses to build a contract with more.
     """
     marked = [
-        it.name
-        for it in model.columns
-        if it.constraints and any(each.type == "primary_key" for each in it.constraints)
+        column.name
+        for column in model.columns
+        if column.constraints
+        and any(constraint.type == "primary_key" for constraint in column.constraints)
     ]
     if not marked:
         return NOT_APPLICABLE
@@ -75,8 +80,8 @@ def has_one_primary_key(model: Model) -> Outcome:
 @rule(hazard=True, opt_in=True)
 def key_test_can_fail(model: Model) -> Outcome:
     """Some uniqueness test of a model stops the build, and does not merely warn."""
-    tests = [it for it in model.all_tests if unique_columns(it)]
-    if tests and all(it.severity == "warn" for it in tests):
+    tests = [test for test in model.all_tests if unique_columns(test)]
+    if tests and all(test.severity == "warn" for test in tests):
         return RuleViolation("Its uniqueness test only warns. Set severity to error.")
 
 
@@ -87,10 +92,12 @@ def merge_key_is_tested(model: Model) -> Outcome:
     A model with no uniqueness test at all is left to `keys.key_is_tested`.
     """
     load = model.load
-    if not (load.strategy == "merge" and load.merge_key and (tested := tested_keys(model))):
+    if load.strategy != "merge" or not load.merge_key:
         return NOT_APPLICABLE
-    columns = names_in(*load.merge_key)
-    if not any(it <= columns for it in tested):
+    if not (tested := tested_keys(model)):
+        return NOT_APPLICABLE
+    key_columns = names_in(*load.merge_key)
+    if not any(columns <= key_columns for columns in tested):
         return RuleViolation(f"No test proves its merge key ({', '.join(load.merge_key)}) unique.")
 
 
@@ -112,12 +119,18 @@ def grain_is_tested(model: Model) -> Outcome:
     A test on a key that is made from them counts. A model with no uniqueness test at all is left
     to `keys.key_is_tested`.
     """
-    if not (model.lineage and model.lineage.grain and (tested := tested_keys(model))):
+    lineage = model.lineage
+    if not (lineage and lineage.grain):
         return NOT_APPLICABLE
-    grain = set(map(normalize_name, model.lineage.grain))
-    columns = {normalize_name(it.name): set(it.parents) for it in model.lineage.columns}
-    feeding = set[ColumnRef]().union(*(columns.get(name, ()) for name in grain))
-    grain |= {name for name, parents in columns.items() if parents and parents <= feeding}
-    if not any(it <= grain for it in tested):
-        names = ", ".join(model.lineage.grain)
+    if not (tested := tested_keys(model)):
+        return NOT_APPLICABLE
+    grain = set(map(normalize_name, lineage.grain))
+    parents_of = {normalize_name(column.name): set(column.parents) for column in lineage.columns}
+    grain_parents: set[ColumnRef] = set()
+    for name in grain:
+        grain_parents.update(parents_of.get(name, ()))
+    # A column that is made only from what the grain is made from, as a surrogate key is, counts.
+    grain |= {name for name, parents in parents_of.items() if parents and parents <= grain_parents}
+    if not any(columns <= grain for columns in tested):
+        names = ", ".join(lineage.grain)
         return RuleViolation(f"It has one row per {names}, and no test proves that. Add one.")

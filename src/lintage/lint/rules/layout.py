@@ -22,9 +22,10 @@ def folder_is_allowed(
     top = posixpath.normpath(under.replace("\\", "/")) + "/"
     if not resource.original_file_path.startswith(top):
         return NOT_APPLICABLE
-    folder, inside, _ = resource.original_file_path.removeprefix(top).partition("/")
-    if not inside or folder not in folders:
-        place = top + folder * bool(inside)
+    folder, slash, _ = resource.original_file_path.removeprefix(top).partition("/")
+    is_loose = not slash
+    if is_loose or folder not in folders:
+        place = top if is_loose else top + folder
         return RuleViolation(f"It is in {place}. Move it to one of: {', '.join(folders)}.")
 
 
@@ -34,13 +35,17 @@ def is_in_layer_folder(model: Model, project: Project, by_source: bool = False) 
 
     With `by_source`, one that reads a single source is also in a folder named for it.
     """
-    if not (model.platform.has_files and (named := prefix_layer(model, project))):
+    if not model.platform.has_files:
         return NOT_APPLICABLE
-    if folder_layer(model, project) != named:
-        return RuleViolation(f"It is named for the {named.name} layer. Move it to that folder.")
-    systems = {it.source_name for it in model.parents if isinstance(it, Source)}
-    if by_source and len(systems) == 1 and not systems & set(_folder(model).split("/")):
-        return RuleViolation(f"It stages '{min(systems)}'. Move it to a folder of that name.")
+    if not (layer := prefix_layer(model, project)):
+        return NOT_APPLICABLE
+    if folder_layer(model, project) != layer:
+        return RuleViolation(f"It is named for the {layer.name} layer. Move it to that folder.")
+    systems = {parent.source_name for parent in model.parents if isinstance(parent, Source)}
+    if by_source and len(systems) == 1:
+        [system] = systems
+        if system not in _folder(model).split("/"):
+            return RuleViolation(f"It stages '{system}'. Move it to a folder of that name.")
 
 
 @rule(severity=Severity.LOW, hazard=True, opt_in=True, kinds=[Model, Seed, Snapshot])
@@ -48,11 +53,13 @@ def yaml_is_beside_code(
     resource: Model | Seed | Snapshot | Macro, subfolders: tuple[str, ...] = ()
 ) -> Outcome:
     """A model's YAML, with its tests, is in the model's own folder, or one of its `subfolders`."""
-    if not resource.yaml_path:
+    path = resource.yaml_path
+    if not path:
         return NOT_APPLICABLE
-    own = _folder(resource)
-    if posixpath.dirname(resource.yaml_path) not in (own, *(f"{own}/{it}" for it in subfolders)):
-        return RuleViolation(f"It is described in {resource.yaml_path}. Move its entry to {own}.")
+    folder = _folder(resource)
+    allowed = (folder, *(f"{folder}/{subfolder}" for subfolder in subfolders))
+    if posixpath.dirname(path) not in allowed:
+        return RuleViolation(f"It is described in {path}. Move its entry to {folder}.")
 
 
 @rule(severity=Severity.LOW, hazard=True, opt_in=True, kinds=[Model, Source])
@@ -71,12 +78,12 @@ def yaml_is_named_by_convention(
         return NOT_APPLICABLE
     folder = posixpath.basename(_folder(resource))
     wanted = [
-        it.replace("{kind}", resource.resource_type)
+        pattern.replace("{kind}", resource.resource_type)
         .replace("{name}", resource.name)
         .replace("{folder}", folder)
-        for it in names
+        for pattern in names
     ]
-    if not any(fnmatchcase(posixpath.basename(path), it) for it in wanted):
+    if not any(fnmatchcase(posixpath.basename(path), pattern) for pattern in wanted):
         return RuleViolation(f"It is described in {path}. Name that file {' or '.join(wanted)}.")
 
 
@@ -91,9 +98,11 @@ def source_is_in_its_folder(source: Source, beside_readers: bool = False) -> Out
             return RuleViolation(f"It is in {folder}. Move it to a folder '{source.source_name}'.")
         return None
     return [
-        RuleViolation(f"'{it.display_name}' reads it from outside {folder}.", key=it.unique_id)
-        for it in source.children
-        if isinstance(it, Model) and not it.original_file_path.startswith(f"{folder}/")
+        RuleViolation(
+            f"'{child.display_name}' reads it from outside {folder}.", key=child.unique_id
+        )
+        for child in source.children
+        if isinstance(child, Model) and not child.original_file_path.startswith(f"{folder}/")
     ]
 
 
@@ -115,12 +124,12 @@ def entries_have_models(project: Project) -> Outcome:
     names = {subject.name for subject in project.subjects.values()}
     return [
         RuleViolation(
-            f"'{it.name}' is described, but does not exist. Remove or rename its entry.",
-            key=it.name,
-            line=it.line,
-            file=it.file,
+            f"'{entry.name}' is described, but does not exist. Remove or rename its entry.",
+            key=entry.name,
+            line=entry.line,
+            file=entry.file,
         )
-        for it in project.origin.stray_entries(project.folder or ".", names)
+        for entry in project.origin.stray_entries(project.folder or ".", names)
     ]
 
 

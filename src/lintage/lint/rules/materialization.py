@@ -3,25 +3,32 @@
 from lintage.lint import NOT_APPLICABLE, Outcome, RuleViolation
 from lintage.lint.rules.health import broken, doubtful, untidy
 from lintage.model import Model, Project, Subject
+from lintage.model.datasets import Load
 from lintage.model.graph import components
-from lintage.model.layers import STORED
+from lintage.model.layers import STORED, Layer
 from lintage.model.loading import MERGES
 
 
 @untidy
 def matches_layer_default(model: Model, project: Project) -> Outcome:
     """A dataset is materialized like the rest of its layer. An incremental one is a table."""
-    layer, actual = model.layer, model.materialization
+    layer = model.layer
+    actual = model.materialization
     if not (layer and layer.default and actual):
         return NOT_APPLICABLE
     if actual == layer.default or (actual in STORED and layer.default in STORED):
         return None
     # The three rules below say more about these cases.
-    if not (_is_barred(model) or _is_stored_for_serving(model) or _staging_layer(model, project)):
-        return RuleViolation(
-            f"It is materialized as {actual}, but the {layer.name} layer's default is "
-            f"{layer.default}. Use the default."
-        )
+    if (
+        _is_barred(model, layer)
+        or _is_stored_for_serving(model, layer)
+        or _staging_layer(model, layer, project)
+    ):
+        return None
+    return RuleViolation(
+        f"It is materialized as {actual}, but the {layer.name} layer's default is "
+        f"{layer.default}. Use the default."
+    )
 
 
 @doubtful
@@ -30,7 +37,7 @@ def is_allowed_in_layer(model: Model) -> Outcome:
     layer = model.layer
     if not (layer and layer.allowed is not None and model.materialization):
         return NOT_APPLICABLE
-    if _is_barred(model):
+    if _is_barred(model, layer):
         return RuleViolation(
             f"It is a {model.materialization}, which the {layer.name} layer does not allow. "
             f"Use: {', '.join(layer.allowed)}."
@@ -40,12 +47,11 @@ def is_allowed_in_layer(model: Model) -> Outcome:
 @doubtful
 def serving_is_not_stored(model: Model) -> Outcome:
     """A serving dataset is a view of the business layer, not a second copy that can fall behind."""
-    if not (model.layer and model.layer.serving):
+    layer = model.layer
+    if not (layer and layer.serving):
         return NOT_APPLICABLE
-    if _is_stored_for_serving(model):
-        return RuleViolation(
-            f"It is stored as a table in the {model.layer.name} layer. Make it a view."
-        )
+    if _is_stored_for_serving(model, layer):
+        return RuleViolation(f"It is stored as a table in the {layer.name} layer. Make it a view.")
 
 
 @doubtful
@@ -54,7 +60,7 @@ def business_is_not_staged(model: Model, project: Project) -> Outcome:
     layer = model.layer
     if not (layer and layer.role_required):
         return NOT_APPLICABLE
-    if staging := _staging_layer(model, project):
+    if staging := _staging_layer(model, layer, project):
         return RuleViolation(
             f"It is a {model.materialization}, like the {staging} layer, but the {layer.name} "
             f"layer's default is {layer.default}. Use the default."
@@ -67,7 +73,9 @@ def history_has_stored_base(model: Model) -> Outcome:
     if model.load.strategy != "historize":
         return NOT_APPLICABLE
     findings = []
-    for base in (parent for parent in model.parents if isinstance(parent, Model)):
+    for base in model.parents:
+        if not isinstance(base, Model):
+            continue
         if base.materialization not in (None, *STORED):
             problem = f"is a {base.materialization}, so it holds no state to compare. Store it"
         elif base.load.keeps_history is False:
@@ -81,19 +89,19 @@ def history_has_stored_base(model: Model) -> Outcome:
 @doubtful
 def deletes_agree_with_upstream(model: Model, project: Project) -> Outcome:
     """Merges along a chain agree on deletes, whatever views lie between them."""
-    if not _merges(model):
+    load = model.load
+    if not _is_merge_with_delete_setting(load):
         return NOT_APPLICABLE
-    handles = bool(model.load.handles_deletes)
-    above = project.derived(_merges_above)
+    nearest = project.derived(_nearest_merges)
     for parent in model.parents:
-        if other := above.get(parent, {}).get(not handles):
-            if handles:
-                problem = (
-                    f"It handles deletes, but none reach it: '{other.name}' keeps deleted rows"
-                )
-            else:
-                problem = f"It keeps rows that '{other.name}' deletes upstream"
-            return RuleViolation(f"{problem}. Set handle_deletes alike.", key=other.unique_id)
+        opposite = nearest.get(parent, {}).get(not load.handles_deletes)
+        if not opposite:
+            continue
+        if load.handles_deletes:
+            problem = f"It handles deletes, but none reach it: '{opposite.name}' keeps deleted rows"
+        else:
+            problem = f"It keeps rows that '{opposite.name}' deletes upstream"
+        return RuleViolation(f"{problem}. Set handle_deletes alike.", key=opposite.unique_id)
 
 
 @broken
@@ -103,45 +111,52 @@ def python_model_reads_relations(model: Model) -> Outcome:
         return NOT_APPLICABLE
     return [
         RuleViolation(
-            f"It reads '{it.name}', which is ephemeral. Make that a view.", key=it.unique_id
+            f"It reads '{parent.name}', which is ephemeral. Make that a view.", key=parent.unique_id
         )
-        for it in model.parents
-        if isinstance(it, Model) and it.materialization == "ephemeral"
+        for parent in model.parents
+        if isinstance(parent, Model) and parent.materialization == "ephemeral"
     ]
 
 
-def _is_barred(model: Model) -> bool:
-    allowed = model.layer.allowed if model.layer else None
-    return allowed is not None and model.materialization not in allowed
+def _is_barred(model: Model, layer: Layer) -> bool:
+    return layer.allowed is not None and model.materialization not in layer.allowed
 
 
-def _is_stored_for_serving(model: Model) -> bool:
-    layer = model.layer
-    stored = model.materialization in STORED
-    return stored and layer is not None and layer.serving and layer.default not in STORED
+def _is_stored_for_serving(model: Model, layer: Layer) -> bool:
+    return layer.serving and model.materialization in STORED and layer.default not in STORED
 
 
-def _staging_layer(model: Model, project: Project) -> str | None:
+def _staging_layer(model: Model, layer: Layer, project: Project) -> str | None:
     """The staging layer whose default a business dataset has in place of its own layer's."""
-    layer, actual = model.layer, model.materialization
-    if not (layer and layer.role_required) or layer.default in (None, actual) or not actual:
+    actual = model.materialization
+    if not (layer.role_required and actual) or layer.default in (None, actual):
         return None
-    return next((it.name for it in project.layers if it.staging and it.default == actual), None)
+    for other in project.layers:
+        if other.staging and other.default == actual:
+            return other.name
+    return None
 
 
-def _merges(model: Model) -> bool:
-    load = model.load
+def _is_merge_with_delete_setting(load: Load) -> bool:
     return load.strategy in MERGES and load.is_incremental and load.handles_deletes is not None
 
 
-def _merges_above(project: Project) -> dict[Subject, dict[bool, Model]]:
-    """For each merge or view: a merge that it is, or shows, which handles deletes or does not."""
-    above: dict[Subject, dict[bool, Model]] = {}
+def _nearest_merges(project: Project) -> dict[Subject, dict[bool, Model]]:
+    """The merges whose rows each merge or view shows, by whether they handle deletes.
+
+    A merge shows its own rows, and a view those of its parents.
+    """
+    nearest: dict[Subject, dict[bool, Model]] = {}
     for group in components(project.subjects.values(), lambda subject: subject.parents):
-        for model in (each for each in group if isinstance(each, Model)):
-            if _merges(model):
-                above[model] = {bool(model.load.handles_deletes): model}
+        for model in group:
+            if not isinstance(model, Model):
+                continue
+            load = model.load
+            if _is_merge_with_delete_setting(load):
+                nearest[model] = {bool(load.handles_deletes): model}
             elif model.materialization not in STORED:
-                shown = (above.get(parent, {}) for parent in model.parents)
-                above[model] = {key: merge for each in shown for key, merge in each.items()}
-    return above
+                inherited: dict[bool, Model] = {}
+                for parent in model.parents:
+                    inherited |= nearest.get(parent, {})
+                nearest[model] = inherited
+    return nearest

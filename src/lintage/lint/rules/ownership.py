@@ -27,9 +27,9 @@ def owner_is_known(
     if not resource.owned_by_name and (resource.group or "").lower() in known:
         return None
     return [
-        RuleViolation(f"The owner '{it}' is not a known team. Correct it.", key=it)
-        for it in resource.owners
-        if it.lower() not in known
+        RuleViolation(f"The owner '{owner}' is not a known team. Correct it.", key=owner)
+        for owner in resource.owners
+        if owner.lower() not in known
     ]
 
 
@@ -39,7 +39,7 @@ def exposure_owner_is_reachable(
 ) -> Outcome:
     """An exposure's owner has these `fields`, so that they can be warned of a change."""
     return [
-        RuleViolation(f"Its owner has no '{it}'. Add it.", key=it)
-        for it in fields
-        if not exposure.owner.get(it)
+        RuleViolation(f"Its owner has no '{field}'. Add it.", key=field)
+        for field in fields
+        if not exposure.owner.get(field)
     ]

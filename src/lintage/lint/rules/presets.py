@@ -54,7 +54,7 @@ _STRICT: dict[str, Table] = {
 def minimal() -> Preset:
     """Health alone: only what breaks loads or meaning."""
     rules = catalogue().values()
-    return Preset(rules=[it for it in rules if it.health or it.name.startswith(FAMILY)])
+    return Preset(rules=[rule for rule in rules if rule.health or rule.name.startswith(FAMILY)])
 
 
 def recommended() -> Preset:
@@ -68,6 +68,7 @@ def strict() -> Preset:
 
 
 def from_tables(tables: Mapping[str, Table]) -> dict[str, RuleDefinition]:
+    """The rules that these `[rules.NAME]` tables describe, each of them turned on."""
     rules = {}
     for name, table in tables.items():
         rule = catalogue().get(name) or renamed(name, table, catalogue())

@@ -1,12 +1,13 @@
 """Personal data: that it is marked, and where it flows. The marks are the `pii_markers` setting."""
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 
 from msgspec import Struct
 
 from lintage.lint import NOT_APPLICABLE, Outcome, Regex, RuleViolation, Severity, rule
-from lintage.model import Dataset, Exposure, Model, Project, normalize_name
+from lintage.model import Dataset, Exposure, Model, Project, Subject, normalize_name
 from lintage.model.column_graph import ColumnGraph, column_key
 from lintage.model.lineage import ColumnRef
 from lintage.model.pii import is_marked, normalize_marker
@@ -17,20 +18,23 @@ PERSONAL = (
     r"|ip_address|(street|home)_address|iban|(credit_)?card_number)$"
 )
 # Flags and counts, such as has_email, are about personal data and hold none.
-_ABOUT = r"(^|_)(is|has|num|count|total|accepts|allows?|verified|send|via|by)_"
+_FLAG_OR_COUNT = r"(^|_)(is|has|num|count|total|accepts|allows?|verified|send|via|by)_"
+# Between the words of camelCase, or a space, dot or hyphen.
 _WORD_BREAK = r"(?<=[a-z])(?=[A-Z])|[ .-]"
 
 
 class _PersonalNames(dict[str, bool]):
-    """Most names recur in many datasets, so each is matched once."""
+    """Whether a column's name looks personal. Most names recur, so each is matched once."""
 
     def __init__(self, pattern: str) -> None:
         self._search = re.compile(pattern).search
 
     def __missing__(self, name: str) -> bool:
-        plain = name.islower() and name.isidentifier()
-        words = name if plain else re.sub(_WORD_BREAK, "_", name).lower()
-        return self.setdefault(name, bool(self._search(words)) and not re.search(_ABOUT, words))
+        is_snake_case = name.islower() and name.isidentifier()
+        words = name if is_snake_case else re.sub(_WORD_BREAK, "_", name).lower()
+        looks_personal = bool(self._search(words)) and not re.search(_FLAG_OR_COUNT, words)
+        self[name] = looks_personal
+        return looks_personal
 
 
 _personal_names = lru_cache(maxsize=8)(_PersonalNames)
@@ -46,30 +50,31 @@ def personal_columns_are_marked(
     so that listing it never scores less than leaving it out. Under --sql, so is one that the
     query does not produce, or that is made from a marked one: other rules report those.
     """
-    personal = _personal_names(pattern)
-    names = [it for it in dataset.columns if personal[it.name] and it.description]
-    if not names or is_marked(dataset, project.pii_markers) is not None:
+    looks_personal = _personal_names(pattern)
+    suspects = [
+        column for column in dataset.columns if looks_personal[column.name] and column.description
+    ]
+    if not suspects or is_marked(dataset, project.pii_markers) is not None:
         return NOT_APPLICABLE
     advice = dataset.platform.how_to_mark_personal
     return [
-        RuleViolation(f"Column '{it.name}' looks personal. {advice}.", it.name)
-        for it in names
-        if is_marked(it, project.pii_markers) is None and not _is_settled(dataset, it.name, project)
+        RuleViolation(f"Column '{column.name}' looks personal. {advice}.", column.name)
+        for column in suspects
+        if is_marked(column, project.pii_markers) is None
+        and not _is_reported_elsewhere(dataset, column.name, project)
     ]
 
 
-def _is_settled(dataset: Dataset, name: str, project: Project) -> bool:
+def _is_reported_elsewhere(dataset: Dataset, name: str, project: Project) -> bool:
     """Whether tracing shows that the column carries personal data, or is not there."""
     if not (isinstance(dataset, Model) and dataset.lineage):
         return False
     name = normalize_name(name).partition(".")[0]
-    if dataset.lineage.is_complete and name not in (
-        normalize_name(it.name) for it in dataset.lineage.columns
-    ):
+    produced = (normalize_name(column.name) for column in dataset.lineage.columns)
+    if dataset.lineage.is_complete and name not in produced:
         return True
-    return name in map(
-        normalize_name, project.derived(_Flows)[()].carriers.get(dataset.unique_id, ())
-    )
+    flow = project.derived(_Flows)[()]
+    return name in map(normalize_name, flow.carriers.get(dataset.unique_id, ()))
 
 
 @rule(hazard=True, needs="sql")
@@ -104,7 +109,13 @@ def personal_data_stays_inside(
         return NOT_APPLICABLE
     if is_marked(resource, flow.markers):
         return None
-    where = "a public model" if isinstance(resource, Model) else "an exposure"
+    datasets: Sequence[Subject]
+    if isinstance(resource, Model):
+        where = "a public model"
+        datasets = [resource]
+    else:
+        where = "an exposure"
+        datasets = resource.parents
     what = f"Data marked {' or '.join(markers)}" if markers else "Personal data"
     return [
         RuleViolation(
@@ -112,49 +123,67 @@ def personal_data_stays_inside(
             name,
             dataset.unique_id,
         )
-        for dataset in ([resource] if isinstance(resource, Model) else resource.parents)
+        for dataset in datasets
         for name in flow.carriers.get(dataset.unique_id, ())
     ]
 
 
 class _Flow(Struct):
+    """Where the data with some marks goes."""
+
     markers: frozenset[str]
+    # By dataset id and column name: where the data comes from, or None if the column is marked.
     carriers: dict[str, dict[str, str | None]]
 
 
 class _Flows(dict[tuple[str, ...], _Flow]):
+    """The flow for each list of markers, traced when first asked for. `()` means `pii_markers`."""
+
     def __init__(self, project: Project) -> None:
         self._project = project
 
     def __missing__(self, stated: tuple[str, ...]) -> _Flow:
         markers = frozenset(map(normalize_marker, stated)) or self._project.pii_markers
-        return self.setdefault(stated, _Flow(markers, _carriers(self._project, markers)))
+        self[stated] = _trace_flow(self._project, markers)
+        return self[stated]
 
 
-def _carriers(project: Project, markers: frozenset[str]) -> dict[str, dict[str, str | None]]:
-    """By dataset, each column with personal data; and its origin, if it is not marked itself."""
-    marks: dict[ColumnRef, bool | None] = {}
-    for dataset in (it for it in project.subjects.values() if isinstance(it, Dataset)):
-        marks |= {
-            (dataset.unique_id, normalize_name(it.name)): is_marked(it, markers)
-            for it in dataset.columns
-        }
+def _trace_flow(project: Project, markers: frozenset[str]) -> _Flow:
+    """Follow each marked column downstream, to every column that holds its values."""
+    marks = _column_marks(project, markers)
     graph = project.derived(ColumnGraph)
     origins = {ref: ref for ref, mark in marks.items() if mark}
     carriers: dict[str, dict[str, str | None]] = {}
     queue = list(origins)
     for ref in queue:
-        origin = origins[column_key(ref)]
-        source = f"'{project.subjects[origin[0]].display_name}.{origin[1]}'"
-        carriers.setdefault(ref[0], {})[ref[1]] = None if marks.get(column_key(ref)) else source
-        for fed in graph.down(ref):
-            lineage = project.subjects[fed[0]].get("lineage")
-            if (
-                column_key(fed) not in origins
-                and marks.get(column_key(fed)) is None
-                and lineage.certainty == "exact"
-                and not any(it.counted and it.name == fed[1] for it in lineage.columns)
-            ):
-                origins[column_key(fed)] = origin
-                queue.append(fed)
-    return carriers
+        dataset_id, name = ref
+        key = column_key(ref)
+        origin_id, origin_name = origins[key]
+        source = f"'{project.subjects[origin_id].display_name}.{origin_name}'"
+        carriers.setdefault(dataset_id, {})[name] = None if marks.get(key) else source
+        for child in graph.down(ref):
+            child_key = column_key(child)
+            is_settled = child_key in origins or marks.get(child_key) is not None
+            if not is_settled and _holds_parent_values(child, project):
+                origins[child_key] = origins[key]
+                queue.append(child)
+    return _Flow(markers, carriers)
+
+
+def _column_marks(project: Project, markers: frozenset[str]) -> dict[ColumnRef, bool | None]:
+    """What each declared column says of itself: marked, safe, or nothing."""
+    marks: dict[ColumnRef, bool | None] = {}
+    for subject in project.subjects.values():
+        if isinstance(subject, Dataset):
+            for column in subject.columns:
+                marks[subject.unique_id, normalize_name(column.name)] = is_marked(column, markers)
+    return marks
+
+
+def _holds_parent_values(ref: ColumnRef, project: Project) -> bool:
+    """Whether the column is traced exactly, and does more than count its parents."""
+    dataset_id, name = ref
+    lineage = project.subjects[dataset_id].get("lineage")
+    if lineage.certainty != "exact":
+        return False
+    return not any(column.counted and column.name == name for column in lineage.columns)

@@ -14,15 +14,18 @@ def has_coverage(
     percent: float = 100,
 ) -> Outcome:
     """Enough of the project's models have descriptions, tests or unit tests."""
-    has: dict[str, Callable[[Model], object]] = {
-        "descriptions": lambda it: it.description.strip(),
-        "tests": lambda it: it.all_tests,
-        "unit_tests": lambda it: any(isinstance(one, UnitTest) for one in project.readers[it]),
+    covers: dict[str, Callable[[Model], object]] = {
+        "descriptions": lambda model: model.description.strip(),
+        "tests": lambda model: model.all_tests,
+        "unit_tests": lambda model: any(
+            isinstance(reader, UnitTest) for reader in project.readers[model]
+        ),
     }
-    models = [it for it in project.models if of == "descriptions" or it.platform.has_tests]
+    models = [model for model in project.models if of == "descriptions" or model.platform.has_tests]
     if not models:
         return NOT_APPLICABLE
-    covered = sum(bool(has[of](it)) for it in models)
+    is_covered = covers[of]
+    covered = sum(1 for model in models if is_covered(model))
     if 100 * covered < percent * len(models):
         return RuleViolation(
             f"{covered:,} of {len(models):,} models have {of.replace('_', ' ')}, "
@@ -35,19 +38,25 @@ def doc_blocks_are_used(project: Project) -> Outcome:
     """Some description uses each doc block."""
     if not (blocks := project.origin.doc_blocks(project.packages)):
         return NOT_APPLICABLE
-    texts = set(project.origin.disabled_descriptions())
-    for it in project.subjects.values():
-        texts |= {it.description, getattr(it, "source_description", "")}
-        if isinstance(it, Dataset):
-            texts.update(column.description for column in it.columns)
-        elif isinstance(it, Macro):
-            texts.update(str(argument.get("description")) for argument in it.arguments)
     # A manifest holds descriptions as rendered, so a block is known by its text.
-    whole = "\0".join(texts)
-    return [
-        RuleViolation(
-            f"The doc block '{it.name}' is not used. Remove it.", key=it.name, file=it.file
-        )
-        for it in blocks
-        if it.text not in texts and it.text not in whole and not it.name.startswith("__")
-    ]
+    descriptions = _all_descriptions(project)
+    all_text = "\0".join(descriptions)
+    findings = []
+    for block in blocks:
+        # Most blocks are a whole description, which is quicker to look up than to search for.
+        is_used = block.text in descriptions or block.text in all_text
+        if not is_used and not block.name.startswith("__"):
+            message = f"The doc block '{block.name}' is not used. Remove it."
+            findings.append(RuleViolation(message, key=block.name, file=block.file))
+    return findings
+
+
+def _all_descriptions(project: Project) -> set[str]:
+    descriptions = set(project.origin.disabled_descriptions())
+    for subject in project.subjects.values():
+        descriptions |= {subject.description, getattr(subject, "source_description", "")}
+        if isinstance(subject, Dataset):
+            descriptions.update(column.description for column in subject.columns)
+        elif isinstance(subject, Macro):
+            descriptions.update(str(argument.get("description")) for argument in subject.arguments)
+    return descriptions

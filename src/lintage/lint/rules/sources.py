@@ -21,21 +21,21 @@ def has_freshness(
     """
     if source.freshness is None:
         return NOT_APPLICABLE
-    if opt_outs and not source.freshness and source in project.derived(_unwatched):
+    if opt_outs and not source.freshness and source in project.derived(_exempt_from_freshness):
         return NOT_APPLICABLE
     if not (limits or source.freshness):
         return RuleViolation("No freshness limit. Set warn_after or error_after.")
     return [
-        RuleViolation(f"No freshness limit '{it}'. Set it.", key=it)
-        for it in limits
-        if not source.freshness[it]
+        RuleViolation(f"No freshness limit '{limit}'. Set it.", key=limit)
+        for limit in limits
+        if not source.freshness[limit]
     ] or None
 
 
 @rule(hazard=True)
 def is_declared_once(source: Source, project: Project) -> Outcome:
     """No two sources name the same table, which would then have two lineages."""
-    first = project.derived(_by_table).get(_table(source), source)
+    first = project.derived(_source_by_table).get(_table(source), source)
     if first is not source:
         return RuleViolation(f"It is the same table as '{first.display_name}'. Keep one.")
 
@@ -48,34 +48,43 @@ def system_is_described(source: Source, project: Project, min_length: int = 1) -
     """
     if not source.platform.has_files or source not in project.derived(_first_tables):
         return NOT_APPLICABLE
-    if len(source.source_description.strip()) < min_length:
-        lack = "too short a" if source.source_description.strip() else "no"
-        return RuleViolation(f"'{source.source_name}' has {lack} description. Say what it is.")
+    description = source.source_description.strip()
+    if len(description) < min_length:
+        problem = "too short a description" if description else "no description"
+        return RuleViolation(f"'{source.source_name}' has {problem}. Say what it is.")
 
 
-def _unwatched(project: Project) -> set[Source]:
+def _exempt_from_freshness(project: Project) -> set[Source]:
     """The tables that opt out, and those that are unread while others are read."""
-    watched = {it.source_name for it in project.sources if it.freshness}
-    any_read = any(it.children for it in project.sources)
-    return {
-        it
-        for it in project.sources
-        if (any_read and not it.children)
-        or (it.source_name in watched and it.freshness is not None and it.freshness.turned_off)
-    }
+    systems_with_limits = {source.source_name for source in project.sources if source.freshness}
+    any_is_read = any(source.children for source in project.sources)
+    exempt = set()
+    for source in project.sources:
+        turned_off = source.freshness is not None and source.freshness.turned_off
+        opts_out = turned_off and source.source_name in systems_with_limits
+        if opts_out or (any_is_read and not source.children):
+            exempt.add(source)
+    return exempt
 
 
 def _table(source: Source) -> tuple[str, ...]:
-    return tuple((it or "").lower() for it in (source.database, source.schema, source.identifier))
+    return tuple(
+        (part or "").lower() for part in (source.database, source.schema, source.identifier)
+    )
 
 
-def _by_table(project: Project) -> dict[tuple[str, ...], Source]:
-    """One that is read is the one to keep."""
-    known = [it for it in project.sources if it.schema and it.identifier]
-    ranked = sorted(known, key=lambda it: (not it.children, it.unique_id), reverse=True)
-    return {_table(it): it for it in ranked}
+def _source_by_table(project: Project) -> dict[tuple[str, ...], Source]:
+    """For each table, the source to keep: one that is read, and then the first by id."""
+    known = [source for source in project.sources if source.schema and source.identifier]
+    known.sort(key=lambda source: (not source.children, source.unique_id))
+    kept: dict[tuple[str, ...], Source] = {}
+    for source in known:
+        kept.setdefault(_table(source), source)
+    return kept
 
 
 def _first_tables(project: Project) -> set[Source]:
-    last_first = sorted(project.sources, key=lambda it: it.name, reverse=True)
-    return set({(it.package_name, it.source_name): it for it in last_first}.values())
+    """The first table, by name, of each block of sources."""
+    last_first = sorted(project.sources, key=lambda source: source.name, reverse=True)
+    by_block = {(source.package_name, source.source_name): source for source in last_first}
+    return set(by_block.values())

@@ -20,27 +20,29 @@ def documented_columns_exist(model: Model) -> Outcome:
 
     One that an `if` in the model may produce, on another target or with other vars, is left alone.
     """
-    if (produced := _produced(model)) is None:
+    produced = _produced_columns(model)
+    if produced is None:
         return NOT_APPLICABLE
     # A column that something depends on is the next rule's to report.
     needed = dependants(model)
-    return [
-        RuleViolation(
-            f"Column '{it.name}' is documented, but the query does not produce it. Remove it.",
-            it.name,
-        )
-        for it in model.columns
-        if it.active
-        and _is_absent(it.name, produced)
-        and normalize_name(it.name) not in needed
-        and not _may_be_in_a_branch(it.name, model)
-    ]
+    findings = []
+    for column in model.columns:
+        name = column.name
+        if not (column.active and _is_absent(name, produced)):
+            continue
+        if normalize_name(name) not in needed and not _may_be_in_a_branch(name, model):
+            message = (
+                f"Column '{name}' is documented, but the query does not produce it. Remove it."
+            )
+            findings.append(RuleViolation(message, name))
+    return findings
 
 
 @rule(severity=Severity.HIGH, hazard=True, needs="sql")
 def needed_columns_exist(model: Model) -> Outcome:
     """The query produces each column that a key, a test or the contract is on."""
-    if (produced := _produced(model)) is None:
+    produced = _produced_columns(model)
+    if produced is None:
         return NOT_APPLICABLE
     return [
         RuleViolation(
@@ -59,7 +61,8 @@ def produced_columns_are_documented(model: Model) -> Outcome:
 
     It overlaps `docs.columns_are_described`, unless that is set to `declared_only`.
     """
-    if (produced := _produced(model)) is None:
+    produced = _produced_columns(model)
+    if produced is None:
         return NOT_APPLICABLE
     return [
         RuleViolation(f"Column '{name}' is produced, but not declared. Add it to the YAML.", name)
@@ -77,17 +80,18 @@ def declared_types_hold(model: Model, project: Project) -> Outcome:
     if not (model.raw_code and model.lineage and model.lineage.certainty == "exact"):
         return NOT_APPLICABLE
     types = {normalize_name(column.name): column.type for column in model.lineage.columns}
-    return [
-        RuleViolation(
-            f"Column '{it.name}' is declared {it.data_type}, but is {actual}. Cast "
-            "it, or fix the YAML.",
-            it.name,
-        )
-        for it in model.columns
-        if it.data_type
-        and (actual := types.get(normalize_name(it.name)))
-        and _differ(it.data_type, actual, project.adapter)
-    ]
+    findings = []
+    for column in model.columns:
+        if not column.data_type:
+            continue
+        actual = types.get(normalize_name(column.name))
+        if actual and _types_differ(column.data_type, actual, project.adapter):
+            message = (
+                f"Column '{column.name}' is declared {column.data_type}, but is {actual}. "
+                "Cast it, or fix the YAML."
+            )
+            findings.append(RuleViolation(message, column.name))
+    return findings
 
 
 @rule(severity=Severity.HIGH, hazard=True, needs="sql", in_code=True)
@@ -95,27 +99,21 @@ def parents_have_the_columns(model: Model, project: Project) -> Outcome:
     """The query reads only columns that exist. Otherwise it cannot run."""
     if not model.lineage or model.lineage.certainty == "unknown":
         return NOT_APPLICABLE
-    lacking: dict[str, list[str]] = {}
-    # Where the lineage is declared, a column that does not exist cannot be named at all.
-    lack, remedy = (
-        ("not in", "Fix the query")
-        if model.raw_code
-        else ("inactive in", "Reactivate it, or stop reading it")
-    )
+    parents_without: dict[str, list[str]] = {}
     for parent_id, name in model.lineage.missing:
-        lacking.setdefault(name, []).append(f"'{project.subjects[parent_id].display_name}'")
-    return [
-        *(
-            RuleViolation(
-                f"It reads '{name}', which is {lack} {' or '.join(where)}. {remedy}.", name
-            )
-            for name, where in lacking.items()
-        ),
-        *(
-            RuleViolation(f"The query cannot run: {fault}.", key=fault)
-            for fault in model.lineage.faults
-        ),
-    ]
+        parents_without.setdefault(name, []).append(f"'{project.subjects[parent_id].display_name}'")
+    findings = []
+    for name, parents in parents_without.items():
+        where = " or ".join(parents)
+        if model.raw_code:
+            problem = f"is not in {where}. Fix the query"
+        else:
+            # Where the lineage is declared, a column that does not exist cannot be named at all.
+            problem = f"is inactive in {where}. Reactivate it, or stop reading it"
+        findings.append(RuleViolation(f"It reads '{name}', which {problem}.", name))
+    for fault in model.lineage.faults:
+        findings.append(RuleViolation(f"The query cannot run: {fault}.", key=fault))
+    return findings
 
 
 @rule(severity=Severity.LOW, hazard=True, opt_in=True, needs="sql", in_code=True)
@@ -125,28 +123,22 @@ def columns_are_read(model: Model, project: Project) -> Outcome:
     End products are left out: models that are public, in a serving layer, behind an exposure or a
     semantic model, or read by no dataset. So is a model with any reader that is not known exactly.
     """
-    produced, readers = _produced(model), project.readers[model]
-    presented = model.access == "public" or (
-        model.layer and (model.layer.serving or model.layer.name in ("marts", "gold"))
-    )
-    if (
-        produced is None
-        or presented
-        or not model.children
-        or not all(_is_known(it, model) for it in readers)
-    ):
+    produced = _produced_columns(model)
+    if produced is None or model.access == "public" or not model.children:
         return NOT_APPLICABLE
-    graph, needed = (
-        project.derived(ColumnGraph),
-        {*dependants(model), *mentions(project, model), *in_hooks(model)},
-    )
-    return [
-        RuleViolation(f"Column '{name}' is read by nothing. Drop it.", name)
-        for folded, name in produced.items()
-        if folded not in needed
-        and not graph.readers(ref := (model.unique_id, name))
-        and not graph.down(ref)
-    ]
+    layer = model.layer
+    if layer and (layer.serving or layer.name in ("marts", "gold")):
+        return NOT_APPLICABLE
+    if not all(_reads_known_columns(reader, model) for reader in project.readers[model]):
+        return NOT_APPLICABLE
+    graph = project.derived(ColumnGraph)
+    needed = {*dependants(model), *mentions(project, model), *in_hooks(model)}
+    findings = []
+    for normalized, name in produced.items():
+        ref = (model.unique_id, name)
+        if normalized not in needed and not graph.readers(ref) and not graph.down(ref):
+            findings.append(RuleViolation(f"Column '{name}' is read by nothing. Drop it.", name))
+    return findings
 
 
 @rule(hazard=True, needs="sql", in_code=True)
@@ -171,10 +163,12 @@ def cross_joins_are_meant(model: Model, allow_explicit: bool = True) -> Outcome:
     """
     if not (model.lineage and model.lineage.certainty == "exact"):
         return NOT_APPLICABLE
-    names = model.lineage.cross_joins + (
-        () if allow_explicit else model.lineage.explicit_cross_joins
-    )
-    remedy = "Add a condition, or say CROSS JOIN" if allow_explicit else "Add a condition"
+    if allow_explicit:
+        names = model.lineage.cross_joins
+        remedy = "Add a condition, or say CROSS JOIN"
+    else:
+        names = model.lineage.cross_joins + model.lineage.explicit_cross_joins
+        remedy = "Add a condition"
     return [
         RuleViolation(f"Nothing ties '{name}' to the other tables. {remedy}.", key=name)
         for name in dict.fromkeys(names)
@@ -205,18 +199,21 @@ def source_columns_are_read(source: Source, project: Project) -> Outcome:
 
     A source that nothing reads is left to `graph.is_read`.
     """
-    readers = [it for it in project.readers[source] if not isinstance(it, Test)]
-    if not (readers and all(_is_known(it, source) for it in readers)):
+    readers = [reader for reader in project.readers[source] if not isinstance(reader, Test)]
+    if not (readers and all(_reads_known_columns(reader, source) for reader in readers)):
         return NOT_APPLICABLE
     graph = project.derived(ColumnGraph)
     needed = names_in(source.raw.get("loaded_at_field"))
-    return [
-        RuleViolation(f"Column '{it.name}' is read by nothing. Use it, or drop its entry.", it.name)
-        for it in source.columns
-        if it.active
-        and (name := normalize_name(it.name).partition(".")[0]) not in needed
-        and not (graph.readers(ref := (source.unique_id, name)) or graph.down(ref))
-    ]
+    findings = []
+    for column in source.columns:
+        if not column.active:
+            continue
+        name = normalize_name(column.name).partition(".")[0]
+        ref = (source.unique_id, name)
+        if name not in needed and not graph.readers(ref) and not graph.down(ref):
+            message = f"Column '{column.name}' is read by nothing. Use it, or drop its entry."
+            findings.append(RuleViolation(message, column.name))
+    return findings
 
 
 @rule(severity=Severity.LOW, hazard=True, opt_in=True, needs="sql", in_code=True)
@@ -227,62 +224,62 @@ def columns_have_lineage(model: Model, exempt: Regex = "") -> Outcome:
     """
     if not (model.lineage and model.lineage.certainty == "exact" and model.parents):
         return NOT_APPLICABLE
-    return [
-        RuleViolation(
-            f"Column '{it.name}' comes from no upstream column. Derive it, or exempt it.", it.name
-        )
-        for it in model.lineage.columns
-        if not (it.parents or it.from_rows) and not (exempt and re.search(exempt, it.name))
-    ]
+    findings = []
+    for column in model.lineage.columns:
+        if column.parents or column.from_rows or (exempt and re.search(exempt, column.name)):
+            continue
+        message = f"Column '{column.name}' comes from no upstream column. Derive it, or exempt it."
+        findings.append(RuleViolation(message, column.name))
+    return findings
 
 
-def _produced(model: Model) -> dict[str, str] | None:
-    """The columns by folded name, where all are known."""
+def _produced_columns(model: Model) -> dict[str, str] | None:
+    """The query's column names, by their normalized form. None unless all of them are known."""
     if model.lineage and model.lineage.is_complete:
         return {normalize_name(column.name): column.name for column in model.lineage.columns}
     return None
 
 
 def _is_absent(name: str, produced: dict[str, str]) -> bool:
-    """A dotted name is a field of a struct."""
-    return (
-        normalize_name(name) not in produced
-        and normalize_name(name).partition(".")[0] not in produced
-    )
+    name = normalize_name(name)
+    # A dotted name may be a field of a struct that is produced.
+    return name not in produced and name.partition(".")[0] not in produced
 
 
 def _may_be_in_a_branch(name: str, model: Model) -> bool:
     branches = re.search(_BRANCHES, model.raw_code or "")
-    return bool(
-        branches and re.search(rf"{_ANY_NAME}|\b{re.escape(normalize_name(name))}\b", branches[0])
-    )
+    if not branches:
+        return False
+    return bool(re.search(rf"{_ANY_NAME}|\b{re.escape(normalize_name(name))}\b", branches[0]))
 
 
 def _readers_name_columns(model: Model) -> bool:
-    lineages = [it.get("lineage") for it in model.children]
-    return (
-        model.materialization in ("view", "ephemeral")
-        and bool(lineages)
-        and all(
-            it and it.certainty != "unknown" and model.unique_id not in it.stars for it in lineages
-        )
-    )
+    """Whether it is a view that has readers, and each of them names the columns that it takes."""
+    if model.materialization not in ("view", "ephemeral") or not model.children:
+        return False
+    for child in model.children:
+        lineage = child.get("lineage")
+        if not lineage or lineage.certainty == "unknown" or model.unique_id in lineage.stars:
+            return False
+    return True
 
 
-def _differ(declared: str, actual: str, adapter: str | None) -> bool:
+def _types_differ(declared: str, actual: str, adapter: str | None) -> bool:
     from lintage.lineage.types import compare_types
 
     if "(" not in declared or "(" not in actual:
-        declared, actual = declared.partition("(")[0], actual.partition("(")[0]
+        declared = declared.partition("(")[0]
+        actual = actual.partition("(")[0]
     nested = declared.lower().startswith(("struct", "record", "array", "map"))
     return not nested and bool(compare_types(declared, actual, adapter))
 
 
-def _is_known(reader: Subject, model: Dataset) -> bool:
-    """Whether it is known which of the model's columns the reader needs."""
+def _reads_known_columns(reader: Subject, dataset: Dataset) -> bool:
+    """Whether it is known which of the dataset's columns the reader needs."""
     if isinstance(reader, Test):
-        return reader.type != "singular" and (reader in model.all_tests or "field" in reader.kwargs)
-    lineage = reader.lineage if isinstance(reader, Dataset) else None
-    return reader.resource_type == "unit_test" or bool(
-        lineage and lineage.certainty == "exact" and model.unique_id not in lineage.stars
-    )
+        if reader.type == "singular":
+            return False
+        return reader in dataset.all_tests or "field" in reader.kwargs
+    if isinstance(reader, Dataset) and reader.lineage:
+        return reader.lineage.certainty == "exact" and dataset.unique_id not in reader.lineage.stars
+    return reader.resource_type == "unit_test"

@@ -28,15 +28,14 @@ def has_tests(
     if not dataset.platform.has_tests:
         return NOT_APPLICABLE
     if type == "unit":
-        count = sum(isinstance(it, UnitTest) for it in project.readers[dataset])
+        count = sum(isinstance(reader, UnitTest) for reader in project.readers[dataset])
     else:
-        fitting = [
-            _name(it)
-            for it in dataset.all_tests
-            if (type == "data" or (type == "singular") == (it.type == "singular"))
-            and (not names or _is_named(it, names))
-        ]
-        count = len(set(fitting) if distinct else fitting)
+        counted = []
+        for test in dataset.all_tests:
+            test_type = "singular" if test.type == "singular" else "generic"
+            if type in ("data", test_type) and (not names or _is_named(test, names)):
+                counted.append(_name(test))
+        count = len(set(counted) if distinct else counted)
     if count < at_least:
         found = f"Only {count} of {at_least}" if count else "No"
         return RuleViolation(
@@ -52,13 +51,17 @@ def columns_are_tested(
 
     `declared_only` leaves out the columns that only the catalog lists.
     """
-    chosen = [it for it in all_columns(dataset, declared_only) if re.search(columns, it.name)]
+    chosen = [
+        column for column in all_columns(dataset, declared_only) if re.search(columns, column.name)
+    ]
     if not (chosen and dataset.platform.has_tests):
         return NOT_APPLICABLE
     return [
-        RuleViolation(f"Column '{it.name}' has no {' or '.join(names)} test. Add one.", it.name)
-        for it in chosen
-        if not any(_is_named(test, names) for test in it.tests)
+        RuleViolation(
+            f"Column '{column.name}' has no {' or '.join(names)} test. Add one.", column.name
+        )
+        for column in chosen
+        if not any(_is_named(test, names) for test in column.tests)
     ]
 
 
@@ -70,16 +73,20 @@ def foreign_keys_are_tested(
 
     The dataset's own key is left out. `to` and `field` are patterns for what the test points at.
     """
-    own = tested_keys(dataset)
-    chosen = [
-        it for it in dataset.columns if re.search(columns, it.name) and {it.name.lower()} not in own
+    own_keys = tested_keys(dataset)
+    foreign_keys = [
+        column
+        for column in dataset.columns
+        if re.search(columns, column.name) and {column.name.lower()} not in own_keys
     ]
-    if not (chosen and dataset.platform.has_tests):
+    if not (foreign_keys and dataset.platform.has_tests):
         return NOT_APPLICABLE
     return [
-        RuleViolation(f"Column '{it.name}' has no fitting relationships test. Add one.", it.name)
-        for it in chosen
-        if not any(_points_at(test, dataset, to, field) for test in it.tests)
+        RuleViolation(
+            f"Column '{column.name}' has no fitting relationships test. Add one.", column.name
+        )
+        for column in foreign_keys
+        if not any(_points_at(test, dataset, to, field) for test in column.tests)
     ]
 
 
@@ -89,40 +96,42 @@ def key_is_not_null(dataset: Dataset) -> Outcome:
 
     A test or a constraint will do. A dataset that tests its key in another way is left alone.
     """
-    proofs = [it for it in dataset.all_tests if unique_columns(it)]
-    if not proofs or any(it.type != "unique" for it in proofs):
+    key_tests = [test for test in dataset.all_tests if unique_columns(test)]
+    if not key_tests or any(test.type != "unique" for test in key_tests):
         return NOT_APPLICABLE
-    filled = {
-        normalize_name(it.column_name or "") for it in dataset.all_tests if it.type == "not_null"
+    never_null = {
+        normalize_name(test.column_name or "")
+        for test in dataset.all_tests
+        if test.type == "not_null"
     }
-    filled |= {
-        normalize_name(column.name)
-        for column in dataset.columns
-        if any(it.type == "not_null" for it in column.constraints)
-    }
-    names = [it.column_name or "" for it in proofs]
-    if filled.isdisjoint(map(normalize_name, names)):
-        return RuleViolation(f"Its key, {min(names)}, may be null. Add a not_null test.")
+    for column in dataset.columns:
+        if any(constraint.type == "not_null" for constraint in column.constraints):
+            never_null.add(normalize_name(column.name))
+    keys = [test.column_name or "" for test in key_tests]
+    if never_null.isdisjoint(map(normalize_name, keys)):
+        return RuleViolation(f"Its key, {min(keys)}, may be null. Add a not_null test.")
 
 
 @rule(severity=Severity.LOW, hazard=True)
 def is_not_repeated(dataset: Dataset) -> Outcome:
     """No test is declared twice, under two names. Each run would pay for both."""
     tests = dataset.all_tests
-    if len(tests) < 2 or len({(it.type, it.column_name) for it in tests}) == len(tests):
+    # In most datasets no two tests share a type and a column, which is quick to see.
+    if len(tests) < 2 or len({(test.type, test.column_name) for test in tests}) == len(tests):
         return NOT_APPLICABLE
     alike: dict[object, list[Test]] = {}
-    for it in tests:
-        if it.type != "singular":
-            arguments = sorted((key, repr(value)) for key, value in it.kwargs.items())
-            alike.setdefault((it.namespace, it.type, it.column_name, *arguments), []).append(it)
-    return [
-        RuleViolation(
-            f"The {first.type} test is declared twice. Keep one.", first.column_name, first.type
-        )
-        for first, *others in alike.values()
-        if others and len({_thresholds(it) for it in (first, *others)}) <= len(others)
-    ]
+    for test in tests:
+        if test.type != "singular":
+            arguments = sorted((key, repr(value)) for key, value in test.kwargs.items())
+            call = (test.namespace, test.type, test.column_name, *arguments)
+            alike.setdefault(call, []).append(test)
+    findings = []
+    for group in alike.values():
+        if len(group) > 1 and len(set(map(_thresholds, group))) < len(group):
+            first = group[0]
+            message = f"The {first.type} test is declared twice. Keep one."
+            findings.append(RuleViolation(message, first.column_name, key=first.type))
+    return findings
 
 
 def _name(test: Test) -> str:
@@ -130,16 +139,19 @@ def _name(test: Test) -> str:
 
 
 def _is_named(test: Test, names: tuple[str, ...]) -> bool:
-    """A test's name comes with or without its package."""
-    return any(it.rpartition(".")[2] == _name(test) for it in names)
+    """Whether the test has one of these names, each given with or without its package."""
+    return any(name.rpartition(".")[2] == _name(test) for name in names)
 
 
 def _points_at(test: Test, dataset: Dataset, to: str, field: str) -> bool:
+    """Whether it is a relationships test whose target matches the patterns `to` and `field`."""
     if not (test.type.startswith("relationships") or test.type == "foreign_key"):
         return False
-    targets = [it for it in test.parents if it is not dataset] or [dataset]
+    targets = [parent for parent in test.parents if parent is not dataset] or [dataset]
+    if not any(re.search(to, target.name) for target in targets):
+        return False
     column = test.kwargs.get("field") or test.kwargs.get("pk_column_name") or ""
-    return any(re.search(to, it.name) for it in targets) and bool(re.search(field, str(column)))
+    return bool(re.search(field, str(column)))
 
 
 def _thresholds(test: Test) -> str:

@@ -10,9 +10,11 @@ from lintage.model.waivers import Waiver, Waivers
 def is_in_date(subject: Subject | Project, waivers: Waivers) -> Outcome:
     """A waiver has not expired. The day after it does, its findings count again."""
     return [
-        _finding(it, f"expired on {it.expires}. Mend what it covered and remove it, or renew it")
-        for it in waivers.on(subject)
-        if it.expired
+        _finding(
+            waiver, f"expired on {waiver.expires}. Mend what it covered and remove it, or renew it"
+        )
+        for waiver in waivers.on(subject)
+        if waiver.expired
     ]
 
 
@@ -31,10 +33,11 @@ def is_needed(subject: Subject | Project, waivers: Waivers) -> Outcome:
             findings.append(_finding(waiver, f"covers nothing: {waiver.names_nothing}"))
         elif waiver.rule_ran:
             findings.append(_finding(waiver, "covers no finding. Remove it"))
-        elif not any(map(waiver.names, known := waivers.known_rules())):
-            findings.append(
-                _finding(waiver, f"names an {describe_unknown('rule', waiver.rule, known)}")
-            )
+        else:
+            known_rules = waivers.known_rules()
+            if not any(map(waiver.names, known_rules)):
+                unknown_rule = describe_unknown("rule", waiver.rule, known_rules)
+                findings.append(_finding(waiver, f"names an {unknown_rule}"))
     return findings
 
 
@@ -42,13 +45,15 @@ def is_needed(subject: Subject | Project, waivers: Waivers) -> Outcome:
 def has_expiry(subject: Subject | Project, waivers: Waivers) -> Outcome:
     """A waiver has an expiry date, so that someone looks at it again."""
     return [
-        _finding(it, "never expires. Give it an `expires` date")
-        for it in waivers.on(subject)
-        if not it.expires
+        _finding(waiver, "never expires. Give it an `expires` date")
+        for waiver in waivers.on(subject)
+        if not waiver.expires
     ]
 
 
 def _finding(waiver: Waiver, problem: str) -> RuleViolation:
     message = f"The waiver of '{waiver.rule}' ({waiver.reason}) {problem.rstrip('.')}"
+    if not message.endswith("?"):
+        message += "."
     column = waiver.columns[0] if waiver.holder and waiver.columns else None
-    return RuleViolation(message if message.endswith("?") else f"{message}.", column, waiver.reason)
+    return RuleViolation(message, column, key=waiver.reason)

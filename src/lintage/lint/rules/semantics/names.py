@@ -12,16 +12,24 @@ def serving_names_are_safe(model: Model) -> Outcome:
     Spaces inside a name are fine. A blank or padded name is not, nor one with a tab, line break,
     double quote or backtick, nor two columns that differ only in case or spacing.
     """
-    if not (model.layer and model.layer.serving):
+    layer = model.layer
+    if not (layer and layer.serving):
         return NOT_APPLICABLE
     findings = []
     if flaw := _flaw(model.name):
         findings.append(RuleViolation(f"The dataset's name {flaw}. Rename it."))
-    seen: dict[str, str] = {}
-    for name in (column.name for column in model.columns if column.active):
-        earlier = seen.setdefault(" ".join(name.lower().split()), name)
-        repeats = f"repeats '{earlier}', but for case and spacing" if earlier is not name else None
-        if flaw := _flaw(name) or repeats:
+    first_spellings: dict[str, str] = {}
+    for column in model.columns:
+        if not column.active:
+            continue
+        name = column.name
+        flaw = _flaw(name)
+        normalized = " ".join(name.lower().split())
+        if normalized not in first_spellings:
+            first_spellings[normalized] = name
+        elif not flaw:
+            flaw = f"repeats '{first_spellings[normalized]}', but for case and spacing"
+        if flaw:
             findings.append(RuleViolation(f"The column name '{name}' {flaw}. Rename it.", name))
     return findings
 
@@ -29,15 +37,16 @@ def serving_names_are_safe(model: Model) -> Outcome:
 @untidy
 def serving_names_are_short(model: Model, max_dataset: int = 127, max_column: int = 63) -> Outcome:
     """Names in a serving layer are short enough that no tool cuts them off."""
-    if not (model.layer and model.layer.serving):
+    layer = model.layer
+    if not (layer and layer.serving):
         return NOT_APPLICABLE
     findings = [
         RuleViolation(
-            f"The column name '{it.name}' is over {max_column} characters long. Shorten it.",
-            it.name,
+            f"The column name '{column.name}' is over {max_column} characters long. Shorten it.",
+            column.name,
         )
-        for it in model.columns
-        if len(it.name) > max_column and it.active
+        for column in model.columns
+        if len(column.name) > max_column and column.active
     ]
     if len(model.name) > max_dataset:
         findings.append(

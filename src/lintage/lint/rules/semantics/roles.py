@@ -2,45 +2,51 @@
 
 from lintage.lint import NOT_APPLICABLE, Outcome, RuleViolation, rule
 from lintage.lint.rules.health import doubtful_entry, untidy_entry
-from lintage.model import Column, Model, Project, normalize_name
+from lintage.model import Column, Dataset, Model, Project, normalize_name
 from lintage.model.design import ROLES
 
-_CHOICES = ", ".join(ROLES)
+_ROLE_CHOICES = ", ".join(ROLES)
 # Many unrelated entities have a key with one of these names.
 _GENERIC_KEYS = {"id", "key", "pk", "sk", "code", "name", "number", "uuid", "guid"}
+# Where a key column comes from, and its name there. With no dataset, the name alone is compared.
+_KeyPart = tuple[Dataset | None, str]
 
 
 @doubtful_entry
 def has_known_role(model: Model) -> Outcome:
     """A business dataset says what it is: a core entity, dimension, fact or reference."""
-    if model.role is not None:
-        if model.role not in ROLES:
-            return RuleViolation(f"The role '{model.role}' is unknown. Use one of: {_CHOICES}.")
-    elif model.layer and model.layer.role_required:
+    role = model.role
+    if role is None:
+        layer = model.layer
+        if not (layer and layer.role_required):
+            return NOT_APPLICABLE
         return RuleViolation(
-            f"It has no role, which {model.layer.name} requires. Set one of: {_CHOICES}."
+            f"It has no role, which {layer.name} requires. Set one of: {_ROLE_CHOICES}."
         )
-    else:
-        return NOT_APPLICABLE
+    if role not in ROLES:
+        return RuleViolation(f"The role '{role}' is unknown. Use one of: {_ROLE_CHOICES}.")
 
 
 @untidy_entry
 def role_is_in_business_layer(model: Model, project: Project) -> Outcome:
     """Where there is a business layer, only its datasets state a role."""
-    if not (model.stated_role and model.layer):
+    if not (role := model.stated_role):
         return NOT_APPLICABLE
-    homes = [layer.name for layer in project.layers if layer.role_required]
-    if homes and not model.layer.role_required:
+    if not (layer := model.layer):
+        return NOT_APPLICABLE
+    business_layers = [other.name for other in project.layers if other.role_required]
+    if business_layers and not layer.role_required:
         return RuleViolation(
-            f"It has the role {model.stated_role} in {model.layer.name}, but roles belong in "
-            f"{' or '.join(homes)}. Remove the role."
+            f"It has the role {role} in {layer.name}, but roles belong in "
+            f"{' or '.join(business_layers)}. Remove the role."
         )
 
 
 @doubtful_entry
 def role_matches_name(model: Model) -> Outcome:
     """A dataset that is named as a fact is one, and one that is named as a dimension is not."""
-    role, named = model.stated_role, model.named_role
+    role = model.stated_role
+    named = model.named_role
     if role not in ROLES or not named:
         return NOT_APPLICABLE
     if role != named and "fact" in (role, named):
@@ -83,15 +89,20 @@ def dimension_is_not_built_from_fact(model: Model) -> Outcome:
     """
     if model.role != "dimension" or not model.parents:
         return NOT_APPLICABLE
-    primary = [it.dataset for it in model.inputs or () if it.active and it.role == "primary"]
+    primary = [
+        link.dataset for link in model.inputs or () if link.active and link.role == "primary"
+    ]
     main = primary or model.parents
     facts = [parent for parent in main if isinstance(parent, Model) and parent.role == "fact"]
+    # With no input marked as primary, the rows may come from any parent that is not a fact.
+    if not primary and len(facts) < len(main):
+        return None
     return [
         RuleViolation(
             f"This dimension is built from the fact '{fact.name}'. Build it from the entity.",
             key=fact.unique_id,
         )
-        for fact in (facts if primary or len(facts) == len(main) else ())
+        for fact in facts
     ]
 
 
@@ -101,51 +112,64 @@ def core_entity_key_is_its_own(model: Model, project: Project) -> Outcome:
 
     Keys are compared by the columns that they trace back to, or else by name.
     """
-    if model.role != "core_entity" or not model.business_key:
+    if model.role != "core_entity":
         return NOT_APPLICABLE
-    if other := project.derived(_rival_entities).get(model):
+    if not (key := model.business_key):
+        return NOT_APPLICABLE
+    if rival := project.derived(_rival_entities).get(model):
         return RuleViolation(
-            f"The core entity '{other.name}' claims the same business key "
-            f"({', '.join(model.business_key)}). Merge the two, or give one another role."
+            f"The core entity '{rival.name}' claims the same business key "
+            f"({', '.join(key)}). Merge the two, or give one another role."
         )
 
 
 def _has_key(model: Model) -> bool:
-    active = {normalize_name(column.name): column.active for column in model.columns}
+    """Whether some column of the business key is active, or may exist without being declared."""
+    is_active = {normalize_name(column.name): column.active for column in model.columns}
+    may_be_undeclared = not model.all_columns_declared
     return any(
-        active.get(normalize_name(it), not model.all_columns_declared) for it in model.business_key
+        is_active.get(normalize_name(name), may_be_undeclared) for name in model.business_key
     )
 
 
 def _rival_entities(project: Project) -> dict[Model, Model]:
+    """For each core entity whose business key another claims too, one such other."""
     roots: dict[Column, Column] = {}
-    claims: dict[frozenset[tuple[object, str]], list[Model]] = {}
+    claimants: dict[frozenset[_KeyPart], list[Model]] = {}
     for model in project.models:
-        if model.role != "core_entity" or not model.active:
-            continue
-        columns = {normalize_name(column.name): column for column in model.columns}
-        identity: set[tuple[object, str]] = set()
-        for name in map(normalize_name, model.business_key):
-            if name in columns and columns[name].parents:
-                root = _root(columns[name], roots)
-                identity.add((root.dataset, normalize_name(root.name)))
-            else:
-                identity.add((model if name in _GENERIC_KEYS else None, name))
-        claims.setdefault(frozenset(identity), []).append(model)
+        if model.role == "core_entity" and model.active:
+            claimants.setdefault(_traced_key(model, roots), []).append(model)
 
     rivals: dict[Model, Model] = {}
-    for models in claims.values():
+    for models in claimants.values():
+        first = models[0]
         # Versions of one model share a name, and are not rivals.
-        if other := next((each for each in models if each.name != models[0].name), None):
-            rivals |= {each: other if each.name == models[0].name else models[0] for each in models}
+        if other := next((model for model in models if model.name != first.name), None):
+            for model in models:
+                rivals[model] = other if model.name == first.name else first
     return rivals
+
+
+def _traced_key(model: Model, roots: dict[Column, Column]) -> frozenset[_KeyPart]:
+    columns = {normalize_name(column.name): column for column in model.columns}
+    parts: set[_KeyPart] = set()
+    for name in map(normalize_name, model.business_key):
+        if name in columns and columns[name].parents:
+            root = _root(columns[name], roots)
+            parts.add((root.dataset, normalize_name(root.name)))
+        elif name in _GENERIC_KEYS:
+            parts.add((model, name))
+        else:
+            parts.add((None, name))
+    return frozenset(parts)
 
 
 def _root(column: Column, roots: dict[Column, Column]) -> Column:
     """Where the column's first parents lead. `roots` remembers the ways already walked."""
     walked: dict[Column, None] = {}
     while column.parents and column not in roots and column not in walked:
-        walked[column], column = None, column.parents[0]
+        walked[column] = None
+        column = column.parents[0]
     root = roots.get(column, column)
     roots |= dict.fromkeys(walked, root)
     return root
