@@ -21,7 +21,7 @@ def apply_conventions(project: Project, settings: Settings) -> None:
     assign_teams(project, settings.teams)
     project.pii_markers = frozenset(map(normalize_marker, settings.pii_markers))
     if settings.layers:
-        # A mistake in the team's own layers is reported, whichever rules run.
+        # Not deferred, so that a mistake in the team's own layers is reported whichever rules run.
         _assign_layers_and_roles(project, settings)
     else:
         project.origin.defer(partial(_assign_layers_and_roles, project, settings))
@@ -37,7 +37,7 @@ def _assign_layers_and_roles(project: Project, settings: Settings) -> None:
 
 
 def _settle_materialization(model: Model) -> None:
-    """A model that states none has its layer's. Only a table can apply a strategy."""
+    """Give a model with none its layer's materialization. Only a table can load incrementally."""
     if model.materialization is None and model.layer:
         model.materialization = model.layer.default
     load = model.load

@@ -18,16 +18,21 @@ RESOURCE_TYPES = tuple(kind.resource_type for kind in RESOURCE_KINDS)
 DEFAULT_THRESHOLD = 5.0
 
 _ResourceType = Annotated[Literal[RESOURCE_TYPES], Meta(title="resource type")]  # type: ignore[valid-type]
+# A policy is not a URL.
 _Policy = Annotated[str, Meta(extra_json_schema={"not": {"pattern": "://"}})]
 _Score = Annotated[float, Meta(ge=0, le=10)]
 _Names = tuple[str, ...]
 _OneOrMore = _Names | str
-_WITH_BASELINE = f"{DEFAULT_THRESHOLD}, or none with a [baseline](rollout.md)"
-_UNLESS_SCORE = "`true`; `false` under the `dbt-score` preset"
+_THRESHOLD_DEFAULT = f"{DEFAULT_THRESHOLD}, or none with a [baseline](rollout.md)"
+_TRUE_UNLESS_DBT_SCORE = "`true`; `false` under the `dbt-score` preset"
 
 
 def _about(description: str, *, page: str = "", default: str = "") -> Meta:
-    """For the manual, `page` tells more, and `default` words one that the value does not show."""
+    """Describe a setting.
+
+    For the manual, `page` is where to read more, and `default` puts into words a default that
+    the value does not show.
+    """
     return Meta(description=description, extra={"page": page, "default": default})
 
 
@@ -120,11 +125,13 @@ class Settings(Struct, kw_only=True, frozen=True):
     ] = {}
     fail_project_under: Annotated[
         _Score | None,
-        _about("The lowest score at which the project passes.", default=_WITH_BASELINE),
+        _about("The lowest score at which the project passes.", default=_THRESHOLD_DEFAULT),
     ] = None
     fail_any_item_under: Annotated[
         _Score | None,
-        _about("The lowest at which each resource in that score passes.", default=_WITH_BASELINE),
+        _about(
+            "The lowest at which each resource in that score passes.", default=_THRESHOLD_DEFAULT
+        ),
     ] = None
     fail_on: Annotated[
         Severity | None, _about("Any finding of this severity or worse fails the run.")
@@ -155,11 +162,14 @@ class Settings(Struct, kw_only=True, frozen=True):
     ] = None
     places: Annotated[
         bool | None,
-        _about("Whether JSON and text give each finding's file and line.", default=_UNLESS_SCORE),
+        _about(
+            "Whether JSON and text give each finding's file and line.",
+            default=_TRUE_UNLESS_DBT_SCORE,
+        ),
     ] = None
     codeowners: Annotated[
         bool | None,
-        _about("Whether CODEOWNERS names owners.", page="teams.md", default=_UNLESS_SCORE),
+        _about("Whether CODEOWNERS names owners.", page="teams.md", default=_TRUE_UNLESS_DBT_SCORE),
     ] = None
     skip_helpers: Annotated[
         bool | None,
@@ -215,10 +225,11 @@ class Settings(Struct, kw_only=True, frozen=True):
                 self._set(name, getattr(self, name))
 
     def _set(self, name: str, value: Any) -> None:
+        """Check a value against its setting's type, and store it."""
         # A struct that was made in Python is unchecked, so it is taken apart like a table.
         value = msgspec.to_builtins(value, builtin_types=(date, datetime, time))
         if name == "badges":
-            value = _badges(value)
+            value = _checked_badges(value)
         else:
             value = convert(name, value, SETTING_TYPES[name], top_level=SETTING_TYPES)
         msgspec.structs.force_setattr(self, name, value)
@@ -233,7 +244,7 @@ class Settings(Struct, kw_only=True, frozen=True):
 
     @property
     def has_team_threshold(self) -> bool:
-        return bool(self.fail_team_under or any(it.fail_under for it in self.teams.values()))
+        return bool(self.fail_team_under or any(team.fail_under for team in self.teams.values()))
 
     def replace(self, **changes: Any) -> "Settings":
         """A copy with these changes. Only they are checked again."""
@@ -252,8 +263,8 @@ def settings_from_table(table: Mapping[str, Any]) -> Settings:
     return Settings(**table)
 
 
-def _badges(value: Any) -> tuple[Badge, ...]:
-    """A file names the badges that it changes. Python gives all four, the best first."""
+def _checked_badges(value: Any) -> tuple[Badge, ...]:
+    """The four badges. A file names those that it changes; Python gives all, the best first."""
     if isinstance(value, list | tuple) and len(value) == len(DEFAULT_BADGES):
         value = dict(zip(DEFAULT_BADGES, value, strict=True))
     stated = convert("badges", value, dict[str, dict[str, Any]])
@@ -265,7 +276,7 @@ def _badges(value: Any) -> tuple[Badge, ...]:
     }
     badges = tuple(convert("badges", tables, dict[str, Badge], top_level=SETTING_TYPES).values())
     first, second, third, wip = (badge.threshold for badge in badges)
-    if not first > second > third >= wip == 0:
+    if not (first > second > third >= wip and wip == 0):
         changed = [name for name, table in stated.items() if "threshold" in table]
         problem = "the `threshold` of `badges` must descend from at most 10, and wip's stays 0."
         raise BadSetting(problem, ("badges", changed[-1], "threshold"))

@@ -14,8 +14,13 @@ def mark_helpers(project: Project) -> None:
             and macro.name.endswith("_columns")
             and f"{macro.name}()" in macro.macro_sql
         )
-    if unread := [seed for seed in project.seeds if not seed.children]:
-        # Such a seed fills a source's table with sample rows.
-        tables = {it.identifier for it in project.subjects.values() if isinstance(it, Source)}
-        for seed in unread:
-            seed.is_helper = seed.alias in tables
+    unread_seeds = [seed for seed in project.seeds if not seed.children]
+    if unread_seeds:
+        # One that is named like a source's table fills that table with sample rows.
+        source_tables = {
+            subject.identifier
+            for subject in project.subjects.values()
+            if isinstance(subject, Source)
+        }
+        for seed in unread_seeds:
+            seed.is_helper = seed.alias in source_tables

@@ -15,7 +15,7 @@ from lintage.settings.tables import under_key
 
 
 def _layout(*layers: Layer) -> tuple[Layer, ...]:
-    return tuple(msgspec.structs.replace(layer, order=at) for at, layer in enumerate(layers))
+    return tuple(msgspec.structs.replace(layer, order=order) for order, layer in enumerate(layers))
 
 
 CORE_LAYOUT = _layout(
@@ -32,8 +32,9 @@ _LAYOUTS = (
 )
 BUILT_IN_LAYERS = {layer.name: layer for layout in _LAYOUTS for layer in layout}
 
-# Beside its name, the words that mark a layer as a folder or schema, and as a name's prefix.
+# The names of folders and schemas that mark a layer, beside the layer's own name.
 _PLACES = {"stage": ("staging",), "staging": ("stage",), "marts": ("mart",)}
+# The prefixes of a model's name that mark a layer, beside the layer's own name.
 PREFIXES = {
     "stage": ("stg",),
     "rawcore": ("rc",),
@@ -45,7 +46,7 @@ PREFIXES = {
 
 
 class _Marks(Struct, frozen=True, gc=False):
-    """The words that could mark a model's layer, each list with the most telling first."""
+    """The words that could mark a model's layer. In each tuple, an earlier word wins."""
 
     folders: tuple[str, ...]
     prefixes: tuple[str, ...]
@@ -53,28 +54,38 @@ class _Marks(Struct, frozen=True, gc=False):
 
 
 def define_layers(stated: Sequence[LayerSettings]) -> list[Layer]:
-    """A layer that has a built-in one's name starts from that one's settings."""
+    """The team's own layers. One that has a built-in layer's name starts from its settings."""
     layers: dict[str, Layer] = {}
-    for order, each in enumerate(stated):
-        if each.name in layers:
-            raise BadSetting(
-                f"the layer '{each.name}' is defined twice.", ("layers", order, "name")
-            )
-        for name in filter(None, [each.default, *(each.allowed or ())]):
-            # dbt lets a team define materializations, so only a jumbled name is refused.
-            slips = (known for known in MATERIALIZATIONS if sorted(known) == sorted(name.lower()))
-            if name not in MATERIALIZATIONS and (meant := next(slips, None)):
-                key = ("layers", order, "default" if name == each.default else "allowed", name)
-                raise BadSetting(f"layer '{each.name}': for '{name}', did you mean '{meant}'?", key)
-        given = {key: it for key, it in msgspec.structs.asdict(each).items() if it is not None}
+    for order, entry in enumerate(stated):
+        if entry.name in layers:
+            problem = f"the layer '{entry.name}' is defined twice."
+            raise BadSetting(problem, ("layers", order, "name"))
+        _refuse_misspelled_materializations(entry, order)
+        fields = msgspec.structs.asdict(entry)
+        given = {key: value for key, value in fields.items() if value is not None}
         del given["select"]
-        base = BUILT_IN_LAYERS.get(each.name.lower()) or Layer(name=each.name)
-        layers[each.name] = msgspec.structs.replace(base, order=order, **given)
+        base = BUILT_IN_LAYERS.get(entry.name.lower()) or Layer(name=entry.name)
+        layers[entry.name] = msgspec.structs.replace(base, order=order, **given)
     return list(layers.values())
 
 
+def _refuse_misspelled_materializations(entry: LayerSettings, order: int) -> None:
+    """Refuse a known name with jumbled letters. Any other may be one that the team defined."""
+    for name in (entry.default, *(entry.allowed or ())):
+        if not name or name in MATERIALIZATIONS:
+            continue
+        for known in MATERIALIZATIONS:
+            if sorted(known) == sorted(name.lower()):
+                setting = "default" if name == entry.default else "allowed"
+                problem = f"layer '{entry.name}': for '{name}', did you mean '{known}'?"
+                raise BadSetting(problem, ("layers", order, setting, name))
+
+
 def assign_layers(project: Project, stated: Sequence[LayerSettings]) -> None:
-    """The team's own layers win over the input's, and those over the built-in layouts."""
+    """Give the project its layers, and put each model in one.
+
+    The team's own layers win over the input's, and those over the built-in layouts.
+    """
     models = [subject for subject in project.subjects.values() if isinstance(subject, Model)]
     marks = {model: _marks(model) for model in models if stated or not model.layer}
     if stated:
@@ -84,25 +95,25 @@ def assign_layers(project: Project, stated: Sequence[LayerSettings]) -> None:
             model.layer = by_name.get(model.layer.name) if model.layer else None
         select_layers(project, stated)
     elif not project.layers:
-        project.layers = list(
-            _detect_layout(Counter(marks[it] for it in project.models if it in marks))
-        )
+        model_counts = Counter(marks[model] for model in project.models if model in marks)
+        project.layers = list(_detect_layout(model_counts))
     # A layer that has a selector holds only what that picks.
-    selected = {each.name for each in stated if each.select}
-    recognise = cache(_Recogniser([it for it in project.layers if it.name not in selected]))
+    with_selector = {entry.name for entry in stated if entry.select}
+    by_convention = [layer for layer in project.layers if layer.name not in with_selector]
+    recognise = cache(_Recogniser(by_convention))
     for model in models:
         model.layer = model.layer or recognise(marks[model])
 
 
 def select_layers(project: Project, stated: Sequence[LayerSettings]) -> None:
-    """Where the selectors of two layers overlap, the earlier layer wins."""
-    for order, each in reversed(list(enumerate(stated))):
-        if not each.select:
+    """Put datasets in the layers whose selectors pick them. Of two, the earlier layer wins."""
+    for order, entry in reversed(list(enumerate(stated))):
+        if not entry.select:
             continue
         from lintage.model.selection import select
 
-        with under_key("layers", order, "select", about=f"layer '{each.name}': "):
-            picked = select(project, as_tuple(each.select))
+        with under_key("layers", order, "select", about=f"layer '{entry.name}': "):
+            picked = select(project, as_tuple(entry.select))
         for subject in picked:
             if isinstance(subject, Dataset):
                 subject.layer = project.layers[order]
@@ -116,11 +127,13 @@ def layer_named(name: str, layers: Sequence[Layer]) -> Layer:
 
 
 def folder_layer(model: Model, project: Project) -> Layer | None:
+    """The layer that the model's folders alone would put it in."""
     folders = _folders(model.original_file_path.rpartition("/")[0])
     return project.derived(_recogniser)(_Marks(folders, (), ()))
 
 
 def prefix_layer(model: Model, project: Project) -> Layer | None:
+    """The layer that the model's name alone would put it in."""
     return project.derived(_recogniser)(_Marks((), _marks(model).prefixes, ()))
 
 
@@ -130,14 +143,22 @@ def _recogniser(project: Project) -> "_Recogniser":
 
 def layout_holding(names: set[str]) -> list[Layer]:
     """The built-in layout that has the most of these layers."""
-    return list(max(_LAYOUTS, key=lambda layout: sum(it.name in names for it in layout)))
+    return list(max(_LAYOUTS, key=lambda layout: sum(layer.name in names for layer in layout)))
 
 
 class _Recogniser:
+    """Finds which of some layers a model's marks point to: by folder, then prefix, then schema."""
+
     def __init__(self, layers: Sequence[Layer]) -> None:
-        names = {layer.name.lower(): layer for layer in layers}
-        self._places = {w: it for n, it in names.items() for w in _PLACES.get(n, ())} | names
-        self._prefixes = {w: it for n, it in names.items() for w in PREFIXES.get(n, ())} | names
+        by_name = {layer.name.lower(): layer for layer in layers}
+        self._places: dict[str, Layer] = {}
+        self._prefixes: dict[str, Layer] = {}
+        for name, layer in by_name.items():
+            self._places |= dict.fromkeys(_PLACES.get(name, ()), layer)
+            self._prefixes |= dict.fromkeys(PREFIXES.get(name, ()), layer)
+        # A layer's own name wins over the same word as a mark of another layer.
+        self._places |= by_name
+        self._prefixes |= by_name
 
     def __call__(self, marks: _Marks) -> Layer | None:
         for words, known in (
@@ -151,18 +172,25 @@ class _Recogniser:
         return None
 
 
-def _detect_layout(marks: Counter[_Marks]) -> tuple[Layer, ...]:
+def _detect_layout(model_counts: Counter[_Marks]) -> tuple[Layer, ...]:
+    """The built-in layout that places the most models. The core layout wins a tie."""
     best: tuple[Layer, ...] = ()
-    most = 0
+    most_placed = 0
     for layout in _LAYOUTS:
         recognise = _Recogniser(layout)
-        found = {it: layer.name for it in marks if (layer := recognise(it))}
-        count = sum(marks[it] for it in found)
+        placed = 0
+        layers_used = set()
+        for marks, count in model_counts.items():
+            if layer := recognise(marks):
+                placed += count
+                layers_used.add(layer.name)
+        is_core = layout is CORE_LAYOUT
         # Raw, stage and serving are everyday words, so they alone do not make this layout.
-        if layout is CORE_LAYOUT and not {"rawcore", "bizcore"} & set(found.values()):
+        if is_core and layers_used.isdisjoint({"rawcore", "bizcore"}):
             continue
-        if count > most or (found and count == most and layout is CORE_LAYOUT):
-            best, most = layout, count
+        if placed > most_placed or (is_core and placed == most_placed):
+            best = layout
+            most_placed = placed
     return best
 
 
@@ -170,13 +198,15 @@ def _marks(model: Model) -> _Marks:
     # A layer may be marked inside the name, as in shop__stg_orders.
     prefixes = [part.partition("_")[0] for part in model.name.lower().split("__") if "_" in part]
     folders = _folders(model.original_file_path.rpartition("/")[0])
-    if isinstance(stated := model.meta.get("layer"), str):
+    stated = model.meta.get("layer")
+    if isinstance(stated, str):
         folders = (stated.lower(), *folders)
     # dbt puts the target's schema before a custom one, as in analytics_marts.
-    return _Marks(folders, tuple(prefixes), ((model.schema or "").lower().rpartition("_")[2],))
+    schema = (model.schema or "").lower().rpartition("_")[2]
+    return _Marks(folders, tuple(prefixes), (schema,))
 
 
 @cache
 def _folders(path: str) -> tuple[str, ...]:
-    """The deepest first, and without a sorting number, as in 01_staging."""
-    return tuple(it.lstrip("0123456789_-. ") for it in reversed(path.lower().split("/")))
+    """The folders of a path, the deepest first, less any sorting number as in 01_staging."""
+    return tuple(folder.lstrip("0123456789_-. ") for folder in reversed(path.lower().split("/")))

@@ -28,26 +28,28 @@ class LoadedSettings(Struct, frozen=True):
     policies: list[SettingsFile] = []
 
     def locating_errors(self) -> AbstractContextManager[None]:
-        """Give a `BadSetting` that is raised inside the file and line of its key."""
+        """Inside this block, a `BadSetting` is given the file and line of its key."""
         return locating_errors_in([*self.policies, self.file] if self.file else self.policies)
 
 
 def load_settings(
     project_folder: str | None, config: StrPath | None, given: Settings | None
 ) -> LoadedSettings:
-    """`given` takes the place of any file, and `config` that of the file that would be found."""
+    """The settings that govern a project: those `given`, or in `config`, or in the file found."""
     if given is not None:
         return _from_python(given)
     if config is None:
         file = find_settings_file(project_folder, TOOLS)
-    elif not (file := read_settings_file(os.fspath(config), TOOLS)):
-        raise LintageError(f"{os.fspath(config)}: there is no [tool.lintage] table.")
-    if file is None:
-        return LoadedSettings(Settings())
+        if file is None:
+            return LoadedSettings(Settings())
+    else:
+        file = read_settings_file(os.fspath(config), TOOLS)
+        if file is None:
+            raise LintageError(f"{os.fspath(config)}: there is no [tool.lintage] table.")
     if file.tool != dbt_score.TOOL and "extends" in file.table:
-        from lintage.settings.extends import extended
+        from lintage.settings.extends import apply_policies
 
-        settings, policies = extended(file)
+        settings, policies = apply_policies(file)
         return LoadedSettings(settings, file, policies)
     read = dbt_score.translate if file.tool == dbt_score.TOOL else settings_from_table
     with locating_errors_in([file]):
@@ -57,10 +59,11 @@ def load_settings(
 def _from_python(given: Settings) -> LoadedSettings:
     if not given.extends:
         return LoadedSettings(given)
-    from lintage.settings.extends import extended
+    from lintage.settings.extends import apply_policies
 
     # A value that was left at its default must not undo the policy's.
-    table, defaults = to_builtins(given), to_builtins(Settings())
+    table = to_builtins(given)
+    defaults = to_builtins(Settings())
     stated = {name: value for name, value in table.items() if value != defaults[name]}
-    settings, policies = extended(SettingsFile("settings", TOOLS[0], stated))
+    settings, policies = apply_policies(SettingsFile("settings", TOOLS[0], stated))
     return LoadedSettings(settings, None, policies)

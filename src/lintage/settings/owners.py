@@ -11,45 +11,54 @@ from lintage.settings.definition import TeamSettings, as_tuple
 
 
 def assign_owners(project: Project, keys: Sequence[str]) -> None:
-    """An owner named in `meta` is more specific than a group's, so it takes that one's place."""
+    """Read owners from `meta`. They are more specific than a group's, so they take its place."""
     for subject in project.subjects.values():
         if subject.meta and isinstance(subject, Resource):
             named = [name for key in keys for name in owner_names(subject.meta.get(key))]
             if named:
-                subject.owners, subject.owned_by_name = named, True
+                subject.owners = named
+                subject.owned_by_name = True
 
 
 def assign_code_owners(project: Project) -> None:
-    """For resources that have no other owner: that of their own file, or else of their YAML."""
+    """Give each resource that has no owner the code owners of its file, or else of its YAML."""
     from lintage.settings.codeowners import CodeOwners
 
-    if not (project.folder and (file := CodeOwners.find(project.folder))):
+    code_owners = CodeOwners.find(project.folder) if project.folder else None
+    if not code_owners:
         return
-    owners = cache(file.owners)
+    owners_of = cache(code_owners.owners)
     for resource in (*project.datasets, *project.exposures):
-        if not resource.owners and resource.package_name == project.name:
-            paths = filter(None, (resource.original_file_path, resource.yaml_path))
-            resource.owners = next(filter(None, map(owners, paths)), [])
+        if resource.owners or resource.package_name != project.name:
+            continue
+        owners = owners_of(resource.original_file_path) if resource.original_file_path else []
+        if not owners and resource.yaml_path:
+            owners = owners_of(resource.yaml_path)
+        resource.owners = owners or []
 
 
 def assign_teams(project: Project, teams: Mapping[str, TeamSettings]) -> None:
+    """Record which team each owner or group stands for."""
     for name, team in teams.items():
         for member in (name, *as_tuple(team.members)):
-            if (other := project.team_members.setdefault(member.lower(), name)) != name:
-                problem = f"'{member}' is in the teams '{other}' and '{name}'. Keep one."
+            first_team = project.team_members.setdefault(member.lower(), name)
+            if first_team != name:
+                problem = f"'{member}' is in the teams '{first_team}' and '{name}'. Keep one."
                 key = ("teams", name) if member == name else ("teams", name, "members", member)
                 raise BadSetting(problem, key)
     if teams:
-        present = {
-            name.lower()
-            for it in project.subjects.values()
-            for name in (*getattr(it, "owners", ()), it.group or "")
-        }
-        for member, name in project.team_members.items():
-            if member not in present and member != name.lower():
-                project.notes.append(
-                    f"'{member}', of the team '{name}', is no owner or group here."
-                )
+        _note_unknown_members(project)
+
+
+def _note_unknown_members(project: Project) -> None:
+    owners_and_groups = {
+        name.lower()
+        for subject in project.subjects.values()
+        for name in (*getattr(subject, "owners", ()), subject.group or "")
+    }
+    for member, team in project.team_members.items():
+        if member not in owners_and_groups and member != team.lower():
+            project.notes.append(f"'{member}', of the team '{team}', is no owner or group here.")
 
 
 def owner_names(value: Any, depth: int = 0) -> list[str]:
@@ -57,8 +66,9 @@ def owner_names(value: Any, depth: int = 0) -> list[str]:
     if depth > MAX_DEPTH:
         return []
     if isinstance(value, list):
-        return [name for each in value for name in owner_names(each, depth + 1)]
+        return [name for item in value for name in owner_names(item, depth + 1)]
     if isinstance(value, dict):
+        # A mapping is one owner: its name, or else its email, or else its first other value.
         keys = sorted(value, key=lambda key: (key != "name", key != "email"))
         return owner_names([value[key] for key in keys], depth + 1)[:1]
     name = str(value).strip() if value else ""

@@ -16,7 +16,8 @@ _NEXT_STEPS = """\
 
 
 def starter_text(found: Survey) -> str:
-    """Layers come last: in TOML, a key below a table's heading belongs to that table."""
+    """The text of a lintage.toml that states what the survey found."""
+    # Layers come last: in TOML, a key below a table's heading belongs to that table.
     parts = [
         "# Lintage's settings. `lintage schema settings` describes each one.",
         *_conventions(found),
@@ -29,19 +30,25 @@ def starter_text(found: Survey) -> str:
 def _conventions(found: Survey) -> Iterator[str]:
     defaults = Settings()
     if found.packages:
-        yield f"# Most of the models are in these packages.\npackages = {_list(found.packages)}"
+        packages = _toml_list(found.packages)
+        yield f"# Most of the models are in these packages.\npackages = {packages}"
     # The defaults stay, so that a model that takes one up later is understood.
-    for key, meaning, used, usual in (
-        ("owner_keys", "meta keys that name an owner", found.owner_keys, defaults.owner_keys),
-        ("pii_markers", "marks of personal data", found.pii_markers, defaults.pii_markers),
-    ):
-        if used:
-            yield f"# The {meaning}. In use: {_names(used)}.\n{key} = {_list([*used, *usual])}"
+    if used := found.owner_keys:
+        yield (
+            f"# The meta keys that name an owner. In use: {_toml_strings(used)}.\n"
+            f"owner_keys = {_toml_list([*used, *defaults.owner_keys])}"
+        )
+    if used := found.pii_markers:
+        yield (
+            f"# The marks of personal data. In use: {_toml_strings(used)}.\n"
+            f"pii_markers = {_toml_list([*used, *defaults.pii_markers])}"
+        )
 
 
 def _layers(found: Survey) -> Iterator[str]:
     if found.layers_are_stated:
-        yield f"# The project names its own layers: {_names(it.name for it in found.layers)}."
+        names = _toml_strings(layer.name for layer in found.layers)
+        yield f"# The project names its own layers: {names}."
     elif found.layers:
         heading = "# The layers, in the order that data flows. A model may not read a later one."
         yield heading + "\n" + "\n\n".join(map(_layer, found.layers))
@@ -53,23 +60,23 @@ def _layers(found: Survey) -> Iterator[str]:
 
 
 def _layer(layer: FoundLayer) -> str:
-    count = f"{layer.models:,} model{'' if layer.models == 1 else 's'}"
-    lines = ["[[layers]]", f"name = {_text(layer.name)}  # {count}"]
+    count = "1 model" if layer.models == 1 else f"{layer.models:,} models"
+    lines = ["[[layers]]", f"name = {_toml_string(layer.name)}  # {count}"]
     if layer.select:
-        lines.append(f"select = {_text(layer.select)}")
+        lines.append(f"select = {_toml_string(layer.select)}")
     if layer.usual:
-        lines.append(f"# default = {_text(layer.usual)}")
+        lines.append(f"# default = {_toml_string(layer.usual)}")
     return "\n".join(lines)
 
 
-def _list(values: Iterable[str]) -> str:
-    return f"[{_names(values)}]"
+def _toml_list(values: Iterable[str]) -> str:
+    return f"[{_toml_strings(values)}]"
 
 
-def _names(values: Iterable[str]) -> str:
-    return ", ".join(map(_text, dict.fromkeys(values)))
+def _toml_strings(values: Iterable[str]) -> str:
+    return ", ".join(map(_toml_string, dict.fromkeys(values)))
 
 
-def _text(value: str) -> str:
+def _toml_string(value: str) -> str:
     """A TOML string, on one line so that it is safe in a comment too."""
     return tomlkit.string(value).as_string()

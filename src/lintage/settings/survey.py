@@ -15,11 +15,15 @@ from lintage.settings.owners import owner_names
 
 # Beyond this many, folders are subject areas and not layers.
 MAX_LAYERS = 8
+# The share of a layer's models that makes their materialization its usual one.
+_USUAL_SHARE = 0.8
 
+# Such as owner, data_steward_email, owning_team or maintained_by.
 _OWNER_KEY = re.compile(
     r"(\w+_)?(owner|maintainer|contributor|steward)s?(_(name|email|team))?"
     r"|((owning|responsible)_)?(team|squad)s?(_name)?|(owned|maintained)_by"
 )
+# Such as pii, is_sensitive or contains_personal_data.
 _PII_MARKER = re.compile(
     r"((is|has|contains)_)?(pii|phi|gdpr|sensitive|personal)"
     r"(_(data|info|information|type|level|category|column))?"
@@ -27,35 +31,36 @@ _PII_MARKER = re.compile(
 
 
 class FoundLayer(Struct):
-    """`usual` is the materialization that nearly all of its models have."""
-
     name: str
     models: int
+    # The materialization that nearly all of its models have.
     usual: str | None
     select: str | None = None
 
 
 class Survey(Struct, kw_only=True):
-    """The owner keys and markers are in order of use, the commonest first."""
+    """The conventions that a project follows."""
 
     layers: list[FoundLayer]
     # Whether the input names its layers itself, so that settings need not.
     layers_are_stated: bool
+    # These two are in order of use, the commonest first.
     owner_keys: list[str]
     pii_markers: list[str]
     packages: list[str]
 
 
 def survey(project: Project) -> Survey:
-    """`project` is as its reader left it, with no conventions applied."""
+    """Find the conventions of a project that is as its reader left it, with none applied."""
     stated = bool(project.layers)
     assign_layers(project, ())
-    layers = [
-        _found(layer.name, [it for it in project.models if it.layer == layer])
-        for layer in project.layers
-    ]
+    layers = []
+    for layer in project.layers:
+        models = [model for model in project.models if model.layer == layer]
+        layers.append(_found_layer(layer.name, models))
     # A few names that start with dim_ do not make a layout.
-    if not stated and 2 * sum(it.models for it in layers) < len(project.models):
+    models_in_layers = sum(layer.models for layer in layers)
+    if not stated and models_in_layers < len(project.models) / 2:
         layers = _folder_layers(project) or layers
     columns = [column for dataset in project.datasets for column in dataset.columns]
     return Survey(
@@ -67,63 +72,84 @@ def survey(project: Project) -> Survey:
     )
 
 
-def _found(name: str, models: Sequence[Model], selector: str | None = None) -> FoundLayer:
-    kinds = Counter(
-        "table" if it.materialization == "incremental" else it.materialization for it in models
+def _found_layer(name: str, models: Sequence[Model], selector: str | None = None) -> FoundLayer:
+    counts = Counter(
+        "table" if model.materialization == "incremental" else model.materialization
+        for model in models
     )
-    usual = next((kind for kind, count in kinds.items() if count >= 0.8 * len(models)), None)
+    enough = _USUAL_SHARE * len(models)
+    usual = next((kind for kind, count in counts.items() if count >= enough), None)
     return FoundLayer(name, len(models), usual, selector)
 
 
 def _folder_layers(project: Project) -> list[FoundLayer]:
-    """The top folders between which data flows, if it flows one way."""
-    homes = _top_folders(project.models)
-    reads: dict[str, set[str]] = {}
-    crossing = set()
-    for model, home in homes.items():
+    """The top folders as layers, if data flows between them one way."""
+    folder_of = _top_folders(project.models)
+    layers = []
+    for folder in _folders_in_flow_order(folder_of):
+        models = [model for model in project.models if folder_of.get(model) == folder]
+        selector = _selector(project, folder, models)
+        if not selector:
+            return []
+        layers.append(_found_layer(_layer_name(folder), models, selector))
+    names_differ = len({layer.name for layer in layers}) == len(layers)
+    return layers if names_differ else []
+
+
+def _folders_in_flow_order(folder_of: dict[Subject, str]) -> list[str]:
+    """The folders between which data flows, upstream first. Empty if they are not like layers."""
+    upstream_folders: dict[str, set[str]] = {}
+    reading_across = set()
+    for model, folder in folder_of.items():
         for parent in model.parents:
-            if (upstream := homes.get(parent, home)) != home:
-                reads.setdefault(home, set()).add(upstream)
-                reads.setdefault(upstream, set())
-                crossing.add(model)
+            parent_folder = folder_of.get(parent, folder)
+            if parent_folder != folder:
+                upstream_folders.setdefault(folder, set()).add(parent_folder)
+                upstream_folders.setdefault(parent_folder, set())
+                reading_across.add(model)
     # Subject areas touch here and there, but a layer is built on the ones before it.
-    built = sum(bool(reads.get(home)) for home in homes.values())
-    if len(reads) > MAX_LAYERS or 4 * len(crossing) < built:
-        return []
-    order: list[str] = []
-    while ready := [it for it in reads if it not in order and reads[it] <= set(order)]:
-        order += sorted(ready)
-    if len(order) < len(reads):
+    in_later_folders = sum(1 for folder in folder_of.values() if upstream_folders.get(folder))
+    if len(upstream_folders) > MAX_LAYERS or len(reading_across) < in_later_folders / 4:
         return []
 
-    layers = []
-    for folder in order:
-        models = [it for it in project.models if homes.get(it) == folder]
-        if not (selector := _selector(project, folder, models)):
+    order: list[str] = []
+    while len(order) < len(upstream_folders):
+        ready = [
+            folder
+            for folder, upstream in upstream_folders.items()
+            if folder not in order and upstream.issubset(order)
+        ]
+        if not ready:
+            # The rest read one another.
             return []
-        name = folder.rpartition("/")[2]
-        # A layer named raw or serving would take on the built-in one's demands.
-        built_in = BUILT_IN_LAYERS.get(name.lower())
-        if built_in and built_in != Layer(name=built_in.name, order=built_in.order):
-            name = folder
-        layers.append(_found(name, models, selector))
-    return layers if len({it.name for it in layers}) == len(layers) else []
+        order += sorted(ready)
+    return order
+
+
+def _layer_name(folder: str) -> str:
+    name = folder.rpartition("/")[2]
+    # A layer named raw or serving would take on the built-in one's demands.
+    built_in = BUILT_IN_LAYERS.get(name.lower())
+    has_demands = built_in and built_in != Layer(name=built_in.name, order=built_in.order)
+    return folder if has_demands else name
 
 
 def _top_folders(models: Sequence[Model]) -> dict[Subject, str]:
     """Each model's folder, at the first depth below the models' own at which there are several."""
     paths = {model: model.original_file_path.split("/")[:-1] for model in models}
-    for depth in range(2, max(map(len, paths.values()), default=0) + 1):
-        homes: dict[Subject, str] = {
+    deepest = max(map(len, paths.values()), default=0)
+    for depth in range(2, deepest + 1):
+        folder_of: dict[Subject, str] = {
             model: "/".join(path[:depth]) for model, path in paths.items() if len(path) >= depth
         }
-        if len(set(homes.values())) > 1:
-            return homes
+        if len(set(folder_of.values())) > 1:
+            return folder_of
     return {}
 
 
 def _selector(project: Project, folder: str, models: Sequence[Model]) -> str | None:
-    """The shortest that picks these models and no other dataset, such as a source in the folder."""
+    """The shortest selector that picks these models alone, and not, say, a source in the folder."""
+    # A wildcard stands in for any character that could mean something in a selector.
     path = "path:" + re.sub(r"[^\w/.-]", "?", folder)
     datasets = set(project.datasets)
     for selector in (path, f"{path},resource_type:model"):
@@ -136,24 +162,23 @@ def _selector(project: Project, folder: str, models: Sequence[Model]) -> str | N
 
 
 def _owner_keys(subjects: Iterable[Subject]) -> list[str]:
-    uses = Counter(
-        key
-        for subject in subjects
-        for key, value in subject.meta.items()
-        if _OWNER_KEY.fullmatch(_spelling(key)) and value is not True and owner_names(value)
-    )
+    uses = Counter[str]()
+    for subject in subjects:
+        for key, value in subject.meta.items():
+            is_owner_key = _OWNER_KEY.fullmatch(_normalize_key(key))
+            if is_owner_key and value is not True and owner_names(value):
+                uses[key] += 1
     return [key for key, _ in uses.most_common()]
 
 
-def _pii_markers(things: Iterable[Subject | Column]) -> list[str]:
-    uses = Counter(
-        name
-        for thing in things
-        for name in map(_spelling, (*thing.tags, *thing.meta))
-        if _PII_MARKER.fullmatch(name) and is_marked(thing, frozenset([name])) is not None
-    )
+def _pii_markers(holders: Iterable[Subject | Column]) -> list[str]:
+    uses = Counter[str]()
+    for holder in holders:
+        for name in map(_normalize_key, (*holder.tags, *holder.meta)):
+            if _PII_MARKER.fullmatch(name) and is_marked(holder, frozenset([name])) is not None:
+                uses[name] += 1
     return [name for name, _ in uses.most_common()]
 
 
-def _spelling(name: str) -> str:
+def _normalize_key(name: str) -> str:
     return re.sub("[- ]", "_", str(name).strip().lower())

@@ -14,7 +14,7 @@ from lintage.model.severity import Severity
 
 @contextmanager
 def under_key(*key: str | int, about: str = "") -> Iterator[None]:
-    """An error that is raised inside is about this key, or about one below it."""
+    """Blame any error in the block on this key, or one below it, and start it with `about`."""
     try:
         yield
     except LintageError as error:
@@ -25,7 +25,10 @@ def under_key(*key: str | int, about: str = "") -> Iterator[None]:
 def refuse_unknown(
     kind: str, names: Iterable[str], known: Collection[str], top_level: Collection[str] = ()
 ) -> None:
-    """`top_level` names the settings that end up in a table when they are added below it."""
+    """Raise an error for the first of `names` that is not known.
+
+    `top_level` names the settings that end up in a table when they are written below its heading.
+    """
     for name in names:
         if name in known:
             continue
@@ -37,24 +40,27 @@ def refuse_unknown(
 
 def convert(name: str, value: Any, wanted: Any, top_level: Collection[str] = ()) -> Any:
     """The value of the key `name`, as the wanted type. A lone string stands for a list of one."""
-    if isinstance(value, str) and get_origin(_bare(wanted)) in (tuple, list):
+    if isinstance(value, str) and get_origin(_bare_type(wanted)) in (tuple, list):
         value = [value]
     with under_key(name):
         return _converted(name, value, wanted, top_level)
 
 
 def _converted(name: str, value: Any, wanted: Any, top_level: Collection[str]) -> Any:
-    if _bare(wanted) is Severity and value is not None:
+    if _bare_type(wanted) is Severity and value is not None:
         return to_severity(value)
     try:
         return msgspec.convert(value, wanted)
     except msgspec.ValidationError as error:
-        _refuse_part(name, value, _bare(wanted), top_level)
-        raise BadSetting(_problem(name, value, wanted, error)) from error
+        _refuse_faulty_part(name, value, _bare_type(wanted), top_level)
+        raise BadSetting(_describe_bad_value(name, value, wanted, error)) from error
 
 
-def _refuse_part(name: str, value: Any, wanted: Any, top_level: Collection[str]) -> None:
-    """msgspec gives the place of a fault only in words, so the parts are checked one by one."""
+def _refuse_faulty_part(name: str, value: Any, wanted: Any, top_level: Collection[str]) -> None:
+    """Raise an error for the part of a table or list that is at fault, if one is.
+
+    msgspec gives the place of a fault only in words, so the parts are checked one by one.
+    """
     origin, arguments = get_origin(wanted), get_args(wanted)
     if isinstance(value, dict) and isinstance(wanted, type) and issubclass(wanted, Struct):
         refuse_unknown(f"key of [{name}]", value, wanted.__struct_fields__, top_level)
@@ -76,10 +82,11 @@ def _refuse_part(name: str, value: Any, wanted: Any, top_level: Collection[str])
         raise BadSetting(f"write [[{name}]], with two brackets, above each of them.")
 
 
-def _problem(name: str, value: Any, wanted: Any, error: msgspec.ValidationError) -> str:
+def _describe_bad_value(name: str, value: Any, wanted: Any, error: msgspec.ValidationError) -> str:
     from reprlib import Repr
 
-    bare, constraints = _bare(wanted), _constraints(wanted)
+    bare = _bare_type(wanted)
+    constraints = _constraints(wanted)
     if get_origin(bare) is Literal:
         kind = constraints.title or f"choice for {name}:"
         return describe_unknown(kind, str(value), map(str, get_args(bare)))
@@ -100,15 +107,17 @@ def _unwrapped(wanted: Any) -> Iterator[Any]:
         yield from _unwrapped(arguments[0])
 
 
-def _bare(wanted: Any) -> Any:
+def _bare_type(wanted: Any) -> Any:
     return list(_unwrapped(wanted))[-1]
 
 
 def _constraints(wanted: Any) -> Meta:
     """The `Meta` that gives the type's bounds, or the name of its choices."""
-    notes = (note for layer in _unwrapped(wanted) for note in getattr(layer, "__metadata__", ()))
-    metas = (note for note in notes if isinstance(note, Meta))
-    return next((meta for meta in metas if meta.title or meta.ge is not None), Meta())
+    for layer in _unwrapped(wanted):
+        for note in getattr(layer, "__metadata__", ()):
+            if isinstance(note, Meta) and (note.title or note.ge is not None):
+                return note
+    return Meta()
 
 
 def to_severity(value: Any) -> Severity:
@@ -119,13 +128,19 @@ def to_severity(value: Any) -> Severity:
 
 
 def rule_tables(tables: Mapping[str, dict[str, Any]]) -> dict[str, dict[str, Any]]:
-    """Read [rules.docs.has_description], typed without quotes, as the dotted name that it means."""
+    """The rules' tables, by each rule's full name.
+
+    Typed without quotes, [rules.docs.has_description] is a table inside a table called `docs`.
+    """
     found: dict[str, dict[str, Any]] = {}
     for name, table in tables.items():
-        inner = table and "." not in name and all(isinstance(it, dict) for it in table.values())
-        below = rule_tables(table) if inner else {}
-        named = {f"{name}.{rest}": it for rest, it in below.items()} or {name: table}
-        for twice in named.keys() & found.keys():
-            raise BadSetting(f"the rule '{twice}' has two tables. Keep one.", ("rules", twice))
-        found |= named
+        holds_only_tables = table and all(isinstance(value, dict) for value in table.values())
+        if holds_only_tables and "." not in name:
+            by_full_name = {f"{name}.{rest}": inner for rest, inner in rule_tables(table).items()}
+        else:
+            by_full_name = {name: table}
+        for rule, rule_table in by_full_name.items():
+            if rule in found:
+                raise BadSetting(f"the rule '{rule}' has two tables. Keep one.", ("rules", rule))
+            found[rule] = rule_table
     return found

@@ -10,39 +10,46 @@ from lintage.model.waivers import META_KEY, Waiver
 from lintage.settings.definition import WaiverSettings, as_tuple
 from lintage.settings.tables import convert, refuse_unknown, under_key
 
-_IN_META = ("rule", "reason", "column", "key", "expires", "optional")
+_KEYS_IN_META = ("rule", "reason", "column", "key", "expires", "optional")
 
 
 def from_settings(project: Project, stated: Sequence[WaiverSettings]) -> Iterator[Waiver]:
     for position, entry in enumerate(stated):
         with under_key("waivers", position, about=f"the waiver of {entry.rule!r}: "):
-            subjects, misses = _picked(project, entry)
-            for waiver in _waivers(entry, subjects, None):
-                waiver.names_nothing = misses[0] if misses and not subjects else None
+            subjects, misses = _covered_subjects(project, entry)
+            for waiver in _waiver_per_rule(entry, subjects, None):
+                if misses and not subjects:
+                    waiver.names_nothing = misses[0]
                 yield waiver
 
 
 def from_meta(subject: Subject, holder: Subject | Column) -> Iterator[Waiver]:
-    """Those that are written on the subject itself, or on one of its columns."""
+    """The waivers in the `meta` of `holder`, which is the subject itself or one of its columns."""
     column = holder.name if isinstance(holder, Column) else None
     try:
         table = convert(META_KEY, holder.meta[META_KEY] or {}, dict[str, Any])
         refuse_unknown("key", table, ["waivers"])
         listed = table.get("waivers") or []
-        for item in listed if isinstance(listed, list) else [listed]:
+        if not isinstance(listed, list):
+            listed = [listed]
+        for item in listed:
             fields = convert("waivers", item, dict[str, Any])
-            refuse_unknown("key", fields, _IN_META)
-            stated = {name: it for name, it in fields.items() if it is not None}
+            refuse_unknown("key", fields, _KEYS_IN_META)
+            stated = {name: value for name, value in fields.items() if value is not None}
             entry = convert("waivers", stated, WaiverSettings)
-            yield from _waivers(entry, {subject}, subject, column)
+            yield from _waiver_per_rule(entry, {subject}, subject, column)
     except LintageError as error:
-        name = ".".join(filter(None, [subject.display_name, column]))
-        inherited = " (or dbt_project.yml)" * (subject.platform.has_files and not column)
+        name = subject.display_name
         file = subject.yaml_path or subject.original_file_path
-        raise LintageError(f"{file}{inherited}: meta.{META_KEY} of '{name}': {error}") from error
+        if column:
+            name += f".{column}"
+        elif subject.platform.has_files:
+            # A subject may inherit its meta.
+            file += " (or dbt_project.yml)"
+        raise LintageError(f"{file}: meta.{META_KEY} of '{name}': {error}") from error
 
 
-def _waivers(
+def _waiver_per_rule(
     entry: WaiverSettings,
     subjects: set[Subject] | None,
     holder: Subject | None,
@@ -52,7 +59,7 @@ def _waivers(
         raise BadSetting("its reason is blank. Say why the finding should not count.", ("reason",))
     if not entry.rule:
         raise BadSetting("it names no rule.", ("rule",))
-    expires = None if entry.expires is None else _day(entry.expires)
+    expires = None if entry.expires is None else _expiry_date(entry.expires)
     for rule in as_tuple(entry.rule):
         yield Waiver(
             rule=rule.strip(),
@@ -67,29 +74,35 @@ def _waivers(
         )
 
 
-def _picked(project: Project, entry: WaiverSettings) -> tuple[set[Subject] | None, list[str]]:
-    """A waiver outlives the models that it was for. That is a finding, not a fault in the run."""
+def _covered_subjects(
+    project: Project, entry: WaiverSettings
+) -> tuple[set[Subject] | None, list[str]]:
+    """The subjects that a waiver covers (None for all), and why any selector picked nothing.
+
+    A waiver may outlive the models that it was for. That is a finding, not a fault in the run.
+    """
     from lintage.model.selection import select
 
-    def named(selectors: tuple[str, ...] | str) -> Iterator[Subject]:
+    misses: list[str] = []
+
+    def picked_by(selectors: tuple[str, ...] | str) -> Iterator[Subject]:
         for word in " ".join(as_tuple(selectors)).split():
             try:
                 yield from select(project, [word])
             except NamesNothing as error:
                 misses.append(str(error))
 
-    misses: list[str] = []
     if entry.select is not None and not "".join(entry.select).strip():
         raise BadSetting("its `select` is empty. Leave it out to cover everything.", ("select",))
     if not (entry.select or entry.exclude):
         return None, misses
     with under_key("select"):
-        included = set(named(entry.select) if entry.select else project.subjects.values())
+        included = set(picked_by(entry.select) if entry.select else project.subjects.values())
     with under_key("exclude"):
-        return included.difference(named(entry.exclude)), misses
+        return included.difference(picked_by(entry.exclude)), misses
 
 
-def _day(value: object) -> date:
+def _expiry_date(value: object) -> date:
     try:
         return date.fromisoformat(str(value).strip()[:10])
     except ValueError:
