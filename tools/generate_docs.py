@@ -83,7 +83,7 @@ def _peers() -> Iterator[str]:
                 if table.keys() == {NOTE}:
                     link = "none"
                 elif need := catalogue()[rule].needs:
-                    link += f", with {NEEDS[need][0]}"
+                    link += f", with {NEEDS[need].name}"
                 own = {key: it for key, it in table.items() if key not in ("rule", NOTE)}
                 settings = ", ".join(f"`{key} = {toml_value(it)}`" for key, it in own.items())
                 cells = peer, f"`{check}`", link, settings, table.get(NOTE, "")

@@ -110,7 +110,7 @@ def test_without_the_page_it_says_what_to_do(lintage, tmp_path, monkeypatch, com
 
 def test_it_says_where_findings_are_and_what_was_left_out(client):
     project = client.get("/api/project").json()
-    assert any("Skipped for want of --sql" in it for it in project["left_out"])
+    assert any("Add --sql to run them." in it for it in project["left_out"])
     found = client.get("/api/details", params={"id": "model.shop.orders"}).json()["standards"]
     assert {it["place"] for it in found} == {"models/orders.sql"}
 

@@ -48,7 +48,7 @@ def test_sql_can_be_asked_for(tmp_path, lintage):
     write_manifest(tmp_path, [node("orders")])
     for options, skipped in [([], True), (["--sql"], False)]:
         assert lintage("report", *options).code == 0
-        assert ("for want of --sql" in (tmp_path / "report.html").read_text()) == skipped
+        assert ("Add --sql to run them." in (tmp_path / "report.html").read_text()) == skipped
 
 
 def test_a_large_project_is_swept_less_often_but_its_manifest_is_not(monkeypatch):

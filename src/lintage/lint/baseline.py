@@ -10,7 +10,7 @@ from lintage.errors import LintageError
 from lintage.files import MB, json_fault, line_number, read_text
 from lintage.lint.results import Evaluation
 from lintage.lint.rule import RuleDefinition
-from lintage.model import Dataset, Project, normalize_name
+from lintage.model import Dataset, Project, Subject, normalize_name
 from lintage.model.findings import FindingId, finding_id
 
 VERSION = 1
@@ -20,37 +20,41 @@ _CONFLICT_MARKS = ("<<<<<<<", "|||||||", "=======", ">>>>>>>")
 
 
 class _Header(Struct):
+    """The part of the file that every version shares."""
+
     version: int
 
 
 class _File(_Header, forbid_unknown_fields=True):
+    # The list ends in a null, so that each finding's line can end in a comma.
     findings: list[FindingId | None]
     catalog: bool = False
 
 
 class Baseline(Struct):
-    """An entry is held once for each finding that has its identity.
-
-    `catalog` is whether a catalog, or --sql, gave some of its findings.
-    """
+    """The findings that a team has accepted."""
 
     path: str
+    # An entry is counted once for each finding that has its identity.
     entries: Counter[FindingId]
+    # Whether a catalog, or --sql, gave some of the findings.
     catalog: bool = False
 
     def match(self, evaluations: Iterable[Evaluation]) -> Counter[FindingId]:
-        """Note each evaluation's `new` findings. Gives the entries that no finding matched."""
-        left = dict(self.entries)
-        for each in evaluations:
-            each.new, subject = {}, each.subject.unique_id
-            for rule, result in each.results.items():
-                for it in result.findings:
-                    entry = finding_id(subject, rule, it.column, it.key)
-                    if not (count := left.pop(entry, 0)):
-                        each.new.setdefault(rule, []).append(it)
+        """Fill in each evaluation's `new` findings, and return the entries that matched none."""
+        unmatched = dict(self.entries)
+        for evaluation in evaluations:
+            evaluation.new = {}
+            subject_id = evaluation.subject.unique_id
+            for rule, result in evaluation.results.items():
+                for finding in result.findings:
+                    entry = finding_id(subject_id, rule, finding.column, finding.key)
+                    count = unmatched.pop(entry, 0)
+                    if not count:
+                        evaluation.new.setdefault(rule, []).append(finding)
                     elif count > 1:
-                        left[entry] = count - 1
-        return Counter(left)
+                        unmatched[entry] = count - 1
+        return Counter(unmatched)
 
     def fixed(
         self,
@@ -60,55 +64,62 @@ class Baseline(Struct):
         evaluations: Iterable[Evaluation],
         whole: bool,
     ) -> Counter[FindingId]:
-        """Those of `unmatched` that this run looked for. Of the rest, it knows nothing."""
-        ran = {rule.name for rule in rules}
-        judged = {each.subject.unique_id for each in evaluations}
+        """Entries that were checked again and no longer occur.
 
-        def looked_for(entry: FindingId) -> bool:
+        An unmatched entry that this run did not check may still hold, so it is not among them.
+        """
+        rules_run = {rule.name for rule in rules}
+        judged_ids = {evaluation.subject.unique_id for evaluation in evaluations}
+
+        def was_checked(entry: FindingId) -> bool:
             subject = project.subjects.get(entry.subject)
             if subject is None:
                 # It is gone, or is the project, or is a macro of a package that was not read.
-                kind, package, *_ = f"{entry.subject}.".split(".")
+                kind, _, rest = entry.subject.partition(".")
                 if kind == "project":
-                    return whole and entry.rule in ran
-                return whole and (kind != "macro" or package in project.packages)
-            if self.catalog and entry.column and isinstance(subject, Dataset):
-                declared = any(normalize_name(it.name) == entry.column for it in subject.columns)
-                if not declared and not subject.lineage and subject.catalog_columns is None:
-                    return False
-            in_scope = entry.subject in judged or (
+                    return whole and entry.rule in rules_run
+                if kind == "macro":
+                    return whole and rest.partition(".")[0] in project.packages
+                return whole
+            if self.catalog and entry.column and _column_is_unknown(subject, entry.column):
+                return False
+            in_scope = entry.subject in judged_ids or (
                 whole and subject.package_name in project.packages
             )
-            return in_scope and entry.rule in ran
+            return in_scope and entry.rule in rules_run
 
-        return Counter({entry: count for entry, count in unmatched.items() if looked_for(entry)})
+        return Counter({entry: count for entry, count in unmatched.items() if was_checked(entry)})
 
     def encoded(self) -> bytes:
-        """Every finding's line ends in a comma, so any can be added or removed by itself."""
+        """The file's content. Each finding has a line that can be added or removed by itself."""
+        catalog = "true" if self.catalog else "false"
+        head = f'{{\n"version": {VERSION},\n"catalog": {catalog},\n"findings": [\n'
         lines = (_line(entry) for entry in sorted(self.entries.elements()))
-        head = (
-            f'{{\n"version": {VERSION},\n"catalog": {str(self.catalog).lower()},\n"findings": [\n'
-        )
         return b"".join([head.encode(), *lines, b"null]\n}\n"])
 
 
 def new_entries(evaluations: Iterable[Evaluation]) -> Iterator[FindingId]:
-    for each in evaluations:
-        for rule, findings in (each.new or {}).items():
-            for it in findings:
-                yield finding_id(each.subject.unique_id, rule, it.column, it.key)
+    """An entry for each finding that `Baseline.match` found to be new."""
+    for evaluation in evaluations:
+        for rule, findings in (evaluation.new or {}).items():
+            for finding in findings:
+                yield finding_id(evaluation.subject.unique_id, rule, finding.column, finding.key)
 
 
 def read_baseline(path: str, *, resolve_conflicts: bool = False) -> Baseline:
-    """Resolving a merge conflict keeps both sides. Pruning then drops what either had fixed."""
+    """Read a baseline file.
+
+    Resolving a merge conflict keeps both sides. Pruning then drops what either had fixed.
+    """
     text = read_text(path, MAX_BYTES)
-    if (conflict := text.find("\n<<<<<<<")) >= 0:
+    conflict = text.find("\n<<<<<<<")
+    if conflict >= 0:
         if not resolve_conflicts:
             raise LintageError(
                 f"{path}: line {line_number(text, conflict + 1)}: it has a merge conflict. "
-                "`lintage baseline prune` mends it."
+                "Run `lintage baseline prune` to resolve it."
             )
-        text = "\n".join(it for it in text.split("\n") if not it.startswith(_CONFLICT_MARKS))
+        text = "\n".join(line for line in text.split("\n") if not line.startswith(_CONFLICT_MARKS))
     try:
         file = msgspec.json.decode(text, type=_File)
     except (msgspec.DecodeError, RecursionError) as error:
@@ -117,6 +128,14 @@ def read_baseline(path: str, *, resolve_conflicts: bool = False) -> Baseline:
     if file.version > VERSION:
         _refuse_newer(path, text)
     return Baseline(path, Counter(filter(None, file.findings)), file.catalog)
+
+
+def _column_is_unknown(subject: Subject, name: str) -> bool:
+    """Whether only a catalog or --sql could show this column, and the run had neither for it."""
+    if not isinstance(subject, Dataset):
+        return False
+    is_declared = any(normalize_name(column.name) == name for column in subject.columns)
+    return not is_declared and not subject.lineage and subject.catalog_columns is None
 
 
 def _refuse_newer(path: str, text: str) -> None:

@@ -14,29 +14,35 @@ from lintage.settings.loading import StrPath
 
 
 class BaselineChange(Struct, kw_only=True):
-    """`unjudged` entries were kept because the run did not look for them. `new` were left out."""
+    """What creating or pruning did to the baseline."""
 
     path: str
+    # How many entries it now has.
     held: int
     added: int
     removed: int
+    # Entries that were kept because the run did not check them.
     unjudged: int
+    # Findings that pruning left out of the baseline.
     new: int
     notes: list[str]
 
 
 def rewrite_baseline(report: Report, file: StrPath | None, *, grow: bool) -> BaselineChange:
-    """Drop the entries that are fixed and, to `grow`, accept the rest. `report` has no baseline."""
+    """Drop the entries that are fixed and, if `grow` is set, accept every new finding.
+
+    The report must have been made without a baseline.
+    """
     project = report.project
-    where = os.fspath(file) if file else stored_path(project.folder, BASELINE_FILE)
+    path = os.fspath(file) if file else stored_path(project.folder, BASELINE_FILE)
     if report.errors:
         raise LintageError(f"{report.errors[0]}. The baseline was left as it is.")
-    if os.path.exists(where):
-        baseline = read_baseline(where, resolve_conflicts=True)
+    if os.path.exists(path):
+        baseline = read_baseline(path, resolve_conflicts=True)
     elif grow:
-        baseline = Baseline(where, Counter())
+        baseline = Baseline(path, Counter())
     else:
-        raise LintageError(f"{where}: there is no baseline. Run `lintage baseline create`.")
+        raise LintageError(f"{path}: there is no baseline. Run `lintage baseline create`.")
     if project.outdated and project.certainly_outdated:
         raise LintageError(project.outdated)
 
@@ -46,10 +52,12 @@ def rewrite_baseline(report: Report, file: StrPath | None, *, grow: bool) -> Bas
     baseline.entries -= fixed
     if grow:
         baseline.entries += new
-        baseline.catalog |= any(it.lineage or it.catalog_columns for it in project.datasets)
-    replace_file(where, baseline.encoded())
+        baseline.catalog |= any(
+            dataset.lineage or dataset.catalog_columns for dataset in project.datasets
+        )
+    replace_file(path, baseline.encoded())
     return BaselineChange(
-        path=where,
+        path=path,
         held=baseline.entries.total(),
         added=new.total() if grow else 0,
         removed=fixed.total(),

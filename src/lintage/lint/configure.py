@@ -1,7 +1,7 @@
 """Applying a team's settings to rules."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 from msgspec import Struct
@@ -13,7 +13,9 @@ from lintage.settings.definition import SETTING_TYPES, RuleTable, Settings
 from lintage.settings.tables import convert, refuse_unknown, rule_tables, under_key
 
 _COMMON_SETTINGS = RuleTable.__annotations__
+# The further keys of a table that gives a rule another name.
 _NAMING_KEYS = ("rule", "description")
+# Matches the `source` in `resource_type:source` and in `source:shop`.
 _KIND_IN_SELECTOR = r"resource_type:(\w+)|(\w+):"
 # A table with a `field` and no `rule` is this rule under another name.
 FIELD_RULE = "fields.meet_requirement"
@@ -39,30 +41,19 @@ def configure(
     catalogue: Catalogue,
     only: Sequence[str] = (),
 ) -> list[RuleDefinition]:
-    """The rules to run. One from the `catalogue` joins them when the settings or `only` name it."""
-    tables = rule_tables(settings.rules)
-    known = {rule.name: rule for rule in reversed(rules)}
-    offered = list(rules)
-    for name in dict.fromkeys([*tables, *settings.disabled_rules, *only]):
-        table = tables.get(name, {})
-        if name in known and "rule" in table and "rule" not in known[name].signature.defaults:
-            problem = f"there is already a rule called '{name}'. Choose another name."
-            raise BadSetting(problem, ("rules", name))
-        if name not in known and name in catalogue():
-            offered.append(catalogue()[name].replace(opt_in=True))
-        elif name not in known and ("rule" in table or "field" in table):
-            with under_key("rules", name, about=f"rule '{name}': "):
-                offered.append(renamed(name, table, {**known, **catalogue()}))
-        elif name not in known:
-            problem = describe_unknown("rule", name, {*known, *tables, *catalogue()} - {name})
-            if "." not in name:
-                problem += " A rule of your own needs a `rule` or a `field`."
-            raise BadSetting(problem, ("rules" if name in tables else "disabled_rules", name))
+    """The rules to run, with their settings applied.
 
-    chosen, refiltered = [], set()
+    A rule from the `catalogue` joins them when the settings or `only` name it.
+    """
+    tables = rule_tables(settings.rules)
+    names = [*tables, *settings.disabled_rules, *only]
+    offered = [*rules, *_further_rules(names, rules, tables, catalogue)]
+
+    chosen = []
+    refiltered = set()
     for rule in offered:
         table = tables.get(rule.name, {})
-        # Namesakes differ by their filters, so under new filters only the first is left.
+        # Rules that share a name differ by their filters, so new filters leave only the first.
         if rule.name in refiltered:
             continue
         if "filters" in table:
@@ -74,10 +65,40 @@ def configure(
                 enabled &= convert("enabled", table.get("enabled", True), bool)
                 rule = with_table(rule, table, filters).replace(named=True)
                 if enabled or rule.name in only:
-                    _check_complete(rule)
-        if rule.name in only if only else enabled:
+                    _check_required_settings(rule)
+        if only:
+            enabled = rule.name in only
+        if enabled:
             chosen.append(rule)
     return chosen
+
+
+def _further_rules(
+    names: Sequence[str],
+    rules: Sequence[RuleDefinition],
+    tables: Mapping[str, Table],
+    catalogue: Catalogue,
+) -> Iterator[RuleDefinition]:
+    """The named rules that are not among `rules`: from the catalogue, or defined by a table."""
+    # Reversed, so that the first of several with one name wins.
+    known = {rule.name: rule for rule in reversed(rules)}
+    for name in dict.fromkeys(names):
+        table = tables.get(name, {})
+        if name in known:
+            if "rule" in table and "rule" not in known[name].signature.defaults:
+                problem = f"there is already a rule called '{name}'. Choose another name."
+                raise BadSetting(problem, ("rules", name))
+        elif name in catalogue():
+            yield catalogue()[name].replace(opt_in=True)
+        elif "rule" in table or "field" in table:
+            with under_key("rules", name, about=f"rule '{name}': "):
+                rule = renamed(name, table, {**known, **catalogue()})
+            yield rule
+        else:
+            problem = describe_unknown("rule", name, {*known, *tables, *catalogue()} - {name})
+            if "." not in name:
+                problem += " A rule of your own needs a `rule` or a `field`."
+            raise BadSetting(problem, ("rules" if name in tables else "disabled_rules", name))
 
 
 def renamed(name: str, table: Table, known: Mapping[str, RuleDefinition]) -> RuleDefinition:
@@ -91,51 +112,57 @@ def renamed(name: str, table: Table, known: Mapping[str, RuleDefinition]) -> Rul
         doc = f"The team's own requirement on `{table.get('field')}`."
     rule = rule.replace(name=name, doc=doc or rule.doc, based_on=original, opt_in=False)
     selectors = " ".join(convert("select", table.get("select", ()), tuple[str, ...]))
-    named = {one or other for one, other in re.findall(_KIND_IN_SELECTOR, selectors)}
-    return rule.judging(
-        tuple(
-            kind
-            for kind in rule.possible_kinds
-            if kind in rule.signature.kinds or getattr(kind, "resource_type", "") in named
-        )
+    selected_types = {match[1] or match[2] for match in re.finditer(_KIND_IN_SELECTOR, selectors)}
+    kinds = tuple(
+        kind
+        for kind in rule.possible_kinds
+        if kind in rule.signature.kinds or getattr(kind, "resource_type", "") in selected_types
     )
+    return rule.judging(kinds)
 
 
 def with_table(
     rule: RuleDefinition, table: Table, filters: Mapping[str, RuleFilter]
 ) -> RuleDefinition:
-    own = rule.signature.defaults
-    known = [*_COMMON_SETTINGS, *own, *(_NAMING_KEYS if rule.based_on else ())]
+    """A copy of the rule, with the settings in its table applied."""
+    rule_settings = rule.signature.defaults
+    known = [*_COMMON_SETTINGS, *rule_settings]
+    if rule.based_on:
+        known += _NAMING_KEYS
     refuse_unknown("setting", table, known, top_level=SETTING_TYPES)
-    if "kinds" in table and "kinds" not in own:
-        rule = rule.judging(_kinds(rule, convert("kinds", table["kinds"], tuple[str, ...])))
+    if "kinds" in table and "kinds" not in rule_settings:
+        rule = rule.judging(_kinds_named(rule, convert("kinds", table["kinds"], tuple[str, ...])))
     changes: dict[str, Any] = {"settings": dict(rule.settings)}
     for name, value in table.items():
-        if name in own and name != "severity":
-            changes["settings"][name] = _setting(rule, name, value)
+        if name in rule_settings and name != "severity":
+            changes["settings"][name] = _checked_setting(rule, name, value)
         elif name in ("severity", "hazard", "select", "exclude"):
             changes[name] = convert(name, value, _COMMON_SETTINGS[name])
         elif name == "filters":
-            changes["rule_filters"] = _filters(rule, convert(name, value, list[str]), filters)
+            changes["rule_filters"] = _filters_named(rule, convert(name, value, list[str]), filters)
     return rule.replace(**changes)
 
 
-def _check_complete(rule: RuleDefinition) -> None:
-    """A rule that was told nothing would pass everything."""
-    values, defaults = rule.effective_settings, rule.signature.defaults
-    for options in map(str.split, rule.requires):
-        if all(values[name] == defaults[name] for name in options):
-            raise LintageError(f"it needs {' or '.join(f'`{name}`' for name in options)}.")
+def _check_required_settings(rule: RuleDefinition) -> None:
+    """Refuse a rule that lacks a setting which it requires, since it would pass everything."""
+    values = rule.effective_settings
+    defaults = rule.signature.defaults
+    for requirement in rule.requires:
+        alternatives = requirement.split()
+        if all(values[name] == defaults[name] for name in alternatives):
+            listed = " or ".join(f"`{name}`" for name in alternatives)
+            raise LintageError(f"it needs {listed}.")
 
 
-def _kinds(rule: RuleDefinition, names: Sequence[str]) -> tuple[type, ...]:
+def _kinds_named(rule: RuleDefinition, names: Sequence[str]) -> tuple[type, ...]:
     possible = {getattr(kind, "resource_type", ""): kind for kind in rule.possible_kinds}
     with under_key("kinds"):
+        # An empty list is refused too.
         refuse_unknown("kind", names or [""], possible)
     return tuple(kind for name, kind in possible.items() if name in names)
 
 
-def _filters(
+def _filters_named(
     rule: RuleDefinition, names: Sequence[str], known: Mapping[str, RuleFilter]
 ) -> tuple[RuleFilter, ...]:
     with under_key("filters"):
@@ -148,10 +175,8 @@ def _filters(
     return filters
 
 
-def _setting(rule: RuleDefinition, name: str, value: object) -> Any:
-    wanted, default = rule.signature.annotations.get(name), rule.signature.defaults[name]
-    if not wanted:
-        wanted = int | float if type(default) is int else Any if default is None else type(default)
+def _checked_setting(rule: RuleDefinition, name: str, value: object) -> Any:
+    wanted = _setting_type(rule, name)
     converted = convert(name, value, wanted)
     if wanted == Regex:
         try:
@@ -159,3 +184,13 @@ def _setting(rule: RuleDefinition, name: str, value: object) -> Any:
         except (re.error, RecursionError, OverflowError) as error:
             raise BadSetting(f"'{name}' is not a regular expression: {error}.", (name,)) from error
     return converted
+
+
+def _setting_type(rule: RuleDefinition, name: str) -> Any:
+    """The parameter's annotation, or else the type that its default suggests."""
+    if annotation := rule.signature.annotations.get(name):
+        return annotation
+    default = rule.signature.defaults[name]
+    if default is None:
+        return Any
+    return int | float if type(default) is int else type(default)

@@ -16,6 +16,8 @@ from lintage.lint.rule_filter import RuleFilter
 
 
 class Found(Struct):
+    """The rules and filters that modules define, by name."""
+
     rules: dict[str, RuleDefinition] = {}
     filters: dict[str, RuleFilter] = {}
 
@@ -52,30 +54,36 @@ def importing_from(
     given a function that puts stand-in modules in the place of installed ones.
     """
     roots = {name.partition(".")[0] for name in namespaces} - {"lintage", *sys.stdlib_module_names}
-
-    def take(tops: set[str]) -> dict[str, ModuleType]:
-        names = [name for name in sys.modules if name.partition(".")[0] in tops]
-        return {name: sys.modules.pop(name) for name in names}
+    saved_modules = _unload(roots)
+    saved_path = sys.path[:]
+    saved_dont_write_bytecode = sys.dont_write_bytecode
 
     def provide(stand_ins: Mapping[str, ModuleType]) -> None:
-        tops = {name.partition(".")[0] for name in stand_ins}
-        set_aside.update(take(tops))
-        roots.update(tops)
+        stand_in_roots = {name.partition(".")[0] for name in stand_ins}
+        saved_modules.update(_unload(stand_in_roots))
+        roots.update(stand_in_roots)
         sys.modules.update(stand_ins)
 
-    set_aside, path, dont_write_bytecode = take(roots), sys.path[:], sys.dont_write_bytecode
     added = tuple(dict.fromkeys(map(os.path.abspath, folders)))
     sys.path += added
     sys.dont_write_bytecode = True
     # A file may be new since an earlier run. invalidate_caches() would cost 19 ms on Python 3.13.
-    for folder in [it for it in sys.path_importer_cache if it.startswith(added)]:
-        del sys.path_importer_cache[folder]
+    for folder in list(sys.path_importer_cache):
+        if folder.startswith(added):
+            del sys.path_importer_cache[folder]
     try:
         yield provide
     finally:
-        take(roots)
-        sys.modules.update(set_aside)
-        sys.path[:], sys.dont_write_bytecode = path, dont_write_bytecode
+        _unload(roots)
+        sys.modules.update(saved_modules)
+        sys.path[:] = saved_path
+        sys.dont_write_bytecode = saved_dont_write_bytecode
+
+
+def _unload(roots: set[str]) -> dict[str, ModuleType]:
+    """Take these top-level packages and their modules out of `sys.modules`, and return them."""
+    names = [name for name in sys.modules if name.partition(".")[0] in roots]
+    return {name: sys.modules.pop(name) for name in names}
 
 
 def exists(namespace: str) -> bool:
@@ -84,36 +92,44 @@ def exists(namespace: str) -> bool:
 
 
 def load_namespaces(namespaces: Iterable[str], folders: Iterable[str]) -> Found:
+    """Import each namespace with every module below it, and collect their rules and filters."""
     found = Found()
     for namespace in dict.fromkeys(namespaces):
         _refuse_shadowed(namespace.partition(".")[0], folders)
-        with _blaming(namespace):
+        with _reporting_import_errors(namespace):
             modules = [import_module(namespace)]
         for name in _modules_below(modules[0]):
-            with _blaming(name):
+            with _reporting_import_errors(name):
                 modules.append(import_module(name))
         for module in modules:
-            with _blaming(module.__name__):
+            with _reporting_import_errors(module.__name__):
                 found.collect(module)
-        defines = any(name.startswith(f"{namespace}.") for name in (*found.rules, *found.filters))
-        # An empty file is a start, but code that gives no rule is a mistake.
-        has_code = any(callable(value) for it in modules for value in vars(it).values())
-        if not defines and (has_code or not getattr(modules[0], "__file__", None)):
-            raise LintageError(
-                f"'{namespace}' defines no rule. Decorate each with @rule. For rules that are "
-                "defined in another module, add that one to rule_namespaces."
-            )
+        _refuse_without_rules(namespace, modules, found)
     return found
 
 
+def _refuse_without_rules(namespace: str, modules: list[ModuleType], found: Found) -> None:
+    """Refuse a namespace that defines no rule or filter, unless it is a file with no code yet."""
+    if any(name.startswith(f"{namespace}.") for name in (*found.rules, *found.filters)):
+        return
+    has_code = any(callable(value) for module in modules for value in vars(module).values())
+    has_file = getattr(modules[0], "__file__", None)
+    if has_code or not has_file:
+        raise LintageError(
+            f"'{namespace}' defines no rule. Decorate each with @rule. For rules that are "
+            "defined in another module, add that one to rule_namespaces."
+        )
+
+
 def _refuse_shadowed(name: str, folders: Iterable[str]) -> None:
-    """Python would import one of several modules with this name, and the others' rules be lost."""
-    places = {
-        os.path.realpath(path)
-        for folder in folders
-        for path in (os.path.join(folder, f"{name}.py"), os.path.join(folder, name))
-        if (os.path.isfile(path) if path.endswith(".py") else any(_python_files(path)))
-    }
+    """Refuse a name that several modules have: Python would import one, and lose the others."""
+    places = set()
+    for folder in folders:
+        path = os.path.join(folder, name)
+        if os.path.isfile(f"{path}.py"):
+            places.add(os.path.realpath(f"{path}.py"))
+        if any(_python_files(path)):
+            places.add(os.path.realpath(path))
     if places and name in sys.stdlib_module_names:
         raise LintageError(f"'{name}' is the name of one of Python's own modules. Rename yours.")
     if len(places) > 1:
@@ -126,14 +142,17 @@ def describe_exception(error: BaseException) -> str:
     import sysconfig
     import traceback
 
-    ours = os.path.dirname(os.path.dirname(__file__)) + os.sep
-    theirs = [
+    lintage_folder = os.path.dirname(os.path.dirname(__file__)) + os.sep
+    team_frames = [
         frame
         for frame in traceback.extract_tb(error.__traceback__)
-        if not frame.filename.startswith((ours, "<", sysconfig.get_path("stdlib")))
+        if not frame.filename.startswith((lintage_folder, "<", sysconfig.get_path("stdlib")))
     ]
-    place = f" ({short_path(theirs[-1].filename)}, line {theirs[-1].lineno})" if theirs else ""
-    return f"{type(error).__name__}: {error}{place}"
+    description = f"{type(error).__name__}: {error}"
+    if not team_frames:
+        return description
+    last = team_frames[-1]
+    return f"{description} ({short_path(last.filename)}, line {last.lineno})"
 
 
 def _modules_below(package: ModuleType) -> list[str]:
@@ -156,7 +175,7 @@ def _python_files(top: str) -> Iterator[str]:
 
 
 @contextmanager
-def _blaming(module: str) -> Iterator[None]:
+def _reporting_import_errors(module: str) -> Iterator[None]:
     try:
         yield
     except LintageError:

@@ -20,6 +20,7 @@ class Locator:
         self._in_code = {rule.name for rule in report.rules if rule.in_code}
 
     def place(self, subject: Subject | Project, rule: str, violation: RuleViolation) -> Place:
+        """The file and line to edit for a finding."""
         part = violation.column or violation.key
         if isinstance(subject, Project):
             if violation.file:
@@ -30,22 +31,34 @@ class Locator:
         if not (violation.line or rule in self._in_code):
             return self._places.of_entry(subject, part)
         # A key is often a parent's id, and the code names that parent.
-        parent = self.project.subjects.get(part or "")
-        name = parent.name if parent else part and part.rpartition(".")[2]
+        name = part
+        if part:
+            parent = self.project.subjects.get(part)
+            name = parent.name if parent else part.rpartition(".")[2]
         return self._places.of_code(subject, violation.line or None, name)
 
     def places_in(
         self, subject: Subject | Project, *, lines: bool = True
     ) -> Callable[[str, RuleViolation], Place]:
-        """`place` for one subject. Without lines, it has but two answers and reads no file."""
+        """A function that gives the `place` of each of one subject's findings.
+
+        Without `lines`, it only chooses between the subject's two files, and reads neither.
+        """
         if isinstance(subject, Project) or (lines and self.project.folder):
             return partial(self.place, subject)
-        (entry, code), in_code = self._places.paths(subject), self._in_code
-        return lambda rule, violation: (code if violation.line or rule in in_code else entry, None)
+        entry_path, code_path = self._places.paths(subject)
+        rules_in_code = self._in_code
+
+        def file_only(rule: str, violation: RuleViolation) -> Place:
+            if violation.line or rule in rules_in_code:
+                return code_path, None
+            return entry_path, None
+
+        return file_only
 
 
 def findings_in(evaluation: Evaluation, locator: Locator | None = None) -> Iterator[Finding]:
-    """Those that are not waived. With no `locator`, they have no place."""
+    """One subject's findings that are not waived. With no `locator`, they have no place."""
     subject = evaluation.subject
     for rule, result in evaluation.results.items():
         if not result.findings:

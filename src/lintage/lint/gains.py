@@ -14,11 +14,9 @@ from lintage.lint.score import STANDARD_POINTS, failure_points
 from lintage.model import Project, Subject
 from lintage.model.severity import Severity
 
-_NO_FIX = 0.0, ""
-
 
 class Gain(Struct):
-    """Mending `rule` on all `resources` that fail it adds `points` to the project's score."""
+    """The `points` that the project's score would gain if `rule` passed on all `resources`."""
 
     rule: str
     resources: int
@@ -26,60 +24,81 @@ class Gain(Struct):
 
 
 class Fix(Struct):
-    """Mending `rule` on one resource adds `points` to its own score."""
+    """The `points` that one resource's own score would gain if `rule` passed on it."""
 
     id: str
     name: str
     rule: str
     points: float
+    # How many resources are downstream of it.
     downstream: int
 
 
 def gains(report: Report) -> list[Gain]:
-    """Largest first. Points are reckoned as if no critical finding held the score at 0."""
+    """What fixing each failed rule would add to the project's score, the largest first.
+
+    Points are counted as if no critical finding held the score at 0.
+    """
     points: dict[str, float] = defaultdict(float)
     failing = Counter[str]()
-    for _, rule, gained in _mendings(report, report.counted):
+    for _, rule, gained in _score_gains(report, report.counted):
         points[rule] += gained / len(report.counted)
         failing[rule] += 1
-    found = [Gain(name, failing[name], points[name]) for name in failing]
+    found = [Gain(rule, failing[rule], points[rule]) for rule in failing]
     return sorted(found, key=lambda gain: (-gain.points, gain.rule))
 
 
 def best_fixes(report: Report, evaluations: Sequence[Evaluation], most: int) -> list[Fix]:
-    """Each resource's best fix, ranked by points.
+    """The fixes to make first, with at most one for each resource.
 
-    Each doubling of what lies downstream adds as much again.
+    They are ranked by points. Each doubling of what lies downstream adds those points again.
     """
-    best: dict[Subject | Project, tuple[float, str]] = {}
-    for each, rule, points in _mendings(report, evaluations):
-        if points > best.get(each.subject, _NO_FIX)[0]:
-            best[each.subject] = points, rule
-    below: dict[Any, int] = report.project.downstream if best else {}
+    best_points: dict[Subject | Project, float] = {}
+    best_rule: dict[Subject | Project, str] = {}
+    for subject, rule, points in _score_gains(report, evaluations):
+        if points > best_points.get(subject, 0.0):
+            best_points[subject] = points
+            best_rule[subject] = rule
+    if not best_points:
+        return []
+    downstream: dict[Any, int] = report.project.downstream
 
     def rank(subject: Subject | Project) -> tuple[float, str]:
-        return -best[subject][0] * math.log2(2 + below.get(subject, 0)), subject.unique_id
+        weight = math.log2(2 + downstream.get(subject, 0))
+        return -best_points[subject] * weight, subject.unique_id
 
     return [
-        Fix(it.unique_id, it.display_name, best[it][1], best[it][0], below.get(it, 0))
-        for it in heapq.nsmallest(most, best, key=rank)
+        Fix(
+            id=subject.unique_id,
+            name=subject.display_name,
+            rule=best_rule[subject],
+            points=best_points[subject],
+            downstream=downstream.get(subject, 0),
+        )
+        for subject in heapq.nsmallest(most, best_points, key=rank)
     ]
 
 
-def _mendings(
+def _score_gains(
     report: Report, evaluations: Sequence[Evaluation]
-) -> Iterator[tuple[Evaluation, str, float]]:
-    hazards = {rule.name: rule.hazard for rule in reversed(report.rules)}
-    for each in evaluations:
-        earned, possible = each.earned, each.possible
-        for name, result in each.results.items():
+) -> Iterator[tuple[Subject | Project, str, float]]:
+    """Each subject and rule that fails, with the points that a fix would add to its score."""
+    # Reversed, so that the first of several rules with one name wins.
+    is_hazard = {rule.name: rule.hazard for rule in reversed(report.rules)}
+    for evaluation in evaluations:
+        earned, possible = evaluation.earned, evaluation.possible
+        for rule, result in evaluation.results.items():
             if result.findings:
-                yield each, name, _gain(earned, possible, result.severity, hazards[name])
+                points = _score_gain(earned, possible, result.severity, is_hazard[rule])
+                yield evaluation.subject, rule, points
 
 
 @cache
-def _gain(earned: int, possible: int, severity: Severity, hazard: bool) -> float:
-    had, out_of = failure_points(severity, hazard)
-    mended = 0 if hazard else STANDARD_POINTS
-    total = possible - out_of + mended
-    return 10 * (((earned - had + mended) / total if total else 1) - earned / possible)
+def _score_gain(earned: int, possible: int, severity: Severity, hazard: bool) -> float:
+    """How much a score rises when one failed rule passes."""
+    earned_by_failure, possible_in_failure = failure_points(severity, hazard)
+    pass_points = 0 if hazard else STANDARD_POINTS
+    earned_after = earned - earned_by_failure + pass_points
+    possible_after = possible - possible_in_failure + pass_points
+    share_after = earned_after / possible_after if possible_after else 1
+    return 10 * (share_after - earned / possible)

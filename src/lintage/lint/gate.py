@@ -7,7 +7,7 @@ from lintage.errors import BadSetting, LintageError
 from lintage.lint.results import BaselineOutcome, Evaluation, Report
 from lintage.lint.score import display_score
 from lintage.model.severity import Severity
-from lintage.settings.definition import DEFAULT_THRESHOLD
+from lintage.settings.definition import DEFAULT_THRESHOLD, Settings
 
 if TYPE_CHECKING:
     from lintage.lint.baseline import Baseline
@@ -26,8 +26,8 @@ def apply_gate(report: Report, baseline: "Baseline | None", *, only_edits: bool 
         # The mean of a few changed models is not the project's score.
         report.project_threshold = 0
 
-    grave = _grave_findings(report)
-    for evaluations in grave.values():
+    blocked = _blocked_by_reason(report)
+    for evaluations in blocked.values():
         for evaluation in evaluations:
             evaluation.blocking = True
     for evaluation in report.everything:
@@ -38,49 +38,56 @@ def apply_gate(report: Report, baseline: "Baseline | None", *, only_edits: bool 
     if baseline:
         report.failures += _new_findings(report, baseline)
     else:
-        report.failures += [
-            f"{len(found)} {reason}: {_names(found)}" for reason, found in grave.items() if found
-        ]
+        for reason, evaluations in blocked.items():
+            if evaluations:
+                report.failures.append(f"{len(evaluations)} {reason}: {_names(evaluations)}")
     report.failures += _low_scores(report)
     if settings.has_team_threshold:
         report.failures += _low_teams(report)
 
 
 def require_judgement(report: Report) -> None:
-    """A run that judged nothing must not pass as if it had."""
-    # A hazard that was looked for by name, and had nowhere to arise, is absent.
-    sought = tuple(
-        kind for it in report.rules if it.named and it.hazard for kind in it.signature.kinds
+    """Refuse a run that judged nothing, so that it does not pass as if it had."""
+    # A hazard that was asked for by name, and had nowhere to arise, is absent. That is a verdict.
+    hazards = [rule for rule in report.rules if rule.named and rule.hazard]
+    hazard_kinds = tuple(kind for rule in hazards for kind in rule.signature.kinds)
+    judged_something = any(
+        evaluation.results or isinstance(evaluation.subject, hazard_kinds)
+        for evaluation in report.everything
     )
-    if not (
-        report.errors
-        or any(it.results or isinstance(it.subject, sought) for it in report.everything)
-    ):
+    if not report.errors and not judged_something:
         raise LintageError("nothing to judge: no rule applies to anything that was selected.")
-    thresholds = {report.project_threshold, report.item_threshold}
-    if not report.counted and thresholds - {0, DEFAULT_THRESHOLD}:
+    stated_thresholds = {report.project_threshold, report.item_threshold} - {0, DEFAULT_THRESHOLD}
+    if stated_thresholds and not report.counted:
         raise LintageError("a threshold is set, but no standard applies, so nothing has a score.")
 
 
 def _new_findings(report: Report, baseline: "Baseline") -> Iterator[str]:
+    """Compare the report with the baseline, and fail whatever has a finding that is not in it."""
     everything = report.everything
     unmatched = baseline.match(everything)
     fixed = baseline.fixed(unmatched, report.project, report.rules, everything, report.whole)
-    having = [each for each in everything if each.new]
-    new = sum(len(found) for each in having for found in (each.new or {}).values())
     accepted = baseline.entries.total() - unmatched.total()
+    new = 0
+    failing = []
+    for evaluation in everything:
+        if evaluation.new:
+            new += sum(map(len, evaluation.new.values()))
+            failing.append(evaluation)
+            evaluation.passed = report.overall.passed = False
     report.baseline = BaselineOutcome(baseline.path, accepted, new, fixed.total())
-    for each in having:
-        each.passed = report.overall.passed = False
+
     project = report.project
     if project.outdated and project.certainly_outdated:
         # The newest edits are the very ones that a baseline is there to catch.
         report.notes.remove(project.outdated)
         report.errors.append(project.outdated)
-    if new and not baseline.catalog and project.origin.has("catalog"):
+    if not new:
+        return
+    if not baseline.catalog and project.origin.has("catalog"):
         report.notes.append("The baseline was made without a catalog, which shows more columns.")
-    if new:
-        yield f"{new:,} new finding{'s' * (new > 1)}, not in the baseline: {_names(having)}"
+    noun = "finding" if new == 1 else "findings"
+    yield f"{new:,} new {noun}, not in the baseline: {_names(failing)}"
 
 
 def _low_scores(report: Report) -> Iterator[str]:
@@ -91,31 +98,24 @@ def _low_scores(report: Report) -> Iterator[str]:
             f"the project's score, {display_score(score, report)}, is under "
             f"{report.project_threshold} (fail_project_under)"
         )
-    least = report.item_threshold
-    if under := [each for each in report.counted if (each.score or 0) < least]:
-        for each in under:
-            each.passed = False
-        under.sort(key=lambda each: each.score or 0)
-        yield f"{len(under)} scored under {least} (fail_any_item_under): {_names(under)}"
+    threshold = report.item_threshold
+    failing = [evaluation for evaluation in report.counted if (evaluation.score or 0) < threshold]
+    if failing:
+        for evaluation in failing:
+            evaluation.passed = False
+        failing.sort(key=lambda evaluation: evaluation.score or 0)
+        yield f"{len(failing)} scored under {threshold} (fail_any_item_under): {_names(failing)}"
 
 
 def _low_teams(report: Report) -> Iterator[str]:
     from lintage.lint.teams import team_scores
 
-    teams, settings = team_scores(report), report.settings
-    if not report.whole:
-        report.notes.append("Only teams that were selected whole were held to a threshold.")
+    teams = team_scores(report)
+    if report.whole:
+        scored_teams = [team.name for team in teams if team.score is not None]
+        _check_team_thresholds(report.settings, scored_teams)
     else:
-        scored = [it.name for it in teams if it.score is not None]
-        if not scored:
-            raise LintageError("a threshold is set for teams, but nothing has an owner.")
-        for name, stated in settings.teams.items():
-            if stated.fail_under and name not in scored:
-                raise BadSetting(
-                    f"the team '{name}' has a threshold, but owns nothing with a score. "
-                    f"The teams are: {', '.join(scored)}.",
-                    ("teams", name, "fail_under"),
-                )
+        report.notes.append("Only teams that were selected whole were held to a threshold.")
     for team in teams:
         if team.score is not None and not team.passed:
             report.overall.passed = False
@@ -123,21 +123,40 @@ def _low_teams(report: Report) -> Iterator[str]:
             yield f"the score of the team '{team.name}', {shown}, is under {team.threshold}"
 
 
-def _grave_findings(report: Report) -> dict[str, list[Evaluation]]:
-    """The subjects that a finding fails whatever their score, by the reason."""
-    having = [evaluation for evaluation in report.everything if evaluation.worst_rank]
-    high, fail_on = Severity.HIGH.rank, report.settings.fail_on
-    grave = {
-        "with a critical finding": [found for found in having if found.critical],
-        "in ERROR health": [found for found in having if found.worst_health_rank >= high],
+def _check_team_thresholds(settings: Settings, scored_teams: list[str]) -> None:
+    """Refuse a threshold that has no score to apply to."""
+    if not scored_teams:
+        raise LintageError("a threshold is set for teams, but nothing has an owner.")
+    for name, team in settings.teams.items():
+        if team.fail_under and name not in scored_teams:
+            raise BadSetting(
+                f"the team '{name}' has a threshold, but owns nothing with a score. "
+                f"The teams are: {', '.join(scored_teams)}.",
+                ("teams", name, "fail_under"),
+            )
+
+
+def _blocked_by_reason(report: Report) -> dict[str, list[Evaluation]]:
+    """The subjects that fail whatever their score, grouped by the reason."""
+    with_findings = [evaluation for evaluation in report.everything if evaluation.worst_rank]
+    high_rank = Severity.HIGH.rank
+    blocked = {
+        "with a critical finding": [
+            evaluation for evaluation in with_findings if evaluation.critical
+        ],
+        "in ERROR health": [
+            evaluation for evaluation in with_findings if evaluation.worst_health_rank >= high_rank
+        ],
     }
+    fail_on = report.settings.fail_on
     if fail_on and fail_on is not Severity.CRITICAL:
-        reason = f"with a finding of {fail_on} severity or worse (fail_on)"
-        grave[reason] = [found for found in having if found.worst_rank >= fail_on.rank]
-    return grave
+        blocked[f"with a finding of {fail_on} severity or worse (fail_on)"] = [
+            evaluation for evaluation in with_findings if evaluation.worst_rank >= fail_on.rank
+        ]
+    return blocked
 
 
 def _names(evaluations: Sequence[Evaluation]) -> str:
-    names = ", ".join(each.subject.display_name for each in evaluations[:_NAMES_SHOWN])
+    names = ", ".join(evaluation.subject.display_name for evaluation in evaluations[:_NAMES_SHOWN])
     rest = len(evaluations) - _NAMES_SHOWN
     return f"{names} and {rest} more" if rest > 0 else names

@@ -31,7 +31,10 @@ class DatasetHealth(Struct):
 
 
 class HealthReport:
-    """`lint` is a report of the health rules. `from_checks` holds open checks, by dataset."""
+    """The health of each dataset.
+
+    `lint` is a report of the health rules. `from_checks` holds the open checks, by dataset.
+    """
 
     def __init__(
         self,
@@ -41,7 +44,9 @@ class HealthReport:
     ) -> None:
         self.lint = lint
         self.fail_on = fail_on
-        self.project, self.notes, self.errors = lint.project, lint.notes, lint.errors
+        self.project = lint.project
+        self.notes = lint.notes
+        self.errors = lint.errors
         self.datasets: dict[str, DatasetHealth] = {}
         # The findings of custom health rules on subjects that are not datasets.
         self.others: dict[str, DatasetHealth] = {}
@@ -77,7 +82,8 @@ class HealthReport:
         """0 passed, 1 failed, 2 could not be fully judged."""
         if self.errors:
             return 2
-        return int(any(health.level in ("error", self.fail_on) for health in self.everything))
+        failed = any(health.level in ("error", self.fail_on) for health in self.everything)
+        return 1 if failed else 0
 
     @property
     def passed(self) -> bool:

@@ -1,9 +1,9 @@
 """From a project and its rules to a scored report. The gate then says whether that passes."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from lintage.lint.needs import lacking, unmet
+from lintage.lint.needs import describe_coverage, unmet_need_errors
 from lintage.lint.results import Evaluation, Report
 from lintage.lint.rule import RuleDefinition
 from lintage.lint.runner import Runner
@@ -23,11 +23,15 @@ def judge(
     known_rules: Callable[[], list[str]],
     selected: set[Subject] | None,
 ) -> Report:
-    """`skipped` are the rules that are on and cannot run. A waiver may name any `known_rules`."""
+    """Run the rules, and score what they find.
+
+    `skipped` are the rules that are on but cannot run. A waiver may name any of `known_rules`.
+    """
     settings = loaded.settings
     waivers = read_waivers(project, settings, selected, skipped, known_rules)
     runner = Runner(project, settings, waivers, selected)
-    evaluations, overall = runner.run(rules), runner.overall
+    evaluations = runner.run(rules)
+    overall = runner.overall
 
     everything = [*evaluations.values(), overall]
     counted = counted_in_score(everything, settings)
@@ -48,14 +52,17 @@ def judge(
         counted=counted,
         project_threshold=settings.project_threshold,
         item_threshold=settings.item_threshold,
-        errors=[*unmet(skipped), *_rule_errors(everything)],
+        errors=[*unmet_need_errors(skipped), *_rule_errors(everything)],
         waived=_count_waived(everything) if waivers.all else 0,
         whole=selected is None,
     )
     for coverage in runner.coverage:
-        if coverage.skipped:
-            said = report.errors if coverage.skipped == coverage.total else report.notes
-            said.append(lacking(coverage))
+        if not coverage.skipped:
+            continue
+        if coverage.skipped == coverage.total:
+            report.errors.append(describe_coverage(coverage))
+        else:
+            report.notes.append(describe_coverage(coverage))
     return report
 
 
@@ -64,17 +71,20 @@ def _count_waived(evaluations: Iterable[Evaluation]) -> int:
     return sum(len(result.waived) for result in results)
 
 
-def _rule_errors(evaluations: Iterable[Evaluation]) -> list[str]:
+def _rule_errors(evaluations: Iterable[Evaluation]) -> Iterator[str]:
     """One message for each rule that raised, however often it did."""
-    first: dict[str, str] = {}
+    first_cause: dict[str, str] = {}
     times = Counter[str]()
     for evaluation in evaluations:
-        for name, result in evaluation.results.items() if evaluation.has_error else ():
+        if not evaluation.has_error:
+            continue
+        for rule, result in evaluation.results.items():
             if result.status == "ERR":
-                first.setdefault(name, f"on {evaluation.subject.display_name}: {result.message}")
-                times[name] += 1
-    return [
-        f"rule '{name}' could not run {cause}"
-        + (f", nor on {times[name] - 1} more" if times[name] > 1 else "")
-        for name, cause in first.items()
-    ]
+                cause = f"on {evaluation.subject.display_name}: {result.message}"
+                first_cause.setdefault(rule, cause)
+                times[rule] += 1
+    for rule, cause in first_cause.items():
+        message = f"rule '{rule}' could not run {cause}"
+        if times[rule] > 1:
+            message += f", nor on {times[rule] - 1} more"
+        yield message

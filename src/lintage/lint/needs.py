@@ -2,17 +2,42 @@
 
 from collections.abc import Iterable, Iterator
 
+from msgspec import Struct
+
 from lintage.lint.results import RuleCoverage
 from lintage.lint.rule import RuleDefinition
 from lintage.model import Project
 from lintage.settings.definition import Settings
 
-# How to name each need, and how to meet it.
+# Beyond this many, skipped rules are counted instead of named.
+_NAMES_SHOWN = 3
+
+
+class NeedWording(Struct, frozen=True, kw_only=True):
+    """How messages speak of something that a rule needs."""
+
+    name: str
+    # What to do, in the error for a rule that was asked for by name.
+    remedy: str
+    # What to do, in the note on skipped rules. It is followed by "to run them".
+    hint: str
+
+
 NEEDS = {
-    "sql": ("--sql", "Add --sql, or set sql = true"),
-    "catalog": ("a catalog", "Run `dbt docs generate`"),
-    "run_results": ("run results", "Run `dbt build`, and lint before dbt overwrites them"),
-    "files": ("the project's files", "Lint the project's folder"),
+    "sql": NeedWording(name="--sql", remedy="Add --sql, or set sql = true", hint="Add --sql"),
+    "catalog": NeedWording(
+        name="a catalog", remedy="Run `dbt docs generate`", hint="Generate a catalog with dbt"
+    ),
+    "run_results": NeedWording(
+        name="run results",
+        remedy="Run `dbt build`, and lint before dbt overwrites them",
+        hint="Lint with the run results of `dbt build`",
+    ),
+    "files": NeedWording(
+        name="the project's files",
+        remedy="Lint the project's folder",
+        hint="Lint the project's files",
+    ),
 }
 
 
@@ -27,15 +52,15 @@ def can_run(rule: RuleDefinition, project: Project, settings: Settings) -> bool:
     return project.origin.has(rule.needs)
 
 
-def unmet(skipped: Iterable[RuleDefinition]) -> Iterator[str]:
-    """A rule that was asked for by name must not be passed over."""
+def unmet_need_errors(skipped: Iterable[RuleDefinition]) -> Iterator[str]:
+    """An error for each skipped rule that was asked for by name."""
     for rule in skipped:
         if rule.named and rule.needs:
-            what, how = NEEDS[rule.needs]
-            yield f"rule '{rule.name}' was asked for, but needs {what}. {how}"
+            need = NEEDS[rule.needs]
+            yield f"rule '{rule.name}' was asked for, but needs {need.name}. {need.remedy}"
 
 
-def lacking(coverage: RuleCoverage) -> str:
+def describe_coverage(coverage: RuleCoverage) -> str:
     artifact = (coverage.rule.needs or "").replace("_", " ")
     return (
         f"rule '{coverage.rule.name}' could not judge {coverage.skipped:,} of {coverage.total:,}: "
@@ -44,9 +69,15 @@ def lacking(coverage: RuleCoverage) -> str:
 
 
 def skipped_summary(skipped: Iterable[RuleDefinition]) -> Iterator[str]:
-    by_need: dict[str, list[str]] = {}
+    """A note for each need that kept rules from running."""
+    names_by_need: dict[str, list[str]] = {}
     for rule in skipped:
-        by_need.setdefault(rule.needs or "", []).append(rule.name)
-    for need, names in by_need.items():
-        listed = ", ".join(names) if len(names) <= 3 else f"{len(names)} rules"
-        yield f"Skipped for want of {NEEDS[need][0]}: {listed}."
+        names_by_need.setdefault(rule.needs or "", []).append(rule.name)
+    for need, names in names_by_need.items():
+        hint = NEEDS[need].hint
+        if len(names) == 1:
+            yield f"The rule {names[0]} was skipped. {hint} to run it."
+        elif len(names) <= _NAMES_SHOWN:
+            yield f"The rules {', '.join(names)} were skipped. {hint} to run them."
+        else:
+            yield f"{len(names)} rules were skipped. {hint} to run them."

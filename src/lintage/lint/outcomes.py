@@ -7,6 +7,7 @@ from lintage.lint.rule import NOT_APPLICABLE, RuleViolation
 
 def to_findings(outcome: object) -> list[RuleViolation] | None:
     """Whatever a rule returned, as its findings; None where it had nothing to judge."""
+    # This runs for each rule and subject, so the usual violations are recognized inline and kept.
     if type(outcome) is RuleViolation:
         is_plain = type(outcome.message) is str and outcome.column is None and outcome.key is None
         return [outcome if is_plain else _as_text(outcome)]
@@ -14,13 +15,16 @@ def to_findings(outcome: object) -> list[RuleViolation] | None:
         items = outcome
     elif isinstance(outcome, Generator):
         items = list(_with_returned(outcome))
+    elif isinstance(outcome, Iterator):
+        items = list(outcome)
     else:
-        items = list(outcome) if isinstance(outcome, Iterator) else [outcome]
-    findings, applicable = [], True
+        items = [outcome]
+    findings = []
+    applicable = True
     for item in items:
         if isinstance(item, RuleViolation):
-            plain = type(item.message) is type(item.column) is str and item.key is None
-            findings.append(item if plain else _as_text(item))
+            is_plain = type(item.message) is str and type(item.column) is str and item.key is None
+            findings.append(item if is_plain else _as_text(item))
         elif item is NOT_APPLICABLE:
             applicable = False
         elif item is not None:
@@ -29,12 +33,18 @@ def to_findings(outcome: object) -> list[RuleViolation] | None:
 
 
 def _with_returned(generator: Generator[object, None, object]) -> Iterator[object]:
-    """A violation that a generator returns, rather than yields, must not be lost."""
-    yield (yield from generator)
+    """What the generator yields, and then what it returns, which may be a violation too."""
+    returned = yield from generator
+    yield returned
 
 
 def _as_text(violation: RuleViolation) -> RuleViolation:
-    """A rule may give a column itself for its name, or a number for a key."""
+    """A copy whose message, column and key are text.
+
+    A rule may give a column itself in place of its name, or a number for a key.
+    """
     parts = violation.message, violation.column, violation.key
-    message, column, key = (it if it is None else str(getattr(it, "name", it)) for it in parts)
+    message, column, key = (
+        None if part is None else str(getattr(part, "name", part)) for part in parts
+    )
     return RuleViolation(message, column, key, violation.severity, violation.line, violation.file)

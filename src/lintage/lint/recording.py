@@ -10,27 +10,33 @@ from lintage.lint.teams import team_scores
 
 
 def record_scores(report: Report, history: str | None) -> None:
-    """The scores of the project and its teams are kept only from a run over the whole project."""
+    """Store each score. Those of the project and its teams need a run over the whole project."""
     now = time.time()
+    evaluations = report.everything if report.whole else report.evaluations.values()
     readings = [
         Reading(now, evaluation.subject.unique_id, evaluation.score, None)
-        for evaluation in (report.everything if report.whole else report.evaluations.values())
+        for evaluation in evaluations
         if evaluation.score is not None
     ]
     if report.whole:
         readings += [
             Reading(now, team.history_id, team.score, None) for team in team_scores(report)
         ]
-    _keep(readings, report, history, now)
+    _store_readings(readings, report, history, now)
 
 
 def record_levels(report: HealthReport, history: str | None) -> None:
     now = time.time()
-    readings = [Reading(now, key, None, health.level) for key, health in report.datasets.items()]
-    _keep(readings, report.lint, history, now)
+    readings = [
+        Reading(now, dataset_id, None, health.level)
+        for dataset_id, health in report.datasets.items()
+    ]
+    _store_readings(readings, report.lint, history, now)
 
 
-def _keep(readings: list[Reading], report: Report, history: str | None, now: float) -> None:
+def _store_readings(
+    readings: list[Reading], report: Report, history: str | None, now: float
+) -> None:
     project = report.project
     with open_history(project, checks_path(project.folder), history) as store:
         store.add_readings(readings)

@@ -35,6 +35,7 @@ class Evaluation(Struct):
 
     subject: Subject | Project
     results: dict[str, Result]
+    # The points that make up its score.
     earned: int = 0
     possible: int = 0
     has_standard: bool = False
@@ -61,10 +62,13 @@ class Evaluation(Struct):
     def accepted(self, rule: str) -> list[bool]:
         """For each of the rule's findings, whether the baseline holds it."""
         findings = self.results[rule].findings
-        if self.new is None or rule not in self.new:
-            return [self.new is not None] * len(findings)
-        new = set(map(id, self.new[rule]))
-        return [id(finding) not in new for finding in findings]
+        if self.new is None:
+            return [False] * len(findings)
+        if rule not in self.new:
+            return [True] * len(findings)
+        # By identity, because of two equal findings one may be accepted and the other new.
+        new_ids = set(map(id, self.new[rule]))
+        return [id(finding) not in new_ids for finding in findings]
 
 
 class RuleCoverage(Struct):
@@ -76,33 +80,38 @@ class RuleCoverage(Struct):
 
 
 class BaselineOutcome(Struct):
-    """`fixed` counts the entries that no finding matches any longer."""
+    """How a run's findings compare with the baseline."""
 
     path: str
     accepted: int
     new: int
+    # The entries that no finding matches any longer.
     fixed: int
 
 
 class Report(Struct, kw_only=True, dict=True):
-    """`counted` are the evaluations that make up the project's score."""
+    """The outcome of a lint run: each subject's results, the scores, and whether it passes."""
 
     project: Project
     reader: Reader
     settings: Settings
     settings_file: str | None
     rules: list[RuleDefinition]
-    # Those that could not run for want of --sql, a catalog or the like.
+    # The rules that could not run without --sql, a catalog or the like.
     skipped: list[RuleDefinition]
     evaluations: dict[str, Evaluation]
+    # The project's own evaluation.
     overall: Evaluation
+    # The evaluations that make up the project's score.
     counted: list[Evaluation]
     # The lowest scores that pass in this run.
     project_threshold: float
     item_threshold: float
     # How many findings were waived.
     waived: int
+    # Why the project could not be fully judged.
     errors: list[str]
+    # Why the run fails.
     failures: list[str] = []
     notes: list[str] = []
     baseline: BaselineOutcome | None = None
@@ -128,7 +137,9 @@ class Report(Struct, kw_only=True, dict=True):
     @property
     def exit_code(self) -> int:
         """0 passed, 1 failed, 2 could not be fully judged."""
-        return 2 if self.errors else 1 if self.failures else 0
+        if self.errors:
+            return 2
+        return 1 if self.failures else 0
 
     @property
     def passed(self) -> bool:
@@ -136,15 +147,24 @@ class Report(Struct, kw_only=True, dict=True):
 
 
 def summarize(findings: Sequence[RuleViolation]) -> str | None:
-    """One message for a rule's findings on a subject."""
-    # Findings that say the same of different columns or keys fold into the first.
-    alike: dict[object, tuple[str, list[str]]] = {}
-    for it in findings:
-        label, message = str(it.column or it.key or ""), it.message or ""
+    """One message for a rule's findings on a subject.
+
+    Findings that say the same of different columns or keys are listed after the first of them.
+    """
+    first_messages: dict[str, str] = {}
+    labels_by_wording: dict[str, list[str]] = {}
+    for finding in findings:
+        label = str(finding.column or finding.key or "")
+        message = finding.message or ""
         wording = message.replace(f"'{label}'", "\0", 1)
-        alike.setdefault(wording, (message or label, []))[1].append(label)
+        if wording in first_messages:
+            labels_by_wording[wording].append(label)
+        else:
+            first_messages[wording] = message or label
+            labels_by_wording[wording] = [label]
     parts = []
-    for message, labels in alike.values():
-        others = [label for label in dict.fromkeys(labels) if label][bool(labels[0]) :]
+    for wording, message in first_messages.items():
+        labels = labels_by_wording[wording]
+        others = [label for label in dict.fromkeys(labels) if label and label != labels[0]]
         parts.append(f"{message} Also: {', '.join(others)}." if others else message)
     return " ".join(parts).strip() or None

@@ -23,6 +23,8 @@ from lintage.lint.rule_filter import RuleFilter
 from lintage.lint.signature import Signature, read_signature, with_defaults
 from lintage.model.severity import Severity
 
+_BUILT_IN_PREFIX = "lintage.lint.rules."
+
 Need = Literal["sql", "catalog", "run_results", "files"]
 Regex = Annotated[str, "regular expression"]
 """The type of a setting that is a regular expression. It is checked as the settings are read."""
@@ -43,8 +45,9 @@ class RuleViolation(Struct, gc=False):
     file: str | msgspec.UnsetType = msgspec.UNSET
 
     def severity_under(self, most: Severity) -> Severity:
-        own = Severity(self.severity or most)
-        return own if own.rank < most.rank else most
+        """The finding's severity, capped at `most`."""
+        severity = Severity(self.severity or most)
+        return severity if severity.rank < most.rank else most
 
 
 class _NotApplicable(Enum):
@@ -66,6 +69,7 @@ class RuleDefinition(Struct, frozen=True, kw_only=True, eq=False):
     signature: Signature
     function: Callable[..., Any] | None = None
     rule_class: "type[Rule] | None" = None
+    # From here to `defers_to`, these are the options that `rule` describes.
     severity: Severity = Severity.MEDIUM
     hazard: bool = False
     health: bool = False
@@ -73,11 +77,11 @@ class RuleDefinition(Struct, frozen=True, kw_only=True, eq=False):
     needs: Need | None = None
     in_code: bool = False
     defers_to: str | None = None
-    # What the `kinds` setting may choose from. Those that it judges are in the signature.
+    # What the `kinds` setting may choose from. The kinds that the rule judges are in `signature`.
     possible_kinds: tuple[type, ...] = ()
-    # Settings that must be given. Where one holds several names, any of them will do.
+    # Settings that must be given. Where one string holds several names, any of them will do.
     requires: tuple[str, ...] = ()
-    # The rule that this one is, under another name.
+    # The name of the original, if this is a rule under another name.
     based_on: str | None = None
     # Whether the user asked for it by name.
     named: bool = False
@@ -100,6 +104,7 @@ class RuleDefinition(Struct, frozen=True, kw_only=True, eq=False):
         return msgspec.structs.replace(self, **changes)
 
     def judging(self, kinds: tuple[type, ...]) -> Self:
+        """A copy that judges these kinds of subject."""
         return self.replace(signature=msgspec.structs.replace(self.signature, kinds=kinds))
 
     def bind(self) -> Callable[..., Any]:
@@ -111,6 +116,7 @@ class RuleDefinition(Struct, frozen=True, kw_only=True, eq=False):
         return with_defaults(self.function, self.settings)
 
     def __mro_entries__(self, bases: object) -> NoReturn:
+        """Python calls this when the rule is used as a base class."""
         raise TypeError(f"{self.name} is a function rule: call it, instead of subclassing it.")
 
     def evaluate(self, *arguments: Any, **settings: Any) -> Any:
@@ -118,7 +124,9 @@ class RuleDefinition(Struct, frozen=True, kw_only=True, eq=False):
 
     def __call__(self, *arguments: Any, **settings: Any) -> Any:
         """Call the function. With no subject, return the rule, as a class gives an instance."""
-        return self.evaluate(*arguments, **settings) if arguments or settings else self
+        if arguments or settings:
+            return self.evaluate(*arguments, **settings)
+        return self
 
 
 class Rule:
@@ -185,12 +193,16 @@ def rule(**options: Unpack[_Options]) -> Callable[[Callable[..., Any]], RuleDefi
 def rule(function: Callable[..., Any] | None = None, /, **options: Unpack[_Options]) -> Any:
     """Make a rule of a function. Its first parameter's annotation chooses what it judges.
 
-    A `hazard` costs points when it fails and earns none when it passes. A `health` rule counts
-    toward a dataset's health level. An `opt_in` rule runs only where the settings name it, and one
-    that `needs` something only where that is at hand. `kinds` are those of the annotation's that it
-    judges unless the settings say otherwise. It `requires` the settings that have no useful
-    default. The findings of an `in_code` rule point to the code, and any other's to the YAML.
-    A rule `defers_to` another that reports the same cause: it skips what that one has failed.
+    Among the options:
+
+    - `hazard`: it costs points when it fails, and earns none when it passes.
+    - `health`: it counts toward a dataset's health level.
+    - `opt_in`: it runs only where the settings name it.
+    - `needs`: it runs only where this is available.
+    - `kinds`: which of the annotation's kinds it judges, unless the settings say otherwise.
+    - `requires`: the settings that have no useful default.
+    - `in_code`: its findings point to the code instead of the YAML.
+    - `defers_to`: a rule that reports the same cause. It skips what that one has failed.
     """
     if function is None:
         return partial(rule, **options)
@@ -198,24 +210,26 @@ def rule(function: Callable[..., Any] | None = None, /, **options: Unpack[_Optio
 
 
 def _define(source: Callable[..., Any], signature: Signature, options: _Options) -> RuleDefinition:
-    module = source.__module__
-    family = module.split(".")[3] if module.startswith("lintage.lint.rules.") else module
-    name = f"{family}.{source.__name__}"
+    name = f"{_family(source.__module__)}.{source.__name__}"
     if unexpected := options.keys() - _Options.__annotations__.keys():
         raise TypeError(f"{name}: a rule has no option '{min(unexpected)}'.")
-    if not (doc := options.get("description") or source.__doc__):
+    doc = options.get("description") or source.__doc__
+    if not doc:
         raise TypeError(f"{name}: a rule needs a docstring or a description.")
+    # A filter may be given as its class.
     filters = tuple(
-        each() if isinstance(each, type) else each for each in options.get("rule_filters") or ()
+        condition() if isinstance(condition, type) else condition
+        for condition in options.get("rule_filters") or ()
     )
     check_filters(name, signature, filters)
     if options.get("needs") not in (None, *get_args(Need)):
         raise TypeError(f"{name}: `needs` is one of {', '.join(get_args(Need))}.")
-    usual = tuple(it for it in signature.kinds if issubclass(it, (*options.get("kinds", ()),)))
+    stated_kinds = tuple(options.get("kinds", ()))
+    default_kinds = tuple(kind for kind in signature.kinds if issubclass(kind, stated_kinds))
     return RuleDefinition(
         name=name,
         doc=doc,
-        signature=msgspec.structs.replace(signature, kinds=usual or signature.kinds),
+        signature=msgspec.structs.replace(signature, kinds=default_kinds or signature.kinds),
         severity=Severity(options.get("severity", Severity.MEDIUM)),
         hazard=options.get("hazard", False),
         health=options.get("health", False),
@@ -229,9 +243,21 @@ def _define(source: Callable[..., Any], signature: Signature, options: _Options)
     )
 
 
+def _family(module: str) -> str:
+    """What a rule's name starts with: a built-in rule's family, or else the rule's module."""
+    if module.startswith(_BUILT_IN_PREFIX):
+        return module.removeprefix(_BUILT_IN_PREFIX).partition(".")[0]
+    return module
+
+
 def check_filters(name: str, signature: Signature, filters: Iterable[RuleFilter]) -> None:
-    for each in filters:
-        if not isinstance(each, RuleFilter):
-            raise TypeError(f"{name}: {each!r} is not a filter. Decorate it with @rule_filter.")
-        if not set(each.kinds) & set(signature.kinds):
-            raise TypeError(f"{name}: the filter {each.name} takes nothing that the rule judges.")
+    """Refuse anything that is not a filter, or that could never apply to the rule's subjects."""
+    for condition in filters:
+        if not isinstance(condition, RuleFilter):
+            raise TypeError(
+                f"{name}: {condition!r} is not a filter. Decorate it with @rule_filter."
+            )
+        if not set(condition.kinds) & set(signature.kinds):
+            raise TypeError(
+                f"{name}: the filter {condition.name} takes nothing that the rule judges."
+            )

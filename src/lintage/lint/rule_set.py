@@ -21,7 +21,9 @@ from lintage.settings.loading import LoadedSettings
 
 # The module and function that give each preset's rules.
 PRESETS = {
-    **{name: ("lintage.lint.rules.presets", name) for name in ("minimal", "recommended", "strict")},
+    "minimal": ("lintage.lint.rules.presets", "minimal"),
+    "recommended": ("lintage.lint.rules.presets", "recommended"),
+    "strict": ("lintage.lint.rules.presets", "strict"),
     "dbt-project-evaluator": ("lintage.lint.peers", "project_evaluator"),
     DBT_SCORE: ("lintage.lint.dbt_score.preset", "dbt_score"),
 }
@@ -49,7 +51,10 @@ _DEFAULT_NAMESPACES = ("lintage_rules", dbt_score.RULES_MODULE)
 
 
 class RuleSet(Struct):
+    """The rules that a run will use, and those that it could."""
+
     active: list[RuleDefinition]
+    # The preset's rules and the team's own, before the settings are applied.
     offered: list[RuleDefinition]
     # The names that the settings give a table, whether or not those rules are on.
     tuned: list[str]
@@ -57,8 +62,10 @@ class RuleSet(Struct):
     @property
     def idle(self) -> list[RuleDefinition]:
         """Rules that could be turned on."""
-        on = {rule.name for rule in self.active}
-        return [rule for rule in (*self.offered, *catalogue().values()) if rule.name not in on]
+        active_names = {rule.name for rule in self.active}
+        return [
+            rule for rule in (*self.offered, *catalogue().values()) if rule.name not in active_names
+        ]
 
     def known_names(self) -> list[str]:
         return [*catalogue(), *(rule.name for rule in self.offered), *self.tuned]
@@ -71,18 +78,21 @@ def complete_settings(
 
     A tuple among `overrides` adds to the stated list, and None changes nothing.
     """
-    asked = overrides.pop("preset", None)
-    changes = {
-        name: getattr(stated.settings, name) + value if isinstance(value, tuple) else value
-        for name, value in overrides.items()
-        if value is not None
-    }
+    asked_preset = overrides.pop("preset", None)
+    changes = {}
+    for name, value in overrides.items():
+        if isinstance(value, tuple):
+            changes[name] = getattr(stated.settings, name) + value
+        elif value is not None:
+            changes[name] = value
     settings = stated.settings.replace(**changes)
-    preset = asked or settings.preset or _implied_preset(settings, stated, project_folder)
+    preset = asked_preset or settings.preset or _implied_preset(settings, stated, project_folder)
     if preset not in PRESETS:
         problem = describe_unknown("preset", preset, PRESETS)
+        if asked_preset:
+            raise LintageError(problem)
         with stated.locating_errors():
-            raise LintageError(problem) if asked else BadSetting(problem, ("preset",))
+            raise BadSetting(problem, ("preset",))
     if settings.preset == DBT_SCORE and preset != DBT_SCORE:
         settings = dbt_score.without_its_rules(settings)
     defaults = _USUAL_SETTINGS | _PRESET_SETTINGS.get(preset, {})
@@ -100,32 +110,39 @@ def loaded_rules(
     given: Iterable[AnyRule] = (),
     only: Sequence[str] = (),
 ) -> Iterator[RuleSet]:
-    """The team's modules stay importable inside the block, for rules that import as they run."""
-    settings, folders = loaded.settings, _rule_folders(loaded, project_folder)
+    """Load the rules for a run.
+
+    The team's modules stay importable inside the block, for rules that import as they run.
+    """
+    settings = loaded.settings
+    folders = _rule_folders(loaded, project_folder)
     preset = preset or settings.preset or "recommended"
     module, function = PRESETS[preset]
     built_in: Preset = getattr(import_module(module), function)()
     if settings.preset == DBT_SCORE and preset != DBT_SCORE:
         settings = dbt_score.without_its_rules(settings)
     elif preset == DBT_SCORE and loaded.file and loaded.file.tool == DBT_SCORE:
-        settings = dbt_score.without_unlisted_rules(settings, [it.name for it in built_in.rules])
+        built_in_names = [rule.name for rule in built_in.rules]
+        settings = dbt_score.without_unlisted_rules(settings, built_in_names)
 
     with (
         importing_from(folders, [*_DEFAULT_NAMESPACES, *settings.rule_namespaces]) as provide,
         loaded.locating_errors(),
     ):
-        own = Found()
-        if namespaces := _namespaces(settings):
+        custom = Found()
+        if namespaces := _custom_namespaces(settings):
             from lintage.lint.dbt_score.modules import stand_ins
 
             provide(stand_ins())
-            own = load_namespaces(namespaces, folders)
-        extra = {rule.name: rule.replace(opt_in=False) for rule in map(definition_of, given)}
+            custom = load_namespaces(namespaces, folders)
+        given_rules = {rule.name: rule.replace(opt_in=False) for rule in map(definition_of, given)}
         offered = [
-            rule for rule in (*built_in.rules, *own.rules.values()) if rule.name not in extra
+            rule
+            for rule in (*built_in.rules, *custom.rules.values())
+            if rule.name not in given_rules
         ]
-        offered += extra.values()
-        filters = {condition.name: condition for condition in built_in.filters} | own.filters
+        offered += given_rules.values()
+        filters = {condition.name: condition for condition in built_in.filters} | custom.filters
         active = configure(offered, filters, settings, catalogue, only)
         yield RuleSet(active, offered, list(settings.rules))
 
@@ -144,18 +161,24 @@ def rule_files(loaded: LoadedSettings, project_folder: str | None) -> list[str]:
         for pattern in patterns
         for path in glob(f"{escape(folder)}/{pattern}", recursive=True)
     }
-    return [*(file.path for file in (loaded.file, *loaded.policies) if file), *sorted(found)]
+    return [*_settings_paths(loaded), *sorted(found)]
+
+
+def _settings_paths(loaded: LoadedSettings) -> list[str]:
+    return [file.path for file in (loaded.file, *loaded.policies) if file]
 
 
 def _rule_folders(loaded: LoadedSettings, project_folder: str | None) -> list[str]:
     """Where the team's own rules may be."""
-    files = filter(None, [loaded.file, *loaded.policies])
-    beside_settings = [os.path.dirname(os.path.abspath(file.path)) for file in files]
-    return [".", *beside_settings, *filter(None, [project_folder])]
+    folders = ["."]
+    folders += [os.path.dirname(os.path.abspath(path)) for path in _settings_paths(loaded)]
+    if project_folder:
+        folders.append(project_folder)
+    return folders
 
 
-def _namespaces(settings: Settings) -> list[str]:
-    """Those of the team's own. Call it while they can be imported."""
+def _custom_namespaces(settings: Settings) -> list[str]:
+    """The namespaces of the team's own rules. Call this while they can be imported."""
     defaults = _DEFAULT_NAMESPACES if settings.default_namespaces else ()
     return [
         name
@@ -165,11 +188,15 @@ def _namespaces(settings: Settings) -> list[str]:
 
 
 def _implied_preset(settings: Settings, stated: LoadedSettings, project_folder: str | None) -> str:
-    """dbt-score's, for a team that has its rule files or names its rules, and no settings file."""
+    """The preset to use where none is stated.
+
+    That is dbt-score's if there is no settings file, and the team has its rule files or names
+    its rules.
+    """
     if stated.file:
         return "recommended"
     with importing_from(_rule_folders(stated, project_folder), _DEFAULT_NAMESPACES):
-        has_its_files = dbt_score.RULES_MODULE in _namespaces(settings)
+        has_its_files = dbt_score.RULES_MODULE in _custom_namespaces(settings)
     named = (*settings.rule_namespaces, *settings.disabled_rules)
     names_its_rules = any(name.startswith(dbt_score.BUILT_IN) for name in named)
     return DBT_SCORE if has_its_files or names_its_rules else "recommended"

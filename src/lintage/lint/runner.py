@@ -15,7 +15,7 @@ from lintage.lint.outcomes import to_findings
 from lintage.lint.results import Evaluation, Result, RuleCoverage, summarize
 from lintage.lint.rule import NOT_APPLICABLE, RuleDefinition, RuleViolation
 from lintage.lint.score import STANDARD_POINTS, assign_scores, failure_points
-from lintage.lint.waivers import FAMILY, Cover
+from lintage.lint.waivers import FAMILY, RuleWaivers
 from lintage.model import Project, Resource, Subject
 from lintage.model.project import SUBJECT_KINDS
 from lintage.model.waivers import Waivers
@@ -38,15 +38,17 @@ class Runner:
         self._waivers = waivers
         self._selected = selected
         self.overall = Evaluation(project, {})
-        # Of each rule that was named and reads an artifact.
+        # One for each rule that was asked for by name and reads an artifact.
         self.coverage: list[RuleCoverage] = []
         self._by_kind: dict[type, list[Evaluation]] = {Project: [self.overall]}
         self._active_by_kind: dict[type, list[Evaluation]] = {}
 
     def run(self, rules: Sequence[RuleDefinition]) -> dict[str, Evaluation]:
-        """Gives each resource's scored evaluation, and any other subject's that has results."""
-        # A rule that looks at other rules' results comes after them.
-        for rule in sorted(rules, key=lambda it: (it.name.startswith(FAMILY), bool(it.defers_to))):
+        """Run the rules, and return the evaluations by subject id.
+
+        Every resource has one, with its score. Another subject has one only if it has results.
+        """
+        for rule in sorted(rules, key=_running_order):
             if self._waivers.all or not rule.name.startswith(FAMILY):
                 self._run_rule(rule)
 
@@ -60,26 +62,31 @@ class Runner:
         return {evaluation.subject.unique_id: evaluation for evaluation in evaluations}
 
     def _run_rule(self, rule: RuleDefinition) -> None:
-        function, scope = self._bind(rule), self._scope(rule)
-        cover = Cover(self._waivers.all, rule.name) if self._waivers.all else None
-        offered: list[Evaluation] = []
+        function = self._bind(rule)
+        scope = self._scope(rule)
+        rule_waivers = RuleWaivers(self._waivers.all, rule.name) if self._waivers.all else None
+        all_candidates: list[Evaluation] = []
         for kind in rule.signature.kinds:
             candidates = self._candidates(rule, kind, scope)
-            self._judge(rule, function, candidates, cover)
-            offered += candidates
+            self._judge(rule, function, candidates, rule_waivers)
+            all_candidates += candidates
         if rule.named and rule.needs in ("catalog", "run_results"):
-            skipped = sum(rule.name not in evaluation.results for evaluation in offered)
-            self.coverage.append(RuleCoverage(rule, skipped, len(offered)))
+            skipped = sum(rule.name not in evaluation.results for evaluation in all_candidates)
+            self.coverage.append(RuleCoverage(rule, skipped, len(all_candidates)))
 
     def _judge(
         self,
         rule: RuleDefinition,
         function: Callable[[Any], Any],
         evaluations: Sequence[Evaluation],
-        cover: Cover | None,
+        waivers: RuleWaivers | None,
     ) -> None:
-        """The hot loop of every run, so the commonest outcomes are settled first."""
-        name, passed = rule.name, Result("OK", rule.severity, None)
+        """Call the rule on each subject, and record its result.
+
+        This is the hot loop of every run, so the commonest outcomes are settled first, inline.
+        """
+        name = rule.name
+        passed = Result("OK", rule.severity, None)
         points = 0 if rule.hazard else STANDARD_POINTS
         for evaluation in evaluations:
             try:
@@ -94,7 +101,7 @@ class Runner:
                 self._record_error(rule, evaluation, error)
                 continue
             if findings:
-                _record_findings(rule, evaluation, findings, cover)
+                _record_findings(rule, evaluation, findings, waivers)
             elif findings is not None:
                 evaluation.results[name] = passed
                 if points:
@@ -112,7 +119,7 @@ class Runner:
         return self._by_kind[kind]
 
     def _active(self, kind: type) -> list[Evaluation]:
-        """What is no longer loaded cannot fail to load."""
+        """The evaluations that health rules see: what is no longer loaded cannot fail to load."""
         if kind not in self._active_by_kind:
             self._active_by_kind[kind] = [
                 evaluation
@@ -124,11 +131,14 @@ class Runner:
     def _candidates(
         self, rule: RuleDefinition, kind: type, scope: set[Subject] | None
     ) -> list[Evaluation]:
+        """The evaluations of this kind that the rule applies to."""
         candidates = self._active(kind) if rule.health else self._of_kind(kind)
         if scope is not None and kind is not Project:
             candidates = [candidate for candidate in candidates if candidate.subject in scope]
-        if other := rule.defers_to:
-            candidates = [candidate for candidate in candidates if not candidate.has_failed(other)]
+        if other_rule := rule.defers_to:
+            candidates = [
+                candidate for candidate in candidates if not candidate.has_failed(other_rule)
+            ]
         for condition in rule.rule_filters:
             if kind in condition.kinds:
                 candidates = self._filtered(rule, condition.evaluate, candidates)
@@ -149,6 +159,7 @@ class Runner:
     def _record_error(
         self, rule: RuleDefinition, evaluation: Evaluation, error: BaseException
     ) -> None:
+        """Record that the rule could not run. A fault in the settings or input stops the run."""
         if isinstance(error, BadSetting | NamesNothing):
             with under_key("rules", rule.name, about=f"rule '{rule.name}': "):
                 raise error
@@ -167,16 +178,18 @@ class Runner:
         evaluation.has_error = True
 
     def _bind(self, rule: RuleDefinition) -> Callable[[Any], Any]:
+        """The rule as a function of the subject alone."""
         try:
             function = rule.bind()
         except (Exception, SystemExit) as error:
             cause = describe_exception(error)
             raise LintageError(f"rule '{rule.name}' could not be set up: {cause}") from error
-        at_hand = {Project: self._project, Waivers: self._waivers}
-        given = {name: at_hand[kind] for name, kind in rule.signature.given.items()}
+        available = {Project: self._project, Waivers: self._waivers}
+        given = {name: available[kind] for name, kind in rule.signature.given.items()}
         return partial(function, **given) if given else function
 
     def _scope(self, rule: RuleDefinition) -> set[Subject] | None:
+        """The subjects that the rule's selectors pick, or None if it has no selectors."""
         if not (rule.select or rule.exclude):
             return None
         from lintage.model.selection import select
@@ -184,7 +197,9 @@ class Runner:
         key = "select" if rule.select else "exclude"
         with under_key("rules", rule.name, key, about=f"rule '{rule.name}': "):
             picked = select(self._project, rule.select, rule.exclude)
-            if rule.select and not any(isinstance(it, rule.signature.kinds) for it in picked):
+            if rule.select and not any(
+                isinstance(subject, rule.signature.kinds) for subject in picked
+            ):
                 raise LintageError(
                     "its selector names nothing that the rule judges. "
                     "Check it, and the rule's `kinds`."
@@ -192,23 +207,29 @@ class Runner:
         return picked
 
 
+def _running_order(rule: RuleDefinition) -> tuple[bool, bool]:
+    """A sort key that puts a rule which looks at other rules' results after them."""
+    return rule.name.startswith(FAMILY), bool(rule.defers_to)
+
+
 def _record_findings(
     rule: RuleDefinition,
     evaluation: Evaluation,
     findings: Sequence[RuleViolation],
-    cover: Cover | None,
+    waivers: RuleWaivers | None,
 ) -> None:
+    """Record a rule's findings on a subject, and what those that are not waived cost it."""
     waived: Sequence[RuleViolation] = ()
-    if cover:
-        findings, waived = cover.split(evaluation.subject, findings)
+    if waivers:
+        findings, waived = waivers.split(evaluation.subject, findings)
         if not findings:
             # A waiver costs nothing, and earns nothing.
             evaluation.results[rule.name] = Result("OK", rule.severity, None, (), waived)
             return
     severity = rule.severity
     if findings[0].severity:
-        own = (finding.severity_under(rule.severity) for finding in findings)
-        severity = max(own, key=attrgetter("rank"))
+        severities = (finding.severity_under(rule.severity) for finding in findings)
+        severity = max(severities, key=attrgetter("rank"))
     message = findings[0].message if len(findings) == 1 else summarize(findings)
     evaluation.results[rule.name] = Result("WARN", severity, message, findings, waived or ())
 
@@ -217,7 +238,8 @@ def _record_findings(
     evaluation.possible += possible
     if not rule.hazard:
         evaluation.has_standard = True
-    if (rank := severity.rank) > evaluation.worst_rank:
+    rank = severity.rank
+    if rank > evaluation.worst_rank:
         evaluation.worst_rank = rank
     if rule.health and rank > evaluation.worst_health_rank:
         evaluation.worst_health_rank = rank

@@ -19,26 +19,37 @@ def failure_points(severity: Severity, hazard: bool) -> tuple[int, int]:
 
 
 def assign_scores(resources: Iterable[Evaluation], badges: Sequence[Badge]) -> None:
-    badge = cache(lambda score: badge_for(score, badges))
-    for each in resources:
-        if each.has_standard or each.critical:
-            each.score = 0.0 if each.critical else 10 * each.earned / each.possible
-            each.badge = badge(each.score)
+    """Give a score and a badge to each resource that a standard or critical finding applies to."""
+    cached_badge = cache(lambda score: badge_for(score, badges))
+    for resource in resources:
+        if resource.critical:
+            resource.score = 0.0
+        elif resource.has_standard:
+            resource.score = 10 * resource.earned / resource.possible
+        else:
+            continue
+        resource.badge = cached_badge(resource.score)
 
 
 def counted_in_score(evaluations: Iterable[Evaluation], settings: Settings) -> list[Evaluation]:
-    scored = [each for each in evaluations if each.score is not None]
+    """The evaluations to average: those of the kinds that count, or else all that have a score."""
+    scored = [evaluation for evaluation in evaluations if evaluation.score is not None]
     kinds = settings.project_score_over or ()
-    return [each for each in scored if each.subject.resource_type in kinds] or scored
+    counted = [evaluation for evaluation in scored if evaluation.subject.resource_type in kinds]
+    return counted or scored
 
 
 def mean_score(evaluations: Sequence[Evaluation]) -> float | None:
     """The mean, taken in whole numbers so that one exactly on a threshold is not a hair under."""
     if not evaluations:
         return None
-    common = math.lcm(*{each.possible or 1 for each in evaluations})
-    total = sum(each.earned * common // each.possible for each in evaluations if not each.critical)
-    return 10 * total / (common * len(evaluations))
+    denominator = math.lcm(*{evaluation.possible or 1 for evaluation in evaluations})
+    total = sum(
+        evaluation.earned * denominator // evaluation.possible
+        for evaluation in evaluations
+        if not evaluation.critical
+    )
+    return 10 * total / (denominator * len(evaluations))
 
 
 def badge_for(score: float, badges: Iterable[Badge]) -> str:
@@ -49,7 +60,10 @@ def badge_for(score: float, badges: Iterable[Badge]) -> str:
 
 
 def display_score(score: float, report: Report, also: float | None = None) -> str:
-    """The nearest tenth, unless that would seem to reach a threshold that the score misses."""
+    """A score as text, to the nearest tenth.
+
+    It is not rounded up to a threshold that it misses. `also` is one more such threshold.
+    """
     tenths = math.floor(score * 10 + 0.5)
     thresholds = [badge.threshold for badge in report.settings.badges]
     thresholds += [report.project_threshold, report.item_threshold, also or 0]

@@ -17,31 +17,34 @@ Schema = dict[str, Any]
 def settings_schema() -> Schema:
     _, definitions = msgspec.json.schema_components([Settings, RuleTable])
     properties = definitions.pop("Settings")["properties"]
-    common = definitions.pop("RuleTable")["properties"]
-    badge = definitions.pop("Badge")["properties"]
+    common_keys = definitions.pop("RuleTable")["properties"]
+    badge_keys = definitions.pop("Badge")["properties"]
     for table in definitions.values():
         for key, schema in table.get("properties", {}).items():
             table["properties"][key] = _without_null(schema)
 
     families = _families()
     # A custom rule may have any name outside the built-in families.
-    custom = rf"^(?!({'|'.join(map(re.escape, families))})(\.|$))"
-    rule_names = [{"enum": sorted(catalogue())}, {"type": "string", "pattern": custom}]
+    any_family = "|".join(map(re.escape, families))
+    custom_name = rf"^(?!({any_family})(\.|$))"
+    rule_names = [{"enum": sorted(catalogue())}, {"type": "string", "pattern": custom_name}]
     properties["disabled_rules"]["items"] = {"anyOf": rule_names}
     # The settings' types do not know the presets or the rules, nor that a file names its badges.
-    for name, schema in (
-        ("preset", {"enum": list(PRESETS)}),
-        ("rules", _rules(families, custom)),
-        ("badges", _badges(badge)),
-    ):
+    replacements: dict[str, Schema] = {
+        "preset": {"enum": list(PRESETS)},
+        "rules": _rules(families, custom_name),
+        "badges": _badges(badge_keys),
+    }
+    for name, schema in replacements.items():
         properties[name] = {"description": properties[name]["description"]} | schema
     definitions |= {name: _rule(rule) for name, rule in catalogue().items()}
-    definitions |= {key: _as_written(schema) for key, schema in common.items()}
+    definitions |= {key: _as_written(schema) for key, schema in common_keys.items()}
     table = _table({name: _as_written(schema) for name, schema in properties.items()})
     return {"title": "Lintage's settings", **table, "$defs": definitions}
 
 
 def _families() -> dict[str, list[str]]:
+    """The built-in rules' names, less their family, by family."""
     families: dict[str, list[str]] = {}
     for name in sorted(catalogue()):
         family, _, rest = name.partition(".")
@@ -49,8 +52,11 @@ def _families() -> dict[str, list[str]]:
     return families
 
 
-def _rules(families: dict[str, list[str]], custom: str) -> Schema:
-    """A rule's name may be in quotes, as one key, or bare, as a table inside its family's."""
+def _rules(families: dict[str, list[str]], custom_name: str) -> Schema:
+    """The schema of [rules].
+
+    A rule's name may be in quotes, as one key, or bare, as a table inside its family's.
+    """
     quoted = {name: _reference(name) for name in sorted(catalogue())}
     bare = {
         family: _table({name: _reference(f"{family}.{name}") for name in names})
@@ -58,17 +64,18 @@ def _rules(families: dict[str, list[str]], custom: str) -> Schema:
     }
     # Bare, a custom rule's name nests tables whose keys could be anything.
     common = {"type": "object", "properties": _common_keys()}
-    others = {custom: {"type": "object", "allOf": _renamings()}, rf"{custom}.*\.": common}
+    others = {custom_name: {"type": "object", "allOf": _renamings()}, rf"{custom_name}.*\.": common}
     return _table(quoted | bare) | {"patternProperties": others}
 
 
 def _renamings() -> list[Schema]:
-    """A table with a `rule` or a `field` takes that rule's settings."""
-    named = [
-        ({"required": ["rule"], "properties": {"rule": {"const": it}}}, it) for it in catalogue()
-    ]
-    named.append(({"required": ["field"], "not": {"required": ["rule"]}}, FIELD_RULE))
-    return [{"if": condition, "then": _reference(name)} for condition, name in named]
+    """Conditions that give a table with a `rule` or a `field` the settings of that rule."""
+    conditions = []
+    for name in catalogue():
+        names_rule = {"required": ["rule"], "properties": {"rule": {"const": name}}}
+        conditions.append({"if": names_rule, "then": _reference(name)})
+    names_field = {"required": ["field"], "not": {"required": ["rule"]}}
+    return [*conditions, {"if": names_field, "then": _reference(FIELD_RULE)}]
 
 
 def _rule(rule: RuleDefinition) -> Schema:
@@ -86,15 +93,15 @@ def _common_keys() -> Schema:
 
 
 def _badges(keys: Schema) -> Schema:
-    tables = {
-        name: _table({key: keys[key] | {"default": getattr(badge, key)} for key in keys})
-        for name, badge in DEFAULT_BADGES.items()
-    }
+    tables = {}
+    for name, badge in DEFAULT_BADGES.items():
+        with_defaults = {key: keys[key] | {"default": getattr(badge, key)} for key in keys}
+        tables[name] = _table(with_defaults)
     return _table(tables)
 
 
 def _as_written(schema: Schema) -> Schema:
-    """A setting's schema, with a lone value allowed for a list of one that holds no tables."""
+    """A setting's schema as TOML allows it: a lone value may stand for a list, but of no tables."""
     schema = _without_null(schema)
     if schema.get("type") != "array" or "$ref" in schema["items"]:
         return schema
@@ -103,7 +110,7 @@ def _as_written(schema: Schema) -> Schema:
 
 
 def _without_null(schema: Schema) -> Schema:
-    """TOML has no null."""
+    """The schema with null taken out, since TOML has none."""
     schema = {key: value for key, value in schema.items() if value is not None}
     options = [option for option in schema.pop("anyOf", ()) if option != {"type": "null"}]
     if not options:

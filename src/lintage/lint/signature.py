@@ -16,9 +16,13 @@ from lintage.model.waivers import Waivers
 
 
 class Signature(Struct, frozen=True):
+    """What a rule or filter asks for."""
+
+    # The kinds of subject that it judges.
     kinds: tuple[type, ...]
     # The parameters that the run supplies, each with its annotation.
     given: dict[str, type]
+    # Its settings, each with its default.
     defaults: dict[str, Any]
     annotations: dict[str, Any]
 
@@ -28,13 +32,17 @@ def read_signature(function: Callable[..., Any], *, method: bool = False) -> Sig
         function = function.__wrapped__
     code = function.__code__
     positional = code.co_varnames[: code.co_argcount]
+    # Defaults belong to the last parameters.
     defaults = dict(zip(reversed(positional), reversed(function.__defaults__ or ()), strict=False))
     defaults |= function.__kwdefaults__ or {}
-    names = code.co_varnames[int(method) : code.co_argcount + code.co_kwonlyargcount]
+    names = code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
+    if method:
+        names = names[1:]
     annotations = {name: _annotation(function, name) for name in names}
 
     subject, *others = names or ("",)
-    if not (kinds := _kinds(annotations.get(subject))):
+    kinds = _kinds(annotations.get(subject))
+    if not kinds:
         raise TypeError(
             f"{function.__qualname__}: annotate the first parameter with what it judges, "
             "such as `model: Model`."
@@ -54,11 +62,14 @@ def with_defaults(function: Callable[..., Any], values: dict[str, Any]) -> Calla
         return function
     if not isinstance(function, FunctionType) or hasattr(function, "__wrapped__"):
         return partial(function, **values)
-    code, defaults = function.__code__, function.__defaults__ or ()
+    code = function.__code__
+    defaults = function.__defaults__ or ()
     names = code.co_varnames[code.co_argcount - len(defaults) : code.co_argcount]
     if not values.keys() <= set(names):
         return partial(function, **values)
-    defaults = tuple(map(values.get, names, defaults))
+    defaults = tuple(
+        values.get(name, default) for name, default in zip(names, defaults, strict=False)
+    )
     copy = FunctionType(code, function.__globals__, None, defaults, function.__closure__)
     copy.__kwdefaults__ = function.__kwdefaults__
     return copy
@@ -78,6 +89,7 @@ def _annotation(function: Callable[..., Any], name: str) -> Any:
 
 
 def _kinds(annotation: Any) -> tuple[type, ...]:
+    """The kinds of subject that an annotation takes in."""
     options = get_args(annotation) if get_origin(annotation) in (Union, UnionType) else [annotation]
     classes = tuple(
         option for option in options if isinstance(option, type) and option is not object

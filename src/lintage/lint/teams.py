@@ -12,7 +12,7 @@ TREND_DAYS = 30
 
 
 class TeamScore(Struct, kw_only=True):
-    """Reckoned like the project's score, over the team's own resources."""
+    """A team's score, worked out like the project's but over the team's own resources."""
 
     name: str
     score: float | None
@@ -23,7 +23,11 @@ class TeamScore(Struct, kw_only=True):
 
     @property
     def findings(self) -> int:
-        return sum(len(it.findings) for each in self.evaluations for it in each.results.values())
+        return sum(
+            len(result.findings)
+            for evaluation in self.evaluations
+            for result in evaluation.results.values()
+        )
 
     @property
     def passed(self) -> bool:
@@ -40,54 +44,63 @@ class PastScore(Struct):
 
 
 class Standing(Struct, kw_only=True):
-    """`past` holds the last score of each day on record.
-
-    `change` is since the first in 30 days.
-    """
+    """A team's row in the leaderboard."""
 
     name: str
     score: float | None
+    # The score as it is shown.
     text: str
     badge: str | None
     threshold: float | None
     passed: bool
     resources: int
     findings: int
+    # How far the score has moved since its first reading in the last `TREND_DAYS` days.
     change: float | None
+    # The last score of each day on record.
     past: list[PastScore]
     fixes: list[Fix]
 
 
 def team_scores(report: Report) -> list[TeamScore]:
-    """The best first, and what has no owner last. Empty where nothing has an owner.
+    """Each team's score: the best first, and what has no owner last.
 
-    A team is left out if some model of its own was not selected: a part is not its score.
+    The list is empty where nothing has an owner. A team is left out if one of its models was not
+    selected, since the score of a part is not the team's.
     """
+    project = report.project
     shares: dict[str, list[Evaluation]] = {}
-    partial, project = set[str](), report.project
+    partly_selected: set[str] = set()
     for resource in (*project.datasets, *project.exposures):
         owned = resource.owners or resource.group
-        for name in (teams_of(project, resource) if owned else ()) or [UNOWNED]:
-            if each := report.evaluations.get(resource.unique_id):
-                shares.setdefault(name, []).append(each)
+        names = teams_of(project, resource) if owned else ()
+        for name in names or [UNOWNED]:
+            if evaluation := report.evaluations.get(resource.unique_id):
+                shares.setdefault(name, []).append(evaluation)
             elif resource.resource_type in (report.settings.project_score_over or ()):
-                partial.add(name)
+                partly_selected.add(name)
     if shares.keys() <= {UNOWNED}:
         return []
-    teams = [_score(name, share, report) for name, share in shares.items() if name not in partial]
-    return sorted(teams, key=lambda it: (it.name == UNOWNED, -(it.score or 0), it.name))
+    teams = [
+        _team_score(name, share, report)
+        for name, share in shares.items()
+        if name not in partly_selected
+    ]
+    return sorted(teams, key=lambda team: (team.name == UNOWNED, -(team.score or 0), team.name))
 
 
-def _score(name: str, share: list[Evaluation], report: Report) -> TeamScore:
-    settings, counted = report.settings, counted_in_score(share, report.settings)
-    score = 0.0 if any(each.critical for each in share) else mean_score(counted)
-    own = settings.teams[name].fail_under if name in settings.teams else None
-    general = None if name == UNOWNED else settings.fail_team_under
+def _team_score(name: str, share: list[Evaluation], report: Report) -> TeamScore:
+    settings = report.settings
+    counted = counted_in_score(share, settings)
+    score = 0.0 if any(evaluation.critical for evaluation in share) else mean_score(counted)
+    threshold = settings.teams[name].fail_under if name in settings.teams else None
+    if threshold is None and name != UNOWNED:
+        threshold = settings.fail_team_under
     return TeamScore(
         name=name,
         score=score,
         badge=None if score is None else badge_for(score, settings.badges),
-        threshold=general if own is None else own,
+        threshold=threshold,
         evaluations=share,
         counted=counted,
     )

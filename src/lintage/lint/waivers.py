@@ -18,8 +18,9 @@ def read_waivers(
     skipped: Sequence[RuleDefinition],
     known_rules: Callable[[], list[str]],
 ) -> Waivers:
+    """The waivers in the settings, and in the `meta` of subjects and their columns."""
     judged = [subject for group in project.judged.values() for subject in group]
-    on_subjects = [(it, it) for it in judged if META_KEY in it.meta]
+    on_subjects = [subject for subject in judged if META_KEY in subject.meta]
     on_columns = [
         (dataset, column)
         for dataset in judged
@@ -32,43 +33,56 @@ def read_waivers(
     from lintage.settings.waivers import from_meta, from_settings
 
     waivers = list(from_settings(project, settings.waivers))
-    for subject, holder in (*on_subjects, *on_columns):
-        waivers += from_meta(subject, holder)
+    for subject in on_subjects:
+        waivers += from_meta(subject, subject)
+    for dataset, column in on_columns:
+        waivers += from_meta(dataset, column)
+
     left_out = set() if selected is None else set(judged).difference(selected)
     for waiver in waivers:
-        covered = left_out if waiver.subjects is None else waiver.subjects
-        waiver.fully_judged = left_out.isdisjoint(covered) and not any(
-            waiver.names(rule.name) for rule in skipped
-        )
+        if waiver.subjects is None:
+            all_selected = not left_out
+        else:
+            all_selected = left_out.isdisjoint(waiver.subjects)
+        names_skipped_rule = any(waiver.names(rule.name) for rule in skipped)
+        waiver.fully_judged = all_selected and not names_skipped_rule
     return Waivers(project, waivers, known_rules)
 
 
-class Cover:
+class RuleWaivers:
     """The waivers that apply to one rule."""
 
     def __init__(self, waivers: Sequence[Waiver], rule: str) -> None:
-        self._general: list[Waiver] = []
-        self._held: dict[object, list[Waiver]] = {}
+        self._from_settings: list[Waiver] = []
+        # Those from `meta`, by the subject that holds them.
+        self._by_holder: dict[object, list[Waiver]] = {}
         for waiver in waivers:
             if waiver.names(rule) and not waiver.expired and not rule.startswith(FAMILY):
                 waiver.rule_ran = True
                 if waiver.holder:
-                    self._held.setdefault(waiver.holder, []).append(waiver)
+                    self._by_holder.setdefault(waiver.holder, []).append(waiver)
                 else:
-                    self._general.append(waiver)
+                    self._from_settings.append(waiver)
 
     def split(
         self, subject: Subject | Project, findings: Sequence[RuleViolation]
     ) -> tuple[list[RuleViolation], list[RuleViolation]]:
         """The findings that count, and those that are waived."""
-        waivers = [it for it in self._general if it.subjects is None or subject in it.subjects]
-        waivers += self._held.get(subject, ())
+        waivers = [
+            waiver
+            for waiver in self._from_settings
+            if waiver.subjects is None or subject in waiver.subjects
+        ]
+        waivers += self._by_holder.get(subject, ())
         counted: list[RuleViolation] = []
         waived: list[RuleViolation] = []
         for finding in findings:
             column = finding.column and normalize_name(finding.column)
-            covering = [it for it in waivers if it.covers(column, finding.key)]
+            covering = [waiver for waiver in waivers if waiver.covers(column, finding.key)]
             for waiver in covering:
                 waiver.used = True
-            (waived if covering else counted).append(finding)
+            if covering:
+                waived.append(finding)
+            else:
+                counted.append(finding)
         return counted, waived

@@ -77,8 +77,8 @@ def _judge_alike(earlier: Workspace, present: Workspace) -> tuple[Report, Report
             for side in (earlier, present)
         )
     after.notes += [
-        f"The rule '{rule.name}' was skipped: it needs {NEEDS[rule.needs or ''][0]} of both sides. "
-        "`lintage lint` runs it."
+        f"The rule '{rule.name}' was skipped: it needs {NEEDS[rule.needs or ''].name} "
+        "of both sides. `lintage lint` runs it."
         for rule in left_out
     ]
     return before, after

@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -67,7 +68,8 @@ def test_a_rule_that_lacks_its_input_is_skipped_unless_it_was_named(lintage, rul
     write_manifest(".", well_kept("a"))
     if not table:
         run = lintage("lint", "--preset", "strict")
-        assert (run.code, f"Skipped for want of {need}" in run.out) == (0, True)
+        assert run.code == 0
+        assert re.search(rf"skipped\. .*{need}.* to run (it|them)\.", run.out)
         assert rule in lintage("lint", "--preset", "strict", "-f", "json").json["skipped"]
         lintage("lint", "--rule", rule).refused(rule, need)
     write(".", {"lintage.toml": f'[rules."{rule}"]\n{table}'})

@@ -27,7 +27,7 @@ def rule_list(
 
 
 def _need(rule: RuleDefinition) -> str:
-    return f" Needs {NEEDS[rule.needs][0]}." if rule.needs else ""
+    return f" Needs {NEEDS[rule.needs].name}." if rule.needs else ""
 
 
 def markdown_section(rule: RuleDefinition, preset: str | None) -> str:
