@@ -2,21 +2,24 @@
 
 from collections.abc import Iterable
 
+_MAX_CHOICES_LISTED = 24
+
 
 class LintageError(Exception):
     """The run cannot go on. The message names the cause; the command prints it and exits 2."""
 
 
 class BadSetting(LintageError):
-    """A fault in the settings. `key` leads to the value at fault, as ("layers", 0, "name") does."""
+    """A fault in the settings."""
 
     def __init__(self, message: str, key: tuple[str | int, ...] = ()) -> None:
         super().__init__(message)
+        # The path to the value at fault, such as ("layers", 0, "name").
         self.key = key
 
 
 class NamesNothing(LintageError):
-    """A selector is sound, but nothing matches it."""
+    """A selector is valid, but nothing matches it."""
 
 
 def missing_extra(purpose: str, extra: str) -> LintageError:
@@ -24,16 +27,20 @@ def missing_extra(purpose: str, extra: str) -> LintageError:
 
 
 def describe_unknown(kind: str, name: str, known: Iterable[str]) -> str:
-    """Word a wrong name, with the nearest right one or, failing that, the choices."""
+    """A message about an unknown name, with the nearest known one or else the choices."""
     from difflib import get_close_matches
 
     choices = sorted(known)
     # A URL that was given in the wrong place may hold a secret.
-    scheme, mark, _ = name.partition("://")
-    problem = f"unknown {kind} '{scheme}{mark and '://...'}'."
+    scheme, separator, _ = name.partition("://")
+    shown = f"{scheme}://..." if separator else name
+    problem = f"unknown {kind} '{shown}'."
+    # The name may only lack its prefix, as a rule's name may lack its family.
     close = [choice for choice in choices if choice.endswith(f".{name}")]
-    if close := close or get_close_matches(name.lower(), choices, n=1):
+    if not close:
+        close = get_close_matches(name.lower(), choices, n=1)
+    if close:
         return f"{problem} Did you mean '{close[0]}'?"
-    if 0 < len(choices) <= 24:
+    if 0 < len(choices) <= _MAX_CHOICES_LISTED:
         return f"{problem} Choose from: {', '.join(choices)}."
     return problem

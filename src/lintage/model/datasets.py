@@ -14,14 +14,21 @@ from lintage.model.subjects import Resource, Test, normalize_name
 
 
 class Constraint(Record):
+    """A constraint that is declared on a dataset or on one of its columns."""
+
+    # Such as primary_key, foreign_key, unique, not_null or check.
     type: str
     name: str | None = None
     expression: str | None = None
+    # The columns that it covers, where it is declared on the dataset.
     columns: list[str] | None = None
 
 
 class Duration(Record):
+    """A length of time, such as 12 hours. It is false when it is not set."""
+
     count: float | None = None
+    # The unit: minute, hour or day.
     period: str | None = None
 
     def __bool__(self) -> bool:
@@ -33,8 +40,9 @@ class Freshness(Record):
 
     warn_after: Duration
     error_after: Duration
+    # A SQL condition that limits the rows which are looked at.
     filter: str | None = None
-    # Whether it is null, which dbt 2 also writes where nothing was said.
+    # Whether freshness is set to null. dbt 2 also writes null where nothing was set.
     turned_off: bool = False
 
     def __bool__(self) -> bool:
@@ -42,14 +50,18 @@ class Freshness(Record):
 
 
 class Column(Record):
+    """A column of a dataset, as the metadata declares it."""
+
     name: str
     description: str = ""
     data_type: str | None = None
     meta: dict[str, Any] = {}
     tags: list[str] = []
     constraints: list[Constraint] = []
+    # The dataset that it belongs to.
     dataset: "Dataset | None" = None
     tests: "list[Test]" = []
+    # False for a column that is still declared, but switched off.
     active: bool = True
     # The columns that feed it, where the metadata declares that.
     parents: "tuple[Column, ...]" = ()
@@ -63,21 +75,31 @@ class Column(Record):
 
 
 class Load(Struct, frozen=True, kw_only=True):
-    """`ignored` and `refused` say why the platform does not apply the strategy, or rejects it."""
+    """How a run fills a dataset: in full, or by building on the rows that are already there."""
 
+    # Such as full, append, merge, historize or snapshot.
     strategy: str = "full"
+    # Why the platform does not apply the strategy, if it does not.
     ignored: str | None = None
+    # Why the platform rejects the strategy, if it does.
     refused: str | None = None
+    # The strategy's settings that are missing or wrong.
     gaps: tuple[Gap, ...] = ()
+    # The columns by which new rows are matched with existing ones.
     merge_key: tuple[str, ...] = ()
+    # Whether rows that are gone from the source are deleted here too.
     handles_deletes: bool | None = None
+    # The columns by which those rows are found.
     delete_key: tuple[str, ...] = ()
+    # The source whose `increment` says which rows are new.
     incremental_source: "Source | None" = None
     # Whether a run reads only new rows; None where that cannot be told.
     filters: bool | None = None
     # Whether the model is built another way on another target.
     varies_by_target: bool = False
+    # Whether earlier versions of its rows are kept, in a history table.
     keeps_history: bool | None = None
+    # Whether the platform generates and maintains the dataset itself.
     system_managed: bool | None = None
 
     @property
@@ -87,28 +109,35 @@ class Load(Struct, frozen=True, kw_only=True):
 
 
 class Dataset(Resource, kw_only=True):
-    """A table or view.
-
-    `all_tests` is every test on it. Each is also in the `tests` of the declared column that it
-    names, or else in the dataset's own `tests`.
-    """
+    """A table or view: a model, source, seed or snapshot."""
 
     database: str | None = None
     schema: str | None = None
+    # The name of its table or view in the warehouse.
     alias: str | None = None
+    # Its full name as SQL spells it, with database, schema and quotes.
     relation_name: str | None = None
+    # The declared columns. `catalog_columns` has those that the warehouse reports.
     columns: list[Column] = []
+    # Those declared on the dataset itself. Each column has its own.
     constraints: list[Constraint] = []
+    # Its tests that name no declared column. The others are in their columns' `tests`.
     tests: list[Test] = []
+    # Every test on it, those on its columns included.
     all_tests: list[Test] = []
     # Tests on other datasets that read this one, as a relationships test does.
     referring_tests: tuple[Test, ...] = ()
+    # The datasets and exposures that read it directly.
     children: list[Resource] = []
+    # False for a dataset that is still declared, but no longer loaded.
     active: bool = True
     layer: Layer | None = None
     load: Load = Load()
+    # The column that says when each row happened, by which a microbatch model reads it.
     event_time: str | None = None
+    # The columns that identify the real thing which a row stands for.
     business_key: tuple[str, ...] = ()
+    # Whether `columns` is known to be complete, so that a column it lacks does not exist.
     all_columns_declared: bool = False
     # The names of datasets that it reads and that do not exist, or are disabled.
     missing_inputs: tuple[str, ...] = ()
@@ -139,37 +168,56 @@ class Dataset(Resource, kw_only=True):
     def undeclared(
         self, built: list[str], spelling: Callable[[str], str] = normalize_name
     ) -> list[str]:
-        """Those of these columns that it does not list. dbt's own, in a snapshot, need no entry."""
-        exact = {column.name for column in self.columns} if built else ()
-        if not (others := [name for name in built if name not in exact]):
+        """The names in `built` that are not among the declared columns.
+
+        A declared nested field, such as `address.city`, counts for its top-level column. The
+        columns that dbt adds to a snapshot need no declaration.
+        """
+        if not built:
             return []
-        declared = {spelling(name).partition(".")[0] for name in exact}
+        # Most names match exactly, which is quicker to test than their normal spelling.
+        exact_names = {column.name for column in self.columns}
+        unmatched = [name for name in built if name not in exact_names]
+        if not unmatched:
+            return []
+        declared = {spelling(name).partition(".")[0] for name in exact_names}
         return [
             name
-            for name in others
+            for name in unmatched
             if spelling(name).partition(".")[0] not in declared
             and not (isinstance(self, Snapshot) and name.lower().startswith("dbt_"))
         ]
 
     def file_tests(self) -> None:
-        """Share `all_tests` out among the columns and the dataset. A reader calls this once."""
-        exact = {column.name: column for column in self.columns}
-        folded = None
+        """Put each of `all_tests` in the `tests` of its column, or else of the dataset.
+
+        A reader calls this once.
+        """
+        by_name = {column.name: column for column in self.columns}
+        by_normal_name = None  # Seldom needed, so it is built on first use.
         for test in self.all_tests:
-            column = exact.get(test.column_name or "")
+            column = by_name.get(test.column_name or "")
             if column is None and test.column_name:
-                folded = folded or {normalize_name(column.name): column for column in self.columns}
-                column = folded.get(normalize_name(test.column_name))
+                if by_normal_name is None:
+                    by_normal_name = {
+                        normalize_name(declared.name): declared for declared in self.columns
+                    }
+                column = by_normal_name.get(normalize_name(test.column_name))
             (column or self).tests.append(test)
 
 
 class Source(Dataset, kw_only=True):
+    """A table that is loaded from outside the project."""
+
     resource_type = "source"
 
+    # The name, description and meta of the system that it comes from. `name` is the table's.
     source_name: str = ""
     source_description: str = ""
     source_meta: dict[str, Any] = {}
+    # The table's name in the warehouse.
     identifier: str | None = None
+    # The tool that loads it.
     loader: str | None = None
     freshness: Freshness | None = None
     increment: Increment | None = None
@@ -180,19 +228,26 @@ class Source(Dataset, kw_only=True):
 
 
 class Seed(Dataset, kw_only=True):
+    """A table that is loaded from a file in the project."""
+
     resource_type = "seed"
 
 
 class Snapshot(Dataset, kw_only=True):
+    """A table that records how the rows of a query change over time."""
+
     resource_type = "snapshot"
 
+    # Its code as written, before Jinja is rendered.
     raw_code: str | None = None
     language: str | None = None
+    # How it notices that a row has changed: timestamp, check, or a custom strategy.
     strategy: str | None = None
+    # The columns that identify a row from one run to the next.
     unique_key: list[str] | None = None
 
 
-# How datasets load, and their layers and roles, take a tenth of a run that may never ask for them.
+# Working out loads, layers and roles takes a tenth of a run, and many runs never ask for them.
 defer_fields(
     Dataset,
     "load",

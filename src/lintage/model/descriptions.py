@@ -23,11 +23,15 @@ PLACEHOLDERS = (
     "lorem ipsum",
 )
 _PUNCTUATION = " \t\r\n\u00a0\u200b.,:;!?-_*#<>[](){}\"'`…–—"  # noqa: RUF001
+# "TODO describe this" and "tbd: ask Ana" are placeholders; "Todo items by user" is not.
+_UPPER_CASE_MARKERS = ("TODO ", "TBD ", "FIXME ")
+_ANY_CASE_MARKERS = ("todo:", "tbd:", "fixme:", "todo -", "todo(", "lorem ipsum")
+_MARKER_STARTS = {marker[:3] for marker in _ANY_CASE_MARKERS}
 _LONGEST_PLACEHOLDER = 26
 
 
 @cache
-def _lowered(placeholders: tuple[str, ...]) -> frozenset[str]:
+def _normalized(placeholders: tuple[str, ...]) -> frozenset[str]:
     return frozenset(text.strip(_PUNCTUATION).lower() for text in placeholders)
 
 
@@ -39,20 +43,19 @@ def description_fault(
         return "has no description"
     if min_length and len(description.strip()) < min_length:
         return f"has a description of under {min_length} characters"
-    # Most text is let through at once: a long placeholder can only start with a marker or a sign.
-    long = len(description) > _LONGEST_PLACEHOLDER and description[0].isalpha()
-    if not placeholders or (
-        long
-        and description[:3].lower() not in ("tod", "tbd", "fix", "lor")
-        and placeholders is PLACEHOLDERS
+    if not placeholders:
+        return None
+    # For speed, most text passes here: a long placeholder can only start with a marker or a sign.
+    if (
+        placeholders is PLACEHOLDERS
+        and len(description) > _LONGEST_PLACEHOLDER
+        and description[0].isalpha()
+        and description[:3].lower() not in _MARKER_STARTS
     ):
         return None
     bare = description.strip(_PUNCTUATION)
     lower = bare.lower()
-    # "TODO describe this" and "tbd: ask Ana" are placeholders; "Todo items by user" is not.
-    marked = bare.startswith(("TODO ", "TBD ", "FIXME ")) or lower.startswith(
-        ("todo:", "tbd:", "fixme:", "todo -", "todo(", "lorem ipsum")
-    )
-    if marked or not bare or lower in _lowered(placeholders):
+    has_marker = bare.startswith(_UPPER_CASE_MARKERS) or lower.startswith(_ANY_CASE_MARKERS)
+    if has_marker or not bare or lower in _normalized(placeholders):
         return f"has only the placeholder '{description.strip()}' for a description"
     return None

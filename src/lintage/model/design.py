@@ -7,41 +7,52 @@ ROLES = ("core_entity", "dimension", "fact", "reference")
 
 
 class Input(Record):
-    """`role` is primary, enrichment, reference_lookup or audit_only."""
+    """A dataset that a model reads, and what it reads it for."""
 
     dataset: Dataset
+    # One of primary, enrichment, reference_lookup and audit_only.
     role: str | None = None
+    # False for a link that is still declared, but switched off.
     active: bool = True
 
 
 class Join(Record):
+    """A declared join between two of a model's inputs."""
+
     left: Input
     right: Input
+    # Such as inner, left or cross.
     type: str
+    # Whether it has a condition to join on.
     has_predicate: bool
 
 
 class QueryOutput(Record):
-    """A column that a query step makes. With no function, it is a group key or a union's column.
-
-    An argument is a column's name, a number, or None for a text literal.
-    """
+    """A column that a query step makes."""
 
     name: str
+    # None for a group key, or for a union's column.
     function: str | None = None
+    # Each is a column's name, a number, or None for a text literal.
     arguments: list[str | int | None] = []
+    # The columns that the function orders and partitions rows by, if it does.
     order_by: list[str] | None = None
     partition_by: list[str] | None = None
 
 
 class QueryStep(Record):
-    """A select, aggregate, union or window in a query tree."""
+    """One step of a model's query tree."""
 
     name: str
+    # One of select, aggregate, union and window.
     kind: str
+    # False for a step that is in the tree, but has no definition.
     defined: bool = True
+    # The dataset that the step belongs to.
     owner: Dataset | None = None
+    # Whether an aggregate makes a row for each group, and not one row in all.
     grouped: bool = False
+    # The steps that it reads.
     inputs: "list[QueryStep]" = []
     outputs: list[QueryOutput] = []
     # For each input of a union: pairs of an output and the column that fills it.

@@ -14,36 +14,44 @@ from lintage.model.subjects import Subject, Test, normalize_name
 
 Holder = Subject | Project | Column
 
-# Fields that are worked out, or whose attribute of that name would surprise.
-_DERIVED: dict[str, tuple[type | tuple[type, ...], Callable[[Any], object]]] = {
-    "path": (Subject, lambda it: it.original_file_path),
-    "file_name": (Subject, lambda it: it.original_file_path.rpartition("/")[2]),
-    "macros": (Subject, lambda it: [name.rpartition(".")[2] for name in it.depends_on["macros"]]),
-    "labels": (Subject, lambda it: _labels(it)),
-    "tests": ((Dataset, Column), lambda it: it.get("all_tests", it.tests)),
-    "constraints": ((Dataset, Column), lambda it: _constraints(it)),
-}
+_MISSING = object()
+# How alike, from 0 to 1, a name and a key must be for the name to be taken for a typo.
+_TYPO_LIKENESS = 0.87
+
+
+class _DerivedField(Struct):
+    """A field that is worked out, or that differs from the attribute of the same name."""
+
+    # The classes that have it.
+    kinds: type | tuple[type, ...]
+    read: Callable[[Any], object]
 
 
 def read_field(holder: Holder, path: str) -> Any:
-    """None where it is not set. A step through a list is taken in each of its items."""
+    """The value at a dotted path, or None where it is not set.
+
+    Where the path passes through a list, the rest of it is read from each item.
+    """
     first, *rest = path.split(".")
-    kinds, derive = _DERIVED.get(first, ((), None))
-    if derive and isinstance(holder, kinds):
-        value = derive(holder)
-    elif first.startswith("_") or callable(value := getattr(holder, first, read_field)):
-        kind = getattr(holder, "resource_type", "column")
-        problem = describe_unknown(f"field of a {kind}:", first, _fields_of(holder))
-        raise BadSetting(f"{problem} To judge other things, set `kinds`.")
+    derived = _DERIVED_FIELDS.get(first)
+    value: Any
+    if derived and isinstance(holder, derived.kinds):
+        value = derived.read(holder)
+    else:
+        value = _MISSING if first.startswith("_") else getattr(holder, first, _MISSING)
+        if value is _MISSING or callable(value):
+            kind = getattr(holder, "resource_type", "column")
+            problem = describe_unknown(f"field of a {kind}:", first, _field_names(holder))
+            raise BadSetting(f"{problem} To judge other things, set `kinds`.")
     for name in rest:
         if first in ("config", "raw") and isinstance(value, dict) and name not in value:
-            _refuse_slip(name, tuple(value))
-        value = _step(value, name)
+            _refuse_typo(name, tuple(value))
+        value = _read_part(value, name)
     return value
 
 
 def text_of(value: object) -> str:
-    """As a person would write it in the settings."""
+    """A field's value as a person would write it in the settings."""
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, Test | Constraint):
@@ -52,69 +60,107 @@ def text_of(value: object) -> str:
 
 
 def all_columns(dataset: Dataset, declared_only: bool = False) -> list[Column]:
-    """The declared columns, with the catalog's type where they state none; then the undeclared."""
-    if declared_only or not (built := dataset.catalog_columns):
+    """The dataset's declared columns, followed by those that only the catalog lists.
+
+    A declared column that states no type is given the catalog's.
+    """
+    built = None if declared_only else dataset.catalog_columns
+    if not built:
         return dataset.columns
-    left = {normalize_name(it.name): it for it in built}
+    undeclared = {normalize_name(column.name): column for column in built}
     columns = []
-    for it in dataset.columns:
-        known = left.pop(normalize_name(it.name), None)
-        kind = it.data_type or (known and known.type) or None
-        columns.append(it if kind == it.data_type else replace(it, data_type=kind))
+    for column in dataset.columns:
+        in_catalog = undeclared.pop(normalize_name(column.name), None)
+        catalog_type = in_catalog.type if in_catalog else None
+        data_type = column.data_type or catalog_type or None
+        if data_type == column.data_type:
+            columns.append(column)
+        else:
+            columns.append(replace(column, data_type=data_type))
     # A warehouse that folds names to upper case says nothing of how they were written.
-    folded = all(it.name == it.name.upper() for it in built)
-    for name, each in left.items():
+    all_upper_case = all(column.name == column.name.upper() for column in built)
+    for name, in_catalog in undeclared.items():
         # A test can name a column that has no entry.
         tests = [test for test in dataset.tests if normalize_name(test.column_name or "") == name]
-        written = each.name.lower() if folded else each.name
-        columns.append(Column(written, "", each.type, dataset=dataset, tests=tests))
+        spelling = in_catalog.name.lower() if all_upper_case else in_catalog.name
+        columns.append(Column(spelling, data_type=in_catalog.type, dataset=dataset, tests=tests))
     return columns
 
 
+def _macro_names(subject: Subject) -> list[str]:
+    return [macro_id.rpartition(".")[2] for macro_id in subject.depends_on["macros"]]
+
+
 def _labels(subject: Subject) -> dict[str, Any]:
-    """dbt has no such config for a source, so teams keep a source's labels in meta."""
-    places = subject.config.get("labels"), subject.meta.get("labels")
-    return {key: it for labels in places if isinstance(labels, dict) for key, it in labels.items()}
+    """The labels in its config and in its meta."""
+    # dbt has no such config for a source, so teams keep a source's labels in meta.
+    merged: dict[str, Any] = {}
+    for labels in (subject.config.get("labels"), subject.meta.get("labels")):
+        if isinstance(labels, dict):
+            merged |= labels
+    return merged
 
 
 def _constraints(holder: Dataset | Column) -> list[Constraint]:
-    """It is the same constraint, whether it is written on the dataset or on its column."""
+    """All its constraints, whether they are written on the dataset or on a column."""
+    constraints = list(holder.constraints)
     if isinstance(holder, Dataset):
-        return [*holder.constraints, *(it for each in holder.columns for it in each.constraints)]
-    above = holder.dataset.constraints if holder.dataset else []
-    name = normalize_name(holder.name)
-    return [
-        *holder.constraints,
-        *(it for it in above if name in map(normalize_name, it.columns or ())),
-    ]
+        for column in holder.columns:
+            constraints += column.constraints
+    elif holder.dataset:
+        name = normalize_name(holder.name)
+        for constraint in holder.dataset.constraints:
+            if name in map(normalize_name, constraint.columns or ()):
+                constraints.append(constraint)
+    return constraints
 
 
-def _step(value: Any, name: str) -> Any:
+_DERIVED_FIELDS = {
+    "path": _DerivedField(Subject, lambda subject: subject.original_file_path),
+    "file_name": _DerivedField(
+        Subject, lambda subject: subject.original_file_path.rpartition("/")[2]
+    ),
+    "macros": _DerivedField(Subject, _macro_names),
+    "labels": _DerivedField(Subject, _labels),
+    "tests": _DerivedField((Dataset, Column), lambda holder: holder.get("all_tests", holder.tests)),
+    "constraints": _DerivedField((Dataset, Column), _constraints),
+}
+
+
+def _read_part(value: Any, name: str) -> Any:
+    """Follow one name of a dotted path. From a list, this gathers one flat list."""
     if isinstance(value, list | tuple):
-        found = (_step(item, name) for item in value)
-        lists = (it if isinstance(it, list) else [it] for it in found if it is not None)
-        return [item for each in lists for item in each]
+        gathered = []
+        for item in value:
+            part = _read_part(item, name)
+            if isinstance(part, list):
+                gathered += part
+            elif part is not None:
+                gathered.append(part)
+        return gathered
     if isinstance(value, dict):
         return value.get(name)
     if not isinstance(value, Struct):
         return None
     # Parents are of several kinds, and not all have the same fields.
-    kin = SUBJECT_KINDS if isinstance(value, Subject) else ()
-    if name.startswith("_") or not any(hasattr(it, name) for it in (value, *kin)):
-        raise BadSetting(describe_unknown("field", name, _fields_of(value)))
+    other_kinds = SUBJECT_KINDS if isinstance(value, Subject) else ()
+    if name.startswith("_") or not any(hasattr(kind, name) for kind in (value, *other_kinds)):
+        raise BadSetting(describe_unknown("field", name, _field_names(value)))
     return getattr(value, name, None)
 
 
 @lru_cache(maxsize=256)
-def _refuse_slip(name: str, present: tuple[str, ...]) -> None:
-    """dbt leaves out much that is not set, so only a near miss of a key is taken for a slip."""
+def _refuse_typo(name: str, keys: tuple[str, ...]) -> None:
+    """Raise if a missing key is nearly one of `keys`. dbt leaves out many keys that are not set."""
     from difflib import get_close_matches
 
-    if close := get_close_matches(name, present, n=1, cutoff=0.87):
+    if close := get_close_matches(name, keys, n=1, cutoff=_TYPO_LIKENESS):
         raise BadSetting(f"there is no key '{name}'. Did you mean '{close[0]}'?")
 
 
-def _fields_of(holder: object) -> set[str]:
+def _field_names(holder: object) -> set[str]:
     kind = type(holder)
-    names = {it for it in dir(kind) if not (it.startswith("_") or callable(getattr(kind, it)))}
-    return names | {name for name, (kinds, _) in _DERIVED.items() if isinstance(holder, kinds)}
+    public = [name for name in dir(kind) if not name.startswith("_")]
+    attributes = {name for name in public if not callable(getattr(kind, name))}
+    derived = {name for name, field in _DERIVED_FIELDS.items() if isinstance(holder, field.kinds)}
+    return attributes | derived

@@ -10,8 +10,9 @@ from lintage.model.subjects import Subject, normalize_name
 class FindingId(
     Struct, frozen=True, order=True, omit_defaults=True, forbid_unknown_fields=True, gc=False
 ):
-    """What makes two findings the same one. Wording, place and a column's letter case do not."""
+    """The identity of a finding. Its wording, its place and a column's letter case are left out."""
 
+    # The subject's id.
     subject: str
     rule: str
     column: str = ""
@@ -23,16 +24,19 @@ def finding_id(subject: str, rule: str, column: str | None, key: str | None) -> 
 
 
 class Finding(Struct, gc=False):
-    """`file` starts from the project's folder. `accepted` is whether the baseline holds it."""
+    """One violation of one rule by one subject."""
 
     subject: Subject | Project
     rule: str
     severity: Severity
     message: str
     column: str | None = None
+    # Tells it from the rule's other findings on the subject: the missing tag, say.
     key: str | None = None
+    # The path from the project's folder.
     file: str | None = None
     line: int | None = None
+    # Whether the baseline holds it.
     accepted: bool = False
 
     @property

@@ -12,7 +12,8 @@ def reachable(
 ) -> set[Node]:
     """`start`, and every node at most `depth` steps from it."""
     seen = set(start)
-    frontier, steps = seen, 0
+    frontier = seen
+    steps = 0
     while frontier and steps != depth:
         frontier = {near for node in frontier for near in neighbours(node)} - seen
         seen |= frontier
@@ -25,11 +26,13 @@ def components(
 ) -> list[list[Node]]:
     """Groups of nodes that all reach each other, each after the groups that it reaches (Tarjan)."""
     found: list[list[Node]] = []
-    position: dict[Node, int] = {}
-    lowest: dict[Node, int] = {}  # Holds only nodes whose group is still open.
-    trail: list[Node] = []
+    trail: list[Node] = []  # The visited nodes whose group is still open.
+    position: dict[Node, int] = {}  # Where each visited node was put on the trail.
+    lowest: dict[Node, int] = {}  # The earliest position that each node on the trail reaches.
     for root in nodes:
-        stack = [] if root in position else [(root, iter(neighbours(root)))]
+        if root in position:
+            continue
+        stack = [(root, iter(neighbours(root)))]
         while stack:
             node, unseen = stack[-1]
             if node not in position:
@@ -47,6 +50,7 @@ def components(
                     caller = stack[-1][0]
                     lowest[caller] = min(lowest[caller], lowest[node])
                     continue
+                # It reaches nothing earlier, so it and the rest of the trail are a group.
                 found.append(trail[position[node] :])
                 del trail[position[node] :]
                 for member in found[-1]:
@@ -72,18 +76,24 @@ def steps_from(start: Node, neighbours: Callable[[Node], Iterable[Node]]) -> dic
 def count_reachable(
     nodes: Iterable[Node], neighbours: Callable[[Node], Iterable[Node]]
 ) -> dict[Node, int]:
-    """How many others each node reaches. Sets are kept as bits, and only while they are needed."""
+    """How many other nodes each node reaches.
+
+    For speed, a set of nodes is an integer with a bit for each. To save memory, a node's set is
+    dropped once every edge that leads to the node has been followed.
+    """
     groups = components(nodes, neighbours)
-    waiting = Counter(near for group in groups for node in group for near in neighbours(node))
+    edges_left = Counter(near for group in groups for node in group for near in neighbours(node))
     reached: dict[Node, int] = {}
     counts: dict[Node, int] = {}
     for group in groups:
+        # The group's own nodes take the next unused bits.
         bits = ((1 << len(group)) - 1) << len(counts)
-        for near in (near for node in group for near in neighbours(node)):
-            waiting[near] -= 1
-            bits |= reached.get(near, 0) if waiting[near] else reached.pop(near, 0)
+        for node in group:
+            for near in neighbours(node):
+                edges_left[near] -= 1
+                bits |= reached.get(near, 0) if edges_left[near] else reached.pop(near, 0)
         for node in group:
             counts[node] = bits.bit_count() - 1
-            if waiting[node]:
+            if edges_left[node]:
                 reached[node] = bits
     return counts

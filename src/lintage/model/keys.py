@@ -1,4 +1,7 @@
-"""What constraints and tests say about a dataset's key. Names come back folded."""
+"""What constraints and tests say about a dataset's key.
+
+Names come back in lower case and without quotes, unless a function says otherwise.
+"""
 
 import re
 from collections.abc import Iterable
@@ -17,7 +20,7 @@ _UNIQUENESS_TESTS = {
 }
 _EXPRESSION_TOKEN = r"""(?ix)
     '[^']*' | (?:\bas\s+|::\s*)\w+ | \w+\s*\(    # text, a type or a function: not a column
-    | "([^"]+)" | `([^`]+)` | \b([^\W\d]\w*)
+    | "([^"]+)" | `([^`]+)` | \b([^\W\d]\w*)     # a name, in quotes or bare
 """
 
 
@@ -29,7 +32,8 @@ def primary_key(dataset: Dataset) -> list[str]:
     return [
         column.name
         for column in dataset.columns
-        if column.constraints and any(each.type == "primary_key" for each in column.constraints)
+        if column.constraints  # Most have none, and this is quicker than any().
+        and any(constraint.type == "primary_key" for constraint in column.constraints)
     ]
 
 
@@ -37,12 +41,14 @@ def unique_columns(test: Test) -> frozenset[str]:
     """The columns that the test proves unique together; empty for any other kind of test."""
     if test.type not in _UNIQUENESS_TESTS:
         return frozenset()
-    listed = test.kwargs.get(_UNIQUENESS_TESTS[test.type] or "") or test.column_name or []
+    argument = _UNIQUENESS_TESTS[test.type] or ""
+    listed = test.kwargs.get(argument) or test.column_name or []
     entries = listed if isinstance(listed, list) else [listed]
     return frozenset(name for entry in entries for name in _columns_in(str(entry)))
 
 
 def tested_keys(dataset: Dataset) -> list[frozenset[str]]:
+    """Each set of columns that one of the dataset's tests proves unique."""
     return [columns for test in dataset.all_tests if (columns := unique_columns(test))]
 
 
@@ -54,43 +60,54 @@ def _columns_in(expression: str) -> Iterable[str]:
 
 def names_in(*expressions: str | None) -> frozenset[str]:
     """The words of some SQL that may be columns."""
-    found = (groups for sql in expressions for groups in re.findall(_EXPRESSION_TOKEN, sql or ""))
-    return frozenset("".join(groups).lower() for groups in found if any(groups))
+    names = set()
+    for expression in expressions:
+        for quoted, backticked, bare in re.findall(_EXPRESSION_TOKEN, expression or ""):
+            if name := quoted or backticked or bare:
+                names.add(name.lower())
+    return frozenset(names)
 
 
 def dependants(dataset: Dataset) -> dict[str, dict[str, str]]:
-    """By column, what in the metadata is on it: each one's id, and words for it.
+    """The keys, contract and tests that depend on each of the dataset's columns.
 
-    A key or a contract has the dataset's own id.
+    The result is {column: {id: words for a message}}. A test has its own id, and a key or a
+    contract has the dataset's.
     """
-    needs: dict[str, dict[str, str]] = {}
+    by_column: dict[str, dict[str, str]] = {}
 
-    def note(names: Iterable[str], unique_id: str, what: str) -> None:
+    def add(names: Iterable[str], unique_id: str, wording: str) -> None:
         for name in map(normalize_name, names):
             # Anything else is an expression.
             if name.replace(" ", "_").replace(".", "_").isidentifier():
-                needs.setdefault(name, {}).setdefault(unique_id, what)
+                by_column.setdefault(name, {}).setdefault(unique_id, wording)
 
     if dataset.has_contract:
-        note((column.name for column in dataset.columns), dataset.unique_id, "its contract")
-    note(primary_key(dataset), dataset.unique_id, "its primary key")
-    merged = dataset.load.merge_key if dataset.load.is_incremental else dataset.get("unique_key")
-    note(merged or (), dataset.unique_id, "its merge key")
+        add((column.name for column in dataset.columns), dataset.unique_id, "its contract")
+    add(primary_key(dataset), dataset.unique_id, "its primary key")
+    merge_key = dataset.load.merge_key if dataset.load.is_incremental else dataset.get("unique_key")
+    add(merge_key or (), dataset.unique_id, "its merge key")
     if isinstance(dataset, Snapshot):
-        compared = (
-            dataset.config.get("check_cols")
-            if dataset.config.get("strategy") == "check"
-            else [dataset.config.get("updated_at") or ""]
-        )
-        note(compared if isinstance(compared, list) else (), dataset.unique_id, "its strategy")
+        add(_compared_columns(dataset), dataset.unique_id, "its strategy")
     for test in dataset.all_tests:
-        names = [test.column_name] if test.column_name else []
-        combination = test.kwargs.get(_UNIQUENESS_TESTS.get(test.type) or "")
-        note(
-            names + list(map(str, combination if isinstance(combination, list) else ())),
-            test.unique_id,
-            f"a {test.type} test",
-        )
+        add(_tested_columns(test), test.unique_id, f"a {test.type} test")
     for test in dataset.referring_tests:
-        note([str(test.kwargs.get("field") or "")], test.unique_id, f"a {test.type} test")
-    return needs
+        add([str(test.kwargs.get("field") or "")], test.unique_id, f"a {test.type} test")
+    return by_column
+
+
+def _compared_columns(snapshot: Snapshot) -> list[str]:
+    """The columns by which a snapshot tells that a row has changed, as written."""
+    if snapshot.config.get("strategy") != "check":
+        return [snapshot.config.get("updated_at") or ""]
+    columns = snapshot.config.get("check_cols")
+    return columns if isinstance(columns, list) else []
+
+
+def _tested_columns(test: Test) -> list[str]:
+    """The column that a test is on, and those that it proves unique together, as written."""
+    names = [test.column_name] if test.column_name else []
+    combination = test.kwargs.get(_UNIQUENESS_TESTS.get(test.type) or "")
+    if isinstance(combination, list):
+        names += map(str, combination)
+    return names

@@ -10,9 +10,10 @@ ColumnRef = tuple[str, str]
 
 
 class TracedColumn(Struct, array_like=True, gc=False):
-    """`type` is given only where it is certain: from a cast, or from the column that is copied."""
+    """A column that a dataset's query produces, and the columns that it is made from."""
 
     name: str
+    # Given only where it is certain: from a cast, or from the column that is copied.
     type: str | None = None
     parents: tuple[ColumnRef, ...] = ()
     # Whether it is its one parent's value unchanged, even if under another name.
@@ -24,9 +25,11 @@ class TracedColumn(Struct, array_like=True, gc=False):
 
 
 class Lineage(Struct, kw_only=True, omit_defaults=True, gc=False):
-    """`reason` says why it is not exact. An unknown one has only what a catalog lists."""
+    """What tracing found out about one dataset: its columns, and what its query reads."""
 
+    # An unknown lineage has only the columns that a catalog lists.
     certainty: Certainty
+    # Why it is not exact.
     reason: str | None = None
     columns: tuple[TracedColumn, ...] = ()
     # Whether there may be further columns, as after `select *` from a table that is not known.
@@ -46,7 +49,7 @@ class Lineage(Struct, kw_only=True, omit_defaults=True, gc=False):
     hard_coded: tuple[str, ...] = ()
     # Tables that are joined with no condition, and without saying CROSS JOIN.
     cross_joins: tuple[str, ...] = ()
-    # Those that do say it, where both sides may have several rows.
+    # Tables that are joined with CROSS JOIN, where both sides may have several rows.
     explicit_cross_joins: tuple[str, ...] = ()
     # The columns that the query makes unique together, as by GROUP BY. Empty for a single row, and
     # None where that is not certain.

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from lintage.model.datasets import Dataset
 from lintage.model.keys import names_in
 from lintage.model.project import Project
 from lintage.model.subjects import Subject, Test, UnitTest, normalize_name
 
+# SQL comments, Jinja comments, and Jinja tags that call ref(), source() or config().
 _NOT_SQL = re.compile(
     r"(?s)--[^\n]*|/\*.*?\*/|\{#.*?#\}|\{\{[^{}]*\b(?:ref|source|config)\(.*?\}\}"
 )
@@ -16,54 +17,71 @@ _NOT_SQL = re.compile(
 _HOLDS_SQL = re.compile("expression|condition|column|where|field|group_by|partition_by")
 
 
-def mentions(project: Project, dataset: Dataset) -> dict[str, list[tuple[Subject, bool]]]:
-    """By name, each test that has it, and whether it can only mean a column of this dataset."""
-    found: dict[str, list[tuple[Subject, bool]]] = {}
+class Mention(NamedTuple):
+    """A test that uses a column's name."""
+
+    test: Subject
+    # Whether the name can only mean this dataset's column, and not that of another it reads.
+    is_certain: bool
+
+
+def mentions(project: Project, dataset: Dataset) -> dict[str, list[Mention]]:
+    """The names in tests and unit tests that may be the dataset's columns, and where each is."""
+    by_name: dict[str, list[Mention]] = {}
     for test in project.readers[dataset]:
         if isinstance(test, Test):
-            for name in _in_test(test, dataset):
-                found.setdefault(name, []).append((test, len(test.parents) == 1))
+            mention = Mention(test, is_certain=len(test.parents) == 1)
+            for name in _names_in_test(test, dataset):
+                by_name.setdefault(name, []).append(mention)
     for model in (dataset, *dataset.children):
         for test in project.readers[model]:
             if isinstance(test, UnitTest):
-                for name in _in_fixtures(test, dataset, is_tested=model is dataset):
-                    found.setdefault(name, []).append((test, True))
-    return found
+                mention = Mention(test, is_certain=True)
+                for name in _names_in_fixtures(test, dataset, is_tested=model is dataset):
+                    by_name.setdefault(name, []).append(mention)
+    return by_name
 
 
 def in_hooks(dataset: Dataset) -> frozenset[str]:
-    """A hook may be about any table, so these only may be the dataset's own."""
-    hooks = (it for key in ("pre-hook", "post-hook") for it in dataset.config.get(key) or ())
-    texts = (it.get("sql") if isinstance(it, dict) else it for it in hooks)
-    return names_in(*map(str, texts))
+    """The names in the dataset's hooks that may be its columns. A hook can be about any table."""
+    statements = []
+    for key in ("pre-hook", "post-hook"):
+        for hook in dataset.config.get(key) or ():
+            statements.append(hook.get("sql") if isinstance(hook, dict) else hook)
+    return names_in(*map(str, statements))
 
 
-def _in_test(test: Test, dataset: Dataset) -> frozenset[str]:
+def _names_in_test(test: Test, dataset: Dataset) -> frozenset[str]:
     if test.type == "singular":
         return names_in(_NOT_SQL.sub(" ", test.raw.get("raw_code") or ""))
-    arguments = {key: it for key, it in test.kwargs.items() if _HOLDS_SQL.search(key)}
     if test.type == "relationships":
         # Its two columns are known for certain, and its condition is on the tested side.
         if test not in dataset.all_tests:
             return frozenset()
-        arguments = {}
-    texts = [test.config.get("where") or "", *arguments.values()]
-    parts = (part for it in texts for part in (it if isinstance(it, list) else [it]))
-    return names_in(*map(str, parts))
+        arguments = []
+    else:
+        arguments = [value for key, value in test.kwargs.items() if _HOLDS_SQL.search(key)]
+    expressions: list[object] = []
+    for value in (test.config.get("where") or "", *arguments):
+        expressions += value if isinstance(value, list) else [value]
+    return names_in(*map(str, expressions))
 
 
-def _in_fixtures(test: UnitTest, dataset: Dataset, *, is_tested: bool) -> set[str]:
-    named = re.compile(rf"""["']{re.escape(dataset.name)}["']\s*[,)]""")
+def _names_in_fixtures(test: UnitTest, dataset: Dataset, *, is_tested: bool) -> set[str]:
+    # The dataset's name as an argument, as in ref('orders') or source('shop', 'orders').
+    reference = re.compile(rf"""["']{re.escape(dataset.name)}["']\s*[,)]""")
     given = test.raw.get("given") or ()
-    fixtures = [it for it in given if named.search(str(it.get("input")))]
+    fixtures = [fixture for fixture in given if reference.search(str(fixture.get("input")))]
     if is_tested:
         fixtures.append(test.raw.get("expect") or {})
-    return {normalize_name(name) for it in fixtures for name in _header(it)}
+    return {normalize_name(name) for fixture in fixtures for name in _fixture_columns(fixture)}
 
 
-def _header(fixture: dict[str, Any]) -> Iterator[str]:
+def _fixture_columns(fixture: dict[str, Any]) -> Iterator[str]:
     rows = fixture.get("rows")
     if isinstance(rows, list):
-        yield from (str(name) for row in rows for name in row)
+        for row in rows:
+            yield from map(str, row)
     elif rows and fixture.get("format") == "csv":
-        yield from map(str.strip, str(rows).strip().partition("\n")[0].split(","))
+        header = str(rows).strip().partition("\n")[0]
+        yield from map(str.strip, header.split(","))

@@ -6,24 +6,35 @@ from lintage.model.origin import defer_fields
 
 
 class Model(Dataset, kw_only=True):
-    """`role` is `stated_role`, or else `named_role` where the name can be trusted."""
+    """A dataset that is built from others, by code or from a declared design."""
 
     resource_type = "model"
 
+    # Its code as written, before Jinja is rendered.
     raw_code: str | None = None
+    # The language of that code: sql or python.
     language: str | None = None
+    # How it is built, such as table, view, incremental or ephemeral.
     materialization: str | None = None
+    # Who may read it: private, protected or public.
     access: str | None = None
+    # Each version of a model is a Model of its own. Both are None if it has no versions.
     version: str | None = None
     latest_version: str | None = None
     # As YYYY-MM-DD.
     deprecation_date: str | None = None
+    # What it is to the business: core_entity, dimension, fact or reference. This is
+    # `stated_role`, or else `named_role` where the name can be trusted.
     role: str | None = None
+    # The role that its metadata states.
     stated_role: str | None = None
+    # The role that its name implies, as dim_customers does.
     named_role: str | None = None
+    # What one row stands for, in words.
     grain: str | None = None
-    # Unlike `parents`, these have roles, and include inactive links.
+    # What it is declared to read. Unlike `parents`, these have roles, and include inactive links.
     inputs: list[Input] | None = None
+    # The declared joins between its inputs.
     joins: list[Join] | None = None
     # The steps from which its query tree can be walked.
     query: tuple[QueryStep, ...] = ()

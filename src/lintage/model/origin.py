@@ -1,4 +1,4 @@
-"""The way back from a subject to facts that are too costly to read for every run."""
+"""Facts about subjects that are too costly to read on every run, and so are read on demand."""
 
 from collections.abc import Callable, Collection
 from typing import Any
@@ -13,24 +13,30 @@ class CatalogColumn(Struct, gc=False):
 
     name: str
     type: str | None = None
+    # Its position in the table.
     index: int = 0
 
 
 class CatalogTable(Struct, gc=False):
-    """A size is None where the warehouse does not report it."""
+    """Where a table is in the warehouse, and how large it is."""
 
     database: str | None
     schema: str | None
+    # A size is None where the warehouse does not report it.
     rows: int | None
     bytes: int | None
 
 
 class LastRun(Struct, gc=False):
+    """What it cost to build a dataset the last time."""
+
     seconds: float | None
     bytes_billed: int | None
 
 
 class DocBlock(Struct, gc=False):
+    """A named text that descriptions can share: dbt's `{% docs %}`."""
+
     name: str
     text: str
     file: str
@@ -45,7 +51,11 @@ class StrayEntry(Struct):
 
 
 class Origin:
-    """Holds subjects' own records. A reader overrides the methods to decode on first use."""
+    """The input that subjects were read from, kept so that more can be read from it later.
+
+    This base class only holds the records that it is given. A platform's reader overrides the
+    methods, to decode each fact on first use.
+    """
 
     def __init__(self, platform: Platform | None = None) -> None:
         self.platform = platform or Platform()
@@ -60,11 +70,14 @@ class Origin:
         step()
 
     def run_deferred(self) -> None:
-        steps, self.deferred = self.deferred, []
+        # The list is emptied first, because a step may itself read a deferred field.
+        steps = self.deferred
+        self.deferred = []
         for step in steps:
             step()
 
     def keep(self, unique_id: str, record: dict[str, Any]) -> None:
+        """Store the platform's own record of a subject, which rules read as its `raw`."""
         self._records[unique_id] = record
 
     def record(self, unique_id: str) -> dict[str, Any]:
@@ -78,7 +91,10 @@ class Origin:
         return self.config(unique_id)
 
     def logic(self, unique_id: str) -> object:
-        """Stands for the subject's code and that of its macros, on a platform that has code."""
+        """A value to compare, to tell whether the subject's code or that of its macros changed.
+
+        None on a platform that has no code.
+        """
         return None
 
     def catalog_columns(self, unique_id: str) -> list[CatalogColumn] | None:
@@ -96,14 +112,14 @@ class Origin:
         return None
 
     def has(self, artifact: str) -> bool:
-        """Whether there is a `catalog`, or there are `run_results`, with something in them."""
+        """Whether the artifact, "catalog" or "run_results", exists and has something in it."""
         return False
 
     def doc_blocks(self, packages: Collection[str]) -> list[DocBlock]:
         return []
 
     def macros_in_use(self) -> set[str]:
-        """The names of those that anything, in any package, is recorded as calling."""
+        """The names of the macros that anything, in any package, is recorded as calling."""
         return set()
 
     def disabled_names(self) -> set[str]:
@@ -117,7 +133,7 @@ class Origin:
 
 
 def defer_fields(kind: type, *names: str) -> None:
-    """Make a read of any of these fields first run the steps that its origin has put off."""
+    """Make these fields of a class lazy: a read first runs the steps that the origin put off."""
     for name in names:
         slot = vars(kind)[name]
 

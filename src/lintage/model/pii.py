@@ -5,18 +5,24 @@ from typing import Any
 from lintage.model.datasets import Column
 from lintage.model.subjects import Subject
 
-_NO = {"false", "no", "none", "0", "public", "non_pii", "not_pii", "no_pii"}
+_NOT_PERSONAL_TAGS = {"non_pii", "not_pii", "no_pii"}
+_NOT_PERSONAL_VALUES = {"false", "no", "none", "0", "public", *_NOT_PERSONAL_TAGS}
 
 
-def is_marked(thing: Column | Subject, markers: frozenset[str]) -> bool | None:
-    """True or False where a tag or a `meta` key says so, and None where nothing does."""
-    for name, value in thing.meta.items():
+def is_marked(holder: Column | Subject, markers: frozenset[str]) -> bool | None:
+    """Whether a tag or a `meta` key marks it as personal data. None where nothing says either way.
+
+    `markers` are the names of those tags and keys.
+    """
+    for name, value in holder.meta.items():
         if normalize_marker(name) in markers and value not in (None, ""):
-            return normalize_marker(value) not in _NO and value not in ([], {})
-    tags = set(map(normalize_marker, thing.tags))
+            return normalize_marker(value) not in _NOT_PERSONAL_VALUES and value not in ([], {})
+    tags = set(map(normalize_marker, holder.tags))
     if tags & markers:
         return True
-    return False if "pii" in markers and any(tag in _NO and "pii" in tag for tag in tags) else None
+    if "pii" in markers and tags & _NOT_PERSONAL_TAGS:
+        return False
+    return None
 
 
 def normalize_marker(value: Any) -> str:

@@ -37,7 +37,7 @@ T = TypeVar("T")
 
 
 class Project(Struct, kw_only=True, eq=False, dict=True):
-    """`subjects` holds the whole graph, other packages included, by id.
+    """Everything read from one input: its subjects, and the facts that they share.
 
     The lists (`models`, `sources` and so on) hold only what is judged: the subjects of `packages`.
     """
@@ -45,29 +45,39 @@ class Project(Struct, kw_only=True, eq=False, dict=True):
     resource_type: ClassVar[str] = "project"
 
     name: str
+    # The whole graph by id, other packages included.
     subjects: dict[str, Subject] = {}
+    # The names of the packages that are judged.
     packages: frozenset[str] = frozenset()
-    # Stand-ins for models that another project keeps. They are in the graph and never judged.
+    # The ids of stand-ins for another project's models. They are in the graph and never judged.
     stubs: frozenset[str] = frozenset()
     layers: list[Layer] = []
+    # The input that it was read from, for facts that are read on demand.
     origin: Origin = Origin()
+    # The kind of warehouse that it is built on, such as duckdb or snowflake.
     adapter: str | None = None
+    # The definitions in selectors.yml, by name.
     named_selectors: dict[str, Any] = {}
+    # Where it was read from.
     path: str = ""
+    # The folder that its files' paths start from, where that is known.
     folder: str | None = None
     # What the reader of any report on it should know.
     notes: list[str] = []
-    # Says that files are newer than the manifest. It is certain where their text differs too.
+    # A warning that files are newer than the manifest, if they are.
     outdated: str | None = None
+    # Whether their text differs from the manifest's too.
     certainly_outdated: bool = False
     # The ids that are `new` and `modified` since an earlier state, where one was given.
     states: dict[str, set[str]] | None = None
+    # The tags and `meta` keys that mark personal data.
     pii_markers: frozenset[str] = frozenset()
     # The team that each owner or group, in lower case, stands for in the settings.
     team_members: dict[str, str] = {}
 
     @cached_property
     def judged(self) -> dict[type[Subject], list[Any]]:
+        """The subjects that are judged, by their class."""
         by_kind: dict[type[Subject], list[Any]] = {}
         packages, stubs = self.packages, self.stubs
         for unique_id, subject in self.subjects.items():
@@ -124,12 +134,18 @@ class Project(Struct, kw_only=True, eq=False, dict=True):
         """How many datasets and exposures lie below each dataset that has any."""
         from lintage.model.graph import count_reachable
 
-        datasets = [it for it in self.subjects.values() if isinstance(it, Dataset) and it.children]
-        counts: dict[Any, int] = count_reachable(datasets, lambda it: getattr(it, "children", ()))
+        datasets = [
+            subject
+            for subject in self.subjects.values()
+            if isinstance(subject, Dataset) and subject.children
+        ]
+        counts: dict[Any, int] = count_reachable(
+            datasets, lambda resource: getattr(resource, "children", ())
+        )
         return counts
 
     def derived(self, build: "Callable[[Project], T]") -> T:
-        """`build(project)`, worked out once. For an index that a rule consults for each subject."""
+        """The cached result of `build(project)`: for an index that a rule uses on each subject."""
         if build not in self._derived:
             self._derived[build] = build(self)
         result: T = self._derived[build]

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 
 class Record(Struct, eq=False):
-    """Fields can also be read by name, as from a dict."""
+    """A struct whose fields can also be read by name, as from a dict. It equals only itself."""
 
     def get(self, name: str, default: Any = None) -> Any:
         return getattr(self, name, default)

@@ -3,6 +3,7 @@
 from enum import StrEnum
 
 
+# It has no docstring, because one would be copied into the settings' JSON Schema.
 class Severity(StrEnum):
     LOW = "low"
     MEDIUM = "medium"
@@ -18,7 +19,10 @@ class Severity(StrEnum):
     def _missing_(cls, value: object) -> "Severity | None":
         """Also accept a rank, or a name in any letter case."""
         spelling = str(value).lower()
-        return next((each for each in cls if spelling in (each.value, str(each.rank))), None)
+        for severity in cls:
+            if spelling in (severity.value, str(severity.rank)):
+                return severity
+        return None
 
 
 _RANKS = {severity: rank for rank, severity in enumerate(Severity, start=1)}

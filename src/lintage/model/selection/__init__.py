@@ -24,28 +24,34 @@ def select(
         if include:
             raise LintageError("give --select or --selector, not both.")
         picked = Definitions(project).named(selector)
+    elif include:
+        picked = union(project, include)
     else:
-        picked = union(project, include) if include else set(project.subjects.values())
+        picked = set(project.subjects.values())
     return picked - union(project, exclude)
 
 
 def select_judged(
     project: Project, include: Iterable[str], exclude: Iterable[str], selector: str | None = None
 ) -> set[Subject]:
-    """`select` for a command, which must be left with something that it judges."""
+    """Pick subjects for a command. It is an error if that leaves nothing to judge."""
     picked = select(project, include, exclude, selector)
     if not picked:
         raise LintageError("the selectors, taken together, name nothing.")
     packages = {subject.package_name for subject in picked}
     if not packages & project.packages:
         options = " ".join(f"--package {name}" for name in sorted(packages))
-        raise LintageError(f"all that is selected is in packages. To judge it, add {options}")
+        raise LintageError(f"everything selected is in other packages. To judge it, add {options}")
     return picked
 
 
 def selector_for(project: Project, reference: str) -> str:
-    """The plainest selector for the subject with this id. Anything else is taken for a selector."""
-    if (subject := project.subjects.get(reference)) is None:
+    """The plainest selector for the subject with this id.
+
+    A reference that is no id is taken to be a selector already, and comes back unchanged.
+    """
+    subject = project.subjects.get(reference)
+    if subject is None:
         return reference
     name = subject.display_name
     if re.fullmatch(r"[\w.]+", name) and match(project, parse_term(name)) == [subject]:
@@ -54,7 +60,7 @@ def selector_for(project: Project, reference: str) -> str:
 
 
 class Picks(dict[tuple[str, ...], set[Subject]]):
-    """What selectors in a rule's settings pick, each worked out once: `project.derived(Picks)`."""
+    """A cache of what the selectors in rules' settings pick. Use `project.derived(Picks)`."""
 
     def __init__(self, project: Project) -> None:
         self._project = project

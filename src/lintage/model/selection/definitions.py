@@ -1,6 +1,5 @@
 """The named selectors of selectors.yml, as a manifest holds them."""
 
-from collections.abc import Iterable
 from typing import Any
 
 from lintage.errors import LintageError, describe_unknown
@@ -12,26 +11,29 @@ MAX_DEPTH = 100
 
 
 class Definitions:
-    """Each is worked out once, however many others refer to it."""
+    """Evaluates a project's named selectors, each only once however many others refer to it."""
 
     def __init__(self, project: Project) -> None:
         self._project = project
-        self._known: dict[str, set[Subject] | None] = {}
+        # None marks a selector that is still being evaluated.
+        self._picked: dict[str, set[Subject] | None] = {}
 
     def named(self, name: str, depth: int = 0) -> set[Subject]:
-        stated = self._project.named_selectors
-        if name not in stated:
-            raise LintageError(describe_unknown("selector", name, stated))
-        if name not in self._known:
-            self._known[name] = None
-            self._known[name] = self._defined(stated[name], name, depth)
-        if (picked := self._known[name]) is None:
+        """The subjects that the selector of this name picks."""
+        definitions = self._project.named_selectors
+        if name not in definitions:
+            raise LintageError(describe_unknown("selector", name, definitions))
+        if name not in self._picked:
+            self._picked[name] = None
+            self._picked[name] = self._evaluate(definitions[name], name, depth)
+        picked = self._picked[name]
+        if picked is None:
             raise LintageError(f"the selector '{name}' refers to itself.")
         return picked
 
-    def _defined(self, definition: Any, name: str, depth: int) -> set[Subject]:
-        def each(parts: Iterable[Any]) -> list[set[Subject]]:
-            return [self._defined(part, name, depth + 1) for part in parts]
+    def _evaluate(self, definition: Any, name: str, depth: int) -> set[Subject]:
+        def evaluate_all(parts: list[Any]) -> list[set[Subject]]:
+            return [self._evaluate(part, name, depth + 1) for part in parts]
 
         if depth > MAX_DEPTH:
             raise LintageError(f"the selector '{name}' is nested more than {MAX_DEPTH} deep.")
@@ -39,22 +41,26 @@ class Definitions:
             return union(self._project, [definition])
         if not isinstance(definition, dict):
             raise LintageError(f"the selector '{name}' has no valid definition.")
-        excluded = _listed(definition.get("exclude"))
+        excluded = _as_list(definition.get("exclude"))
         if "union" in definition or "intersection" in definition:
-            parts = []
-            for part in _listed(definition.get("union") or definition.get("intersection")):
+            included = []
+            for part in _as_list(definition.get("union") or definition.get("intersection")):
                 if isinstance(part, dict) and part.keys() == {"exclude"}:
-                    excluded += _listed(part["exclude"])
+                    excluded += _as_list(part["exclude"])
                 else:
-                    parts.append(part)
+                    included.append(part)
             combine = set.union if "union" in definition else set.intersection
-            picked = combine(*each(parts)) if parts else set()
-        elif (term := term_from_definition(definition)).method == "selector":
-            picked = self.named(term.value, depth + 1)
+            picked = combine(*evaluate_all(included)) if included else set()
         else:
-            picked = pick(self._project, term)
-        return picked.difference(*each(excluded))
+            term = term_from_definition(definition)
+            if term.method == "selector":
+                picked = self.named(term.value, depth + 1)
+            else:
+                picked = pick(self._project, term)
+        return picked.difference(*evaluate_all(excluded))
 
 
-def _listed(value: Any) -> list[Any]:
-    return list(value) if isinstance(value, list) else [] if value is None else [value]
+def _as_list(value: Any) -> list[Any]:
+    if value is None:
+        return []
+    return list(value) if isinstance(value, list) else [value]

@@ -10,14 +10,17 @@ from lintage.model.selection.terms import Term, parse_term
 
 
 def union(project: Project, expressions: Iterable[str]) -> set[Subject]:
+    """What any of the expressions picks. In each, a space means "or" and a comma means "and"."""
     picked: set[Subject] = set()
     for expression in expressions:
+        # A blank expression is passed on as an empty term, which is an error.
         for word in expression.split() or [""]:
-            picked |= set.intersection(*(_required(project, text) for text in word.split(",")))
+            picked_by_terms = [_pick_or_fail(project, text) for text in word.split(",")]
+            picked |= set.intersection(*picked_by_terms)
     return picked
 
 
-def _required(project: Project, text: str) -> set[Subject]:
+def _pick_or_fail(project: Project, text: str) -> set[Subject]:
     term = parse_term(text)
     if picked := pick(project, term):
         return picked
@@ -29,6 +32,7 @@ def _required(project: Project, text: str) -> set[Subject]:
 
 
 def pick(project: Project, term: Term) -> set[Subject]:
+    """The subjects that a term names, those that its `+` or `@` reaches, and their tests."""
     named = match(project, term)
     picked = set(named)
     if term.children or term.childrens_parents:

@@ -18,89 +18,106 @@ Matcher = Callable[[Subject], bool]
 def match(project: Project, term: Term) -> list[Subject]:
     """The subjects that the term names, before any `+` or `@`."""
     if term.value.isascii():
-        return _match(project, term)
+        return _match_as_spelled(project, term)
     from unicodedata import normalize
 
     # A keyboard and a file system may spell an accent differently.
-    values = dict.fromkeys([term.value, normalize("NFC", term.value), normalize("NFD", term.value)])
-    found = (it for value in values for it in _match(project, Term(term.method, value)))
+    spellings = [term.value, normalize("NFC", term.value), normalize("NFD", term.value)]
+    found = []
+    for spelling in dict.fromkeys(spellings):
+        found += _match_as_spelled(project, Term(term.method, spelling))
     return list(dict.fromkeys(found))
 
 
-def _match(project: Project, term: Term) -> list[Subject]:
-    method, *keys = term.method.split(".")
-    if method == "config":
-        matches = _config(keys, term.value)
-    elif method == "state":
-        matches = _state(project, term.value)
-    elif term.method == "team":
-        matches = _team(project, term.value)
-    elif term.method not in _METHODS:
-        known = [*_METHODS, "config", "state", "team"]
-        raise LintageError(describe_unknown("selector method", term.method, known))
-    elif (method, term.value) == ("package", "this"):
-        matches = _package(project.name)
-    else:
-        matches = _METHODS[method](term.value)
-    found = list(filter(matches, project.subjects.values()))
+def _match_as_spelled(project: Project, term: Term) -> list[Subject]:
+    found = list(filter(_matcher(project, term), project.subjects.values()))
     # dbt lists no macros, nor sources by bare name, so these count only where it finds nothing.
-    listed = [subject for subject in found if not isinstance(subject, Macro)]
-    if not found and method == "fqn":
+    if not found and term.method == "fqn":
         return [
             subject
             for subject in project.subjects.values()
             if isinstance(subject, Source | Macro) and fnmatchcase(subject.display_name, term.value)
         ]
-    return listed or found
+    without_macros = [subject for subject in found if not isinstance(subject, Macro)]
+    return without_macros or found
+
+
+def _matcher(project: Project, term: Term) -> Matcher:
+    method, *keys = term.method.split(".")
+    if method == "config":
+        return _config(keys, term.value)
+    if method == "state":
+        return _state(project, term.value)
+    if term.method == "team":
+        return _team(project, term.value)
+    if term.method not in _METHODS:
+        known = [*_METHODS, "config", "state", "team"]
+        raise LintageError(describe_unknown("selector method", term.method, known))
+    if method == "package" and term.value == "this":
+        return _package(project.name)
+    return _METHODS[method](term.value)
 
 
 def _fqn(value: str) -> Matcher:
+    """Match a subject's name, or the start of its dotted name, with or without the package."""
     wanted = value.split(".")
-    first_glob = next((at for at, part in enumerate(wanted) if set(part) & set("*?[]")), None)
+    globs = [index for index, part in enumerate(wanted) if set(part) & set("*?[]")]
+    first_glob = globs[0] if globs else None
 
-    def names(fqn: list[str], versioned: bool) -> bool:
-        leaf = fqn[-2] if versioned and len(fqn) > 1 else fqn[-1]
-        if leaf == value or (versioned and "_".join(fqn[-2:]) == "_".join(wanted[-2:])):
+    def matches_fqn(fqn: list[str], versioned: bool) -> bool:
+        name = fqn[-2] if versioned and len(fqn) > 1 else fqn[-1]
+        if name == value:
             return True
-        parts = ".".join(fqn).split(".")
+        # A version is selected as orders.v2 or as orders_v2.
+        if versioned and "_".join(fqn[-2:]) == "_".join(wanted[-2:]):
+            return True
+        parts = ".".join(fqn).split(".")  # A part may itself hold dots.
         if first_glob is None or len(parts) < len(wanted):
             return parts[: len(wanted)] == wanted
         if parts[:first_glob] != wanted[:first_glob]:
             return False
+        # From the first wildcard on, the rest is one pattern, so `*` can span several parts.
         if fnmatchcase(".".join(parts[first_glob:]), ".".join(wanted[first_glob:])):
             return True
-        return len(wanted) == 1 and fnmatchcase(leaf, value)
+        return len(wanted) == 1 and fnmatchcase(name, value)
 
     def matches(subject: Subject) -> bool:
         if isinstance(subject, Source):
             return False
         versioned = isinstance(subject, Model) and subject.version is not None
-        return any(names(fqn, versioned) for fqn in (subject.fqn, subject.fqn[1:]) if fqn)
+        return any(matches_fqn(fqn, versioned) for fqn in (subject.fqn, subject.fqn[1:]) if fqn)
 
     return matches
 
 
 def _path(value: str) -> Matcher:
+    """Match a subject's file, a folder above that file, or the YAML file that describes it."""
     wanted = posixpath.normpath(value.replace("\\", "/")).split("/")
 
-    def reach(path: str | None) -> set[int]:
-        """How many leading parts of the path the pattern can stand for."""
-        parts = (path or "").split("/")
-        ends = {0}
+    def matched_lengths(path: str) -> set[int]:
+        """Each number of leading parts of the path that the whole pattern can match."""
+        parts = path.split("/")
+        lengths = {0}
         for pattern in wanted:
             if pattern == "**":
-                ends = set(range(min(ends), len(parts))) if ends else ends
+                if lengths:
+                    lengths = set(range(min(lengths), len(parts)))
             elif pattern != ".":
-                ends = {
-                    at + 1 for at in ends if at < len(parts) and fnmatchcase(parts[at], pattern)
+                lengths = {
+                    length + 1
+                    for length in lengths
+                    if length < len(parts) and fnmatchcase(parts[length], pattern)
                 }
-        return ends
+        return lengths
 
     def matches(subject: Subject) -> bool:
-        if subject.original_file_path and reach(subject.original_file_path):
+        if subject.original_file_path and matched_lengths(subject.original_file_path):
             return True
-        yaml = subject.yaml_path
-        return yaml is not None and yaml.count("/") + 1 in reach(yaml)
+        yaml_path = subject.yaml_path
+        if yaml_path is None:
+            return False
+        whole_length = yaml_path.count("/") + 1
+        return whole_length in matched_lengths(yaml_path)
 
     return matches
 
@@ -117,12 +134,16 @@ def _source(value: str) -> Matcher:
     parts = value.split(".")
     if len(parts) > 3:
         raise LintageError(f"'source:{value}' should be [PACKAGE.]SOURCE.TABLE, or SOURCE.")
-    patterns = ["*", value, "*"] if len(parts) == 1 else ["*", *parts][-3:]
+    if len(parts) == 1:
+        parts.append("*")
+    if len(parts) == 2:
+        parts.insert(0, "*")
+    package, source, table = parts
     return lambda subject: (
         isinstance(subject, Source)
-        and all(
-            map(fnmatchcase, (subject.package_name, subject.source_name, subject.name), patterns)
-        )
+        and fnmatchcase(subject.package_name, package)
+        and fnmatchcase(subject.source_name, source)
+        and fnmatchcase(subject.name, table)
     )
 
 
@@ -140,15 +161,44 @@ def _package(value: str) -> Matcher:
 
 
 def _layer(value: str) -> Matcher:
-    return lambda it: (
-        isinstance(it, Dataset) and bool(it.layer and fnmatchcase(it.layer.name, value))
+    def matches(subject: Subject) -> bool:
+        layer = subject.layer if isinstance(subject, Dataset) else None
+        return layer is not None and fnmatchcase(layer.name, value)
+
+    return matches
+
+
+def _location(field: str, value: str) -> Matcher:
+    """Match a dataset's `database` or `schema`, in any letter case."""
+    wanted = value.lower()
+    return lambda subject: (
+        isinstance(subject, Dataset) and fnmatchcase((subject[field] or "").lower(), wanted)
     )
 
 
-def _placed_in(part: str, value: str) -> Matcher:
-    return lambda it: (
-        isinstance(it, Dataset) and fnmatchcase((it[part] or "").lower(), value.lower())
-    )
+def _tag(value: str) -> Matcher:
+    return lambda subject: any(fnmatchcase(tag, value) for tag in subject.tags)
+
+
+def _group(value: str) -> Matcher:
+    return lambda subject: subject.group is not None and fnmatchcase(subject.group, value)
+
+
+def _access(value: str) -> Matcher:
+    return lambda subject: isinstance(subject, Model) and subject.access == value
+
+
+def _id(value: str) -> Matcher:
+    unique_id = unquote(value)
+    return lambda subject: subject.unique_id == unique_id
+
+
+def _resource_type(value: str) -> Matcher:
+    return lambda subject: subject.resource_type == value
+
+
+def _test_name(value: str) -> Matcher:
+    return lambda subject: isinstance(subject, Test) and fnmatchcase(subject.type, value)
 
 
 def _state(project: Project, value: str) -> Matcher:
@@ -161,14 +211,16 @@ def _state(project: Project, value: str) -> Matcher:
 
 
 def _team(project: Project, value: str) -> Matcher:
-    """A selector holds no spaces, so `_` stands for one too."""
+    # A selector holds no spaces, so `_` stands for one too.
     wanted = value.lower().replace(" ", "_")
-    return lambda it: (
-        isinstance(it, Resource)
-        and any(
-            fnmatchcase(team.lower().replace(" ", "_"), wanted) for team in teams_of(project, it)
-        )
-    )
+
+    def matches(subject: Subject) -> bool:
+        if not isinstance(subject, Resource):
+            return False
+        teams = teams_of(project, subject)
+        return any(fnmatchcase(team.lower().replace(" ", "_"), wanted) for team in teams)
+
+    return matches
 
 
 def _version(value: str) -> Matcher:
@@ -201,7 +253,7 @@ def _config(keys: list[str], value: str) -> Matcher:
         return isinstance(found, str | int | float) and str(found) == value
 
     def matches(subject: Subject) -> bool:
-        if subject.resource_type not in _CONFIGURED:
+        if subject.resource_type not in _TYPES_WITH_CONFIG:
             return False
         found: Any = subject.config
         for key in keys:
@@ -221,7 +273,7 @@ def _test_type(value: str) -> Matcher:
     return lambda subject: wanted in kinds(subject)
 
 
-_CONFIGURED = {"model", "seed", "snapshot", "source", "test"}
+_TYPES_WITH_CONFIG = {"model", "seed", "snapshot", "source", "test"}
 _METHODS: dict[str, Callable[[str], Matcher]] = {
     "fqn": _fqn,
     "path": _path,
@@ -230,16 +282,18 @@ _METHODS: dict[str, Callable[[str], Matcher]] = {
     "package": _package,
     "version": _version,
     "test_type": _test_type,
-    "tag": lambda value: lambda subject: any(fnmatchcase(tag, value) for tag in subject.tags),
-    "group": lambda value: lambda it: it.group is not None and fnmatchcase(it.group, value),
-    "access": lambda value: lambda it: isinstance(it, Model) and it.access == value,
-    "id": lambda value: lambda subject: subject.unique_id == unquote(value),
+    "tag": _tag,
+    "group": _group,
+    "access": _access,
+    "id": _id,
     "layer": _layer,
-    **{part: partial(_placed_in, part) for part in ("database", "schema")},
-    "resource_type": lambda value: lambda subject: subject.resource_type == value,
-    "test_name": lambda value: lambda it: isinstance(it, Test) and fnmatchcase(it.type, value),
-    **{
-        kind: partial(_by_name, kind)
-        for kind in ("exposure", "metric", "semantic_model", "unit_test", "saved_query")
-    },
+    "database": partial(_location, "database"),
+    "schema": partial(_location, "schema"),
+    "resource_type": _resource_type,
+    "test_name": _test_name,
+    "exposure": partial(_by_name, "exposure"),
+    "metric": partial(_by_name, "metric"),
+    "semantic_model": partial(_by_name, "semantic_model"),
+    "unit_test": partial(_by_name, "unit_test"),
+    "saved_query": partial(_by_name, "saved_query"),
 }

@@ -8,17 +8,26 @@ import msgspec
 from lintage.errors import LintageError
 
 _TERM = re.compile(
-    r"(?P<at>@)?(?P<up>\d{0,9}\+)?(?:(?P<method>[\w.-]+):)?(?P<value>.*?)(?P<down>\+\d{0,9})?"
+    r"(?P<at>@)?"
+    r"(?P<up>\d{0,9}\+)?"  # 2+
+    r"(?:(?P<method>[\w.-]+):)?"  # tag:
+    r"(?P<value>.*?)"  # nightly
+    r"(?P<down>\+\d{0,9})?"  # +
 )
 
 
 class Term(msgspec.Struct):
+    """What to match, and how far to walk the graph from there. The names are selectors.yml's."""
+
     method: str
     value: str
+    # A leading `+`, and the number before it. None is no limit.
     parents: bool = False
     parents_depth: int | None = None
+    # A closing `+`, and the number after it.
     children: bool = False
     children_depth: int | None = None
+    # A leading `@`: everything downstream, and everything upstream of that.
     childrens_parents: bool = False
 
 
