@@ -11,10 +11,11 @@ from lintage.errors import LintageError
 MB = 1024 * 1024
 MAX_ARTIFACT_BYTES = 2048 * MB
 MAX_TEXT_BYTES = 32 * MB
-# Of lists and mappings, in anything that is written by hand.
+# How deep lists and mappings may be nested, in any file that is written by hand.
 MAX_DEPTH = 100
 # Text that is pasted from a web page brings these, and they cannot be seen.
 NO_BREAK_SPACE = "\xa0"
+_BYTES_TO_TELL_KIND = 256
 
 
 def read_bytes(path: str, limit: int = MAX_ARTIFACT_BYTES) -> bytes:
@@ -30,7 +31,7 @@ def read_bytes(path: str, limit: int = MAX_ARTIFACT_BYTES) -> bytes:
 
 
 def map_bytes(path: str) -> bytes | mmap.mmap:
-    """Like `read_bytes`, without the copy.
+    """The file's bytes, mapped into memory where possible, which saves copying them.
 
     Only for a short-lived process: it is killed if it reads a mapped file that has been shortened.
     """
@@ -67,7 +68,7 @@ def first_bytes(path: str) -> bytes:
     if not os.path.isfile(path):
         return b""
     with _opened(path, MAX_ARTIFACT_BYTES) as file:
-        return file.read(256)
+        return file.read(_BYTES_TO_TELL_KIND)
 
 
 def read_text(path: str, limit: int = MAX_TEXT_BYTES) -> str:
@@ -88,23 +89,29 @@ def json_fault(error: Exception, text: str) -> str:
         return "it is nested too deeply"
     if not text.strip():
         return "the file is empty"
-    problem, _, offset = str(error).rpartition(" (byte ")
-    if problem and offset[:-1].isdecimal():
-        line = text.encode().count(b"\n", 0, int(offset[:-1])) + 1
+    # Where msgspec knows the place, its message ends like this: " (byte 42)".
+    problem, _, ending = str(error).rpartition(" (byte ")
+    offset = ending[:-1]
+    if problem and offset.isdecimal():
+        line = text.encode().count(b"\n", 0, int(offset)) + 1
         return f"line {line}: {problem}"
-    return f"line {line_number(text)}: it is cut short" if "truncated" in offset else str(error)
+    if "truncated" in ending:
+        return f"line {line_number(text)}: it is cut short"
+    return str(error)
 
 
 def folders_upward(start: str) -> Iterator[str]:
     """`start`, then each folder above it."""
-    folder, previous = os.path.abspath(start), None
+    folder = os.path.abspath(start)
+    previous = None
     while folder != previous:
         yield folder
-        folder, previous = os.path.dirname(folder), folder
+        previous = folder
+        folder = os.path.dirname(folder)
 
 
 def normalize_accents(name: str) -> str:
-    """Git, a file system and an editor may each spell an accent differently."""
+    """Spell accents one way, since git, a file system and an editor may each use another."""
     if name.isascii():
         return name
     from unicodedata import normalize
@@ -118,6 +125,10 @@ def short_path(path: str) -> str:
 
 
 def stored_path(project_folder: str | None, name: str) -> str:
-    """In the project's folder, unless it has none, or only the working directory holds the file."""
-    paths = [os.path.join(folder, name) for folder in (project_folder, ".") if folder]
-    return short_path(os.path.abspath(next(filter(os.path.exists, paths), paths[0])))
+    """The path of a file that Lintage keeps for a project, such as its baseline.
+
+    It is in the project's folder, unless there is none or only the working directory has the file.
+    """
+    candidates = [os.path.join(folder, name) for folder in (project_folder, ".") if folder]
+    path = next(filter(os.path.exists, candidates), candidates[0])
+    return short_path(os.path.abspath(path))

@@ -34,6 +34,7 @@ def state_folder(beside: str) -> str:
         os.makedirs(folder, exist_ok=True)
     except OSError as error:
         raise LintageError(f"{folder}: cannot be made: {error.strerror}.") from error
-    if not os.path.exists(ignore := os.path.join(folder, ".gitignore")):
-        replace_file(ignore, b"*\n")
+    gitignore = os.path.join(folder, ".gitignore")
+    if not os.path.exists(gitignore):
+        replace_file(gitignore, b"*\n")
     return folder

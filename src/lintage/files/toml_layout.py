@@ -1,4 +1,4 @@
-"""Where a key stands in TOML text, and taking a table out. It is slow to import."""
+"""Finding a key's line in TOML text, and removing a table. This module is slow to import."""
 
 import re
 from collections import Counter
@@ -15,46 +15,62 @@ _MARK = "<the key is here>"
 
 
 class _Place(NamedTuple):
+    """Something that is written in a document, and where it is."""
+
     key: Key
     item: Any
+    # The document, table or array that it is in.
     holder: Any
 
 
 def line_of(text: str, key: Key) -> int | None:
     """The line that sets the key. An item of a list is known by its position, or by its text."""
-    # tomlkit keeps no positions and may move tables, so each line takes its number along.
-    numbered = "".join(
-        f"{line}\n" if line.rstrip().endswith("\\") else f"{line} #line {number}\n"
-        for number, line in enumerate(text.replace("\r\n", "\n").split("\n"), start=1)
-    )
+    # tomlkit keeps no positions and may move tables. So each line gets its number in a comment,
+    # the key is marked, and the first number after the mark is read from the rewritten text.
     try:
-        document = tomlkit.parse(numbered)
+        document = tomlkit.parse(_with_line_numbers(text))
     except TOMLKitError:
         return None
-    if not (place := _find(document, _undotted(key))):
+    place = _find(document, _undotted(key))
+    if place is None:
         return None
     if isinstance(place.holder, Array):
         place.holder[int(place.key[-1])] = _MARK
     else:
         place.item.trivia.indent += _MARK
-    found = re.search(rf"(?s){_MARK}(.*?) #line (\d+)\n", document.as_string())
-    return int(found[2]) - found[1].count("\n") if found else None
+    match = re.search(rf"(?s){_MARK}(?P<between>.*?) #line (?P<number>\d+)\n", document.as_string())
+    if not match:
+        return None
+    return int(match["number"]) - match["between"].count("\n")
+
+
+def _with_line_numbers(text: str) -> str:
+    lines = []
+    for number, line in enumerate(text.replace("\r\n", "\n").split("\n"), start=1):
+        # Nothing may follow the backslash that continues a string on the next line.
+        is_continued = line.rstrip().endswith("\\")
+        lines.append(f"{line}\n" if is_continued else f"{line} #line {number}\n")
+    return "".join(lines)
 
 
 def without_table(text: str, key: Key) -> str | None:
     """The text with a table taken out. None if the rest would not stay as it is."""
     document: Any = tomlkit.parse(text)
-    # To tomlkit, the comments above a heading belong to the table before it.
+    # To tomlkit, the comments above a heading belong to the table before it. Those at the end of
+    # the removed table are moved to the next heading, so that they stay.
     comments = ""
-    for path, item, _ in _items(document, (), Counter()):
+    for path, item, _ in _places(document, (), Counter()):
+        is_removed = path[:2] == key
         if isinstance(item, Comment):
-            comments += item.as_string() if path[:2] == key else ""
+            if is_removed:
+                comments += item.as_string()
             continue
-        if isinstance(item, Table) and path[:2] != key:
+        if isinstance(item, Table) and not is_removed:
             item.trivia.indent = comments + item.trivia.indent
         comments = ""
     del document[key[0]][key[1]]
     trimmed: str = document.as_string()
+    # Each `in` uses the iterator up to the line that it finds, so this also checks their order.
     remaining = iter(text.splitlines())
     in_order = all(line in remaining for line in trimmed.splitlines() if line)
     return trimmed if in_order else None
@@ -62,10 +78,11 @@ def without_table(text: str, key: Key) -> str | None:
 
 def _find(document: tomlkit.TOMLDocument, wanted: tuple[str, ...]) -> _Place | None:
     places = {}
-    for place in _items(document, (), Counter()):
+    for place in _places(document, (), Counter()):
         if not isinstance(place.item, Comment | Whitespace):
             places[_undotted(place.key)] = place
         if isinstance(place.item, str):
+            # A text can also be found by its setting's key, followed by the text itself.
             setting = place.key[:-1] if isinstance(place.holder, Array) else place.key
             places[_undotted((*setting, place.item))] = place
     # A table with no heading of its own is where its first key is.
@@ -73,23 +90,25 @@ def _find(document: tomlkit.TOMLDocument, wanted: tuple[str, ...]) -> _Place | N
     return places.get(wanted) or next(inside, None)
 
 
-def _items(holder: Any, path: Key, lengths: Counter[Key]) -> Iterator[_Place]:
+def _places(holder: Any, path: Key, lengths: Counter[Key]) -> Iterator[_Place]:
     """Each heading, value, comment and gap that is written inside `holder`."""
     if isinstance(holder, Array | AoT):
         # An array of tables may go on after other tables, so its count is kept in `lengths`.
-        children = [((*path, at), item) for at, item in enumerate(holder, start=lengths[path])]
+        numbered = enumerate(holder, start=lengths[path])
+        children = [((*path, index), item) for index, item in numbered]
         lengths[path] += len(children)
     else:
         body = holder.value.body if isinstance(holder, Table | InlineTable) else holder.body
+        # A comment or a gap has no key, and takes that of its holder.
         children = [((*path, key.key) if key else path, item) for key, item in body]
     for key, item in children:
-        unwritten = isinstance(item, AoT) or (isinstance(item, Table) and item.is_super_table())
-        if not unwritten:
+        is_implied = isinstance(item, AoT) or (isinstance(item, Table) and item.is_super_table())
+        if not is_implied:
             yield _Place(key, item, holder)
         if isinstance(item, Table | InlineTable | Array | AoT):
-            yield from _items(item, key, lengths)
+            yield from _places(item, key, lengths)
 
 
 def _undotted(key: Key) -> tuple[str, ...]:
-    """A name with dots may be one key in quotes, or several without."""
+    """The key split at every dot, since a dotted name may be one key in quotes, or several."""
     return tuple(".".join(map(str, key)).split("."))

@@ -11,7 +11,9 @@ if TYPE_CHECKING:
 
 # The user's part runs to the last @, since people leave @, / and # in passwords unescaped.
 _USER = r"(?s)^(?P<scheme>[\w+.-]+://)(?P<name>[^:@/]*):(?P<password>.*)@"
+# Captures the value of a query parameter whose name suggests a secret.
 _SECRET_PARAMETER = r"(?i)[?&][\w.-]*(?:pass|pwd|token|secret|key)[\w.-]*=([^&]*)"
+_SHORT_SECRET_LENGTH = 3
 
 
 def is_url(text: str) -> bool:
@@ -25,23 +27,28 @@ def without_secrets(url: str) -> str:
 
 
 def secrets_in(url: str) -> set[str]:
-    found = set(re.findall(_SECRET_PARAMETER, url))
+    """The passwords and tokens in a URL, both as written and with their %-escapes decoded."""
+    secrets = set(re.findall(_SECRET_PARAMETER, url))
     if user := re.match(_USER, url):
         # A driver that splits the URL elsewhere quotes pieces of the password as a host or port.
-        found |= {user["password"], *re.split(r"[@/#?:,]", user["password"])}
-    return {form for secret in found for form in (secret, unquote(secret)) if form}
+        secrets |= {user["password"], *re.split(r"[@/#?:,]", user["password"])}
+    secrets.discard("")
+    return secrets | {unquote(secret) for secret in secrets}
 
 
 def scrub(message: str, secrets: set[str]) -> str:
+    """The message with *** in place of each secret."""
     for secret in sorted(secrets, key=len, reverse=True):
-        # A short secret is masked only as a whole word, or no message would be left to read.
-        pattern = re.escape(secret) if len(secret) > 3 else rf"(?<!\w){re.escape(secret)}(?!\w)"
+        pattern = re.escape(secret)
+        if len(secret) <= _SHORT_SECRET_LENGTH:
+            # A short secret is masked only as a whole word, or no message would be left to read.
+            pattern = rf"(?<!\w){pattern}(?!\w)"
         message = re.sub(pattern, "***", message)
     return message
 
 
 def postgres_connection(url: str) -> "psycopg.Connection[Any]":
-    """The scheme may name a driver, as SQLAlchemy's URLs do."""
+    """Connect to PostgreSQL. The URL's scheme may name a driver, as SQLAlchemy's URLs do."""
     scheme, _, rest = url.partition("://")
     if scheme.lower().partition("+")[0] not in ("postgres", "postgresql"):
         # The rest of the URL may hold a password.

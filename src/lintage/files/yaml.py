@@ -14,11 +14,12 @@ from lintage.files.yaml_nodes import children
 
 # How many values aliases may add to those that are written out.
 MAX_ALIAS_VALUES = 1_000_000
+# A long text counts as one more value for each so many characters.
 _CHARACTERS_IN_A_VALUE = 100
 
 MERGE_TAG = "tag:yaml.org,2002:merge"
 
-# Words of libyaml's, and what has usually been typed.
+# Words in libyaml's errors, and advice on the mistake that usually causes each.
 _ADVICE = {
     "escape character": "Put a Windows path in single quotes.",
     "hexdecimal number": "Put a Windows path in single quotes.",
@@ -31,12 +32,17 @@ _ADVICE = {
 
 
 class _PastLimit(yaml.MarkedYAMLError):
+    """The YAML is valid, but too deep or too large to work with."""
+
     def __init__(self, node: Node, problem: str) -> None:
         super().__init__(problem=problem, problem_mark=node.start_mark)
 
 
 class Loader(yaml.CSafeLoader):
-    """Whatever it gives can be walked, compared and printed: it has no loop, and is not vast."""
+    """A safe loader that also refuses documents which loop, or are too deep or too large.
+
+    So whatever it gives can be walked, compared and printed.
+    """
 
     def __init__(self, text: str) -> None:
         super().__init__(text)
@@ -68,37 +74,47 @@ class Loader(yaml.CSafeLoader):
 
 
 class _TextLoader(Loader):
+    """Reads every scalar as text. `<<` still merges."""
+
     yaml_implicit_resolvers = {"<": [(MERGE_TAG, re.compile("<<$"))]}
 
 
 class _OutlineLoader(Loader):
-    # Telling each scalar's type is a third of the work. This built-in answers "" to any call.
+    """Composes nodes without working out their types, which is a third of the work."""
+
+    # This built-in answers "" to any call, and is quicker than a method that does so.
     resolve = "".format
 
 
 class _Expansion:
-    """What a document would be with its aliases written out, found without writing them out."""
+    """Checks how large and deep a document's aliases make it, without writing them out."""
 
     def __init__(self) -> None:
+        # Each node's size and depth, or None while it is still being measured.
         self._measured: dict[Node, tuple[int, int] | None] = {}
-        self._added = 0
+        self._added_by_aliases = 0
 
     def measure(self, node: Node) -> tuple[int, int]:
-        """Its size and depth. An anchor precedes its aliases, so this recurses only as written."""
+        """The node's size and depth, with its aliases written out.
+
+        An anchor precedes its aliases, so this recurses only as deep as the text is nested.
+        """
         self._measured[node] = None
-        size, depth = 1, 0
+        size = 1
+        depth = 0
         if isinstance(node, ScalarNode):
             size += len(node.value) // _CHARACTERS_IN_A_VALUE
         for child in children(node):
             if child not in self._measured:
-                below = self.measure(child)
-            elif repeated := self._measured[child]:
-                below = repeated
-                self._added += below[0]
+                child_size, child_depth = self.measure(child)
+            elif aliased := self._measured[child]:
+                child_size, child_depth = aliased
+                self._added_by_aliases += child_size
             else:
                 raise _PastLimit(node, "aliases loop")
-            size, depth = size + below[0], max(depth, below[1])
-        if self._added > MAX_ALIAS_VALUES:
+            size += child_size
+            depth = max(depth, child_depth)
+        if self._added_by_aliases > MAX_ALIAS_VALUES:
             raise _PastLimit(node, f"aliases expand to over {MAX_ALIAS_VALUES:,} values")
         if depth >= MAX_DEPTH:
             raise _PastLimit(node, f"aliases are nested more than {MAX_DEPTH} deep")
@@ -111,16 +127,17 @@ def read_yaml(path: str) -> Any:
 
 
 def load(path: str, text: str, *, notes: list[str] | None = None, typed: bool = True) -> Any:
-    """A repeated key is an error. Given `notes`, it is noted there, and the last one counts.
+    """Parse YAML text into Python values. Unless `typed`, each scalar is text.
 
-    Unless `typed`, each scalar is text.
+    A repeated key is an error. Given `notes`, it is noted there instead, and the last one counts.
     """
     with yaml_errors(path, text):
-        loader = (Loader if typed else _TextLoader)(text)
-        if (root := loader.get_single_node()) is None:
+        loader = Loader(text) if typed else _TextLoader(text)
+        root = loader.get_single_node()
+        if root is None:
             return None
-        for first, again in _repeated_keys(root):
-            problem = f"{path}: line {line_at(again)}: {already_set(first)}"
+        for first, repeat in _repeated_keys(root):
+            problem = f"{path}: line {line_at(repeat)}: {already_set(first)}"
             if notes is None:
                 raise LintageError(problem)
             notes.append(f"{problem} Only the last one counts.")
@@ -134,15 +151,19 @@ def compose(path: str, text: str) -> Node | None:
 
 
 def outline(path: str, text: str) -> Node | None:
-    """The same, but quicker, for when only the nodes' text and place matter."""
+    """A quicker `compose`, for when only the nodes' text and place matter, and not their types."""
     with yaml_errors(path, text):
         return _OutlineLoader(text).get_single_node()
 
 
 def strip_like_dbt(text: str) -> str:
-    """dbt strips a file before it parses it, and so forgives a stray tab. Lines stay in place."""
+    """Strip the text as dbt does before parsing, which forgives a stray tab at either end.
+
+    Lines keep their numbers.
+    """
     rest = text.lstrip()
-    return "\n" * text.count("\n", 0, len(text) - len(rest)) + rest.rstrip()
+    leading_lines = text.count("\n", 0, len(text) - len(rest))
+    return "\n" * leading_lines + rest.rstrip()
 
 
 def line_at(node: Node) -> int:
@@ -155,7 +176,10 @@ def already_set(key: Node) -> str:
 
 @contextmanager
 def yaml_errors(path: str, text: str = "") -> Iterator[None]:
-    """The text is never quoted, as it may hold a password."""
+    """Turn PyYAML's errors into ones that name the file and the line.
+
+    They never quote the text, as it may hold a password.
+    """
     try:
         yield
     except yaml.reader.ReaderError as error:
@@ -170,35 +194,46 @@ def yaml_errors(path: str, text: str = "") -> Iterator[None]:
 
 
 def _cause(error: yaml.MarkedYAMLError, lines: list[str]) -> str:
-    """`lines` end with the one at fault."""
-    *_, before, line = "", "", *lines
+    """Reword a parser's error as the problem and what to do. `lines` end with the one at fault."""
+    line = lines[-1] if lines else ""
     if isinstance(error, yaml.scanner.ScannerError) and re.match(r"[ -]*\t", line):
         return "it is indented with a tab. Use spaces."
-    if any(
-        it.lstrip(" ")[:1] == NO_BREAK_SPACE or f":{NO_BREAK_SPACE}" in it for it in (before, line)
-    ):
+    if any(map(_has_misplaced_no_break_space, lines[-2:])):
         return "it, or the line above, has a no-break space. Type a plain one."
-    problem, start = str(error.problem), error.context_mark
+    problem = str(error.problem)
     if "nesting depth" in problem:  # Newer parsers may stop first, as they look ahead.
         return f"nested more than {MAX_DEPTH} deep."
     if "another document" in problem:
         return "a second document starts here. Remove the '---'."
+    start = error.context_mark
     if start and error.problem_mark and start.line != error.problem_mark.line:
         problem += f" ({error.context}, from line {start.line + 1})"
-    return " ".join([f"{problem}.", *(it for words, it in _ADVICE.items() if words in problem)])
+    hints = [advice for words, advice in _ADVICE.items() if words in problem]
+    return " ".join([f"{problem}.", *hints])
+
+
+def _has_misplaced_no_break_space(line: str) -> bool:
+    """Whether one stands where YAML needs a plain space: in the indentation, or after a colon."""
+    return line.lstrip(" ").startswith(NO_BREAK_SPACE) or f":{NO_BREAK_SPACE}" in line
 
 
 def _repeated_keys(root: Node) -> Iterator[tuple[Node, Node]]:
-    """One that takes the place of a key that `<<` merged in is no repeat."""
-    nodes, seen = [root], {root}
-    for node in nodes:
-        keys: dict[tuple[str, str], Node] = {}
-        for key, _ in node.value if isinstance(node, MappingNode) else ():
-            if isinstance(key, ScalarNode) and key.tag != MERGE_TAG:
-                if (key.tag, key.value) in keys:
-                    yield keys[key.tag, key.value], key
-                keys[key.tag, key.value] = key
+    """Each key that a mapping sets again, as a pair: the earlier key and the repeat.
+
+    A key that overrides one which `<<` merged in is no repeat.
+    """
+    queue = [root]
+    seen = {root}
+    for node in queue:
+        if isinstance(node, MappingNode):
+            keys: dict[tuple[str, str], Node] = {}
+            for key, _ in node.value:
+                if isinstance(key, ScalarNode) and key.tag != MERGE_TAG:
+                    identity = key.tag, key.value
+                    if identity in keys:
+                        yield keys[identity], key
+                    keys[identity] = key
         for child in children(node):
             if not isinstance(child, ScalarNode) and child not in seen:
                 seen.add(child)
-                nodes.append(child)
+                queue.append(child)
