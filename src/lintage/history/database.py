@@ -15,30 +15,28 @@ from lintage.history import migrations
 
 _WAIT_SECONDS = 120
 _ADVISORY_LOCK = 0x4C494E54  # "LINT"
+# A mistyped URL, or a driver's `host=... dbname=...`. One letter and a colon is a Windows drive.
+_CONNECTION_STRING = r"\w{2,}:|.*\b(host|password|dbname)="
 
 
 class Database:
+    """A connection to the history, with its tables up to date. Queries use `?` for values."""
+
     def __init__(self, location: str) -> None:
         location = location.removeprefix("sqlite:///")
         self._postgres = is_url(location)
-        if not self._postgres and re.match(r"\w{2,}:|.*\b(host|password|dbname)=", location):
+        if not self._postgres and re.match(_CONNECTION_STRING, location):
             # It is not quoted back, since it may hold a password.
-            raise LintageError("the history is a file's path, or a URL that starts postgresql://.")
+            raise LintageError(
+                "the history's location is not valid. "
+                "Give a file's path, or a URL that starts postgresql://."
+            )
         self._label = without_secrets(location) if self._postgres else location
         self._secrets = secrets_in(location) if self._postgres else set()
-        self._connection: Any
-        with self._reporting():
-            if self._postgres:
-                self._connection = postgres_connection(location)
-                self._connection.autocommit = True
-                self._connection.execute(f"set lock_timeout = '{_WAIT_SECONDS}s'")
-            else:
-                import sqlite3
-
-                os.makedirs(os.path.dirname(location) or ".", exist_ok=True)
-                self._connection = sqlite3.connect(
-                    location, timeout=_WAIT_SECONDS, isolation_level=None
-                )
+        with self._plain_errors():
+            self._connection = (
+                _open_postgres(location) if self._postgres else _open_sqlite(location)
+            )
         try:
             self._migrate()
         except LintageError:
@@ -49,15 +47,19 @@ class Database:
         self._connection.close()
 
     def run(self, sql: str, *values: Any) -> list[Any]:
-        with self._reporting():
+        """Run one statement, and return its rows if it has any."""
+        with self._plain_errors():
             cursor = self._connection.execute(self._in_dialect(sql), values)
             return list(cursor.fetchall()) if cursor.description else []
 
     def run_each(self, sql: str, rows: Sequence[Sequence[Any]]) -> list[list[Any]]:
-        """The answer to one query for each row of values, with no wait on the network between."""
+        """Run a query once for each row of values, and return each answer.
+
+        PostgreSQL is sent them all together, with no wait on the network between.
+        """
         if not (self._postgres and rows):
             return [self.run(sql, *values) for values in rows]
-        with self._reporting():
+        with self._plain_errors():
             cursor = self._connection.cursor()
             cursor.executemany(self._in_dialect(sql), rows, returning=True)
             answers = [cursor.fetchall()]
@@ -66,13 +68,14 @@ class Database:
             return answers
 
     def run_many(self, sql: str, rows: Sequence[Sequence[Any]]) -> None:
+        """Run a statement that returns nothing once for each row of values."""
         if rows:
-            with self._reporting():
+            with self._plain_errors():
                 self._connection.cursor().executemany(self._in_dialect(sql), rows)
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
-        """Writers take turns, so what is read inside stays true until the end."""
+        """A transaction that locks other writers out, so what it reads stays true until its end."""
         self.run("begin" if self._postgres else "begin immediate")
         try:
             if self._postgres:
@@ -85,12 +88,12 @@ class Database:
             raise
 
     def _version(self) -> int:
-        listing = (
-            "select to_regclass(?)"
-            if self._postgres
-            else "select max(name) from sqlite_master where name = ?"
-        )
-        if not self.run(listing, "lintage_version")[0][0]:
+        """How many migration steps have been run. A newer history than this Lintage is refused."""
+        if self._postgres:
+            find_table = "select to_regclass(?)"
+        else:
+            find_table = "select max(name) from sqlite_master where name = ?"
+        if not self.run(find_table, "lintage_version")[0][0]:
             return 0
         version: int = self.run("select max(version) from lintage_version")[0][0]
         if version > len(migrations.STEPS):
@@ -104,6 +107,7 @@ class Database:
         if self._version() == len(migrations.STEPS):
             return
         with self.transaction():
+            # Another process may have migrated it while this one waited for the lock.
             done = self._version()
             self.run("create table if not exists lintage_version (version integer not null)")
             for version, step in enumerate(migrations.STEPS[done:], start=done + 1):
@@ -115,7 +119,8 @@ class Database:
         return sql.replace("?", "%s") if self._postgres else sql
 
     @contextmanager
-    def _reporting(self) -> Iterator[None]:
+    def _plain_errors(self) -> Iterator[None]:
+        """Turn a driver's error into a LintageError of one line, with no secret in it."""
         try:
             yield
         except LintageError:
@@ -123,3 +128,17 @@ class Database:
         except Exception as error:
             cause = " ".join(scrub(str(error), self._secrets).split())
             raise LintageError(f"the history at {self._label} cannot be used: {cause}.") from None
+
+
+def _open_postgres(url: str) -> Any:
+    connection = postgres_connection(url)
+    connection.autocommit = True
+    connection.execute(f"set lock_timeout = '{_WAIT_SECONDS}s'")
+    return connection
+
+
+def _open_sqlite(path: str) -> Any:
+    import sqlite3
+
+    os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
+    return sqlite3.connect(path, timeout=_WAIT_SECONDS, isolation_level=None)

@@ -16,15 +16,16 @@ def checks_path(project_folder: str | None, stated: str | os.PathLike[str] | Non
 def history_location(checks_file: str, stated: str | None) -> tuple[str, bool]:
     """Where the history is, and whether that is the default place."""
     chosen = stated or os.environ.get("LINTAGE_HISTORY")
-    return chosen or os.path.join(
-        os.path.dirname(checks_file), ".lintage", "history.db"
-    ), not chosen
+    if chosen:
+        return chosen, False
+    return os.path.join(os.path.dirname(checks_file), ".lintage", "history.db"), True
 
 
 @contextmanager
 def open_history(project: Project, checks_file: str, stated: str | None) -> Iterator[History]:
-    location, default = history_location(checks_file, stated)
-    if default and not os.path.exists(location):
+    """Open the project's history, and make it if there is none."""
+    location, is_default = history_location(checks_file, stated)
+    if is_default and not os.path.exists(location):
         from lintage.files.atomic import state_folder
 
         state_folder(os.path.dirname(checks_file))
@@ -36,7 +37,7 @@ def open_history(project: Project, checks_file: str, stated: str | None) -> Iter
 def existing_history(
     project: Project, checks_file: str, stated: str | None
 ) -> Iterator[History | None]:
-    """For readers, which must not make one."""
+    """Open the project's history only if there is one, for commands that must not make it."""
     location, _ = history_location(checks_file, stated)
     if "://" in location or os.path.exists(location):
         with open_history(project, checks_file, stated) as history:

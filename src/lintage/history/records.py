@@ -10,15 +10,18 @@ Columns = dict[str, str | None]
 
 
 class StoredResult(Struct):
-    """`definition` is the check as it then stood, as JSON."""
+    """The result of one check in one run."""
 
     at: float
+    # The check's name.
     check: str
+    # Identifies what the check measures. Values are comparable only within one series.
     series: str
     status: Status
     severity: str
     value: float | None
     message: str
+    # The check as it then stood, as JSON.
     definition: str
 
 
@@ -26,41 +29,50 @@ class State(Struct, kw_only=True, omit_defaults=True):
     """Where a check stands after its latest run. It outlives the retention of results."""
 
     series: str
+    # When it last ran.
     at: float
+    # When it took on its present status.
     since: float
     status: Status
     severity: Literal["moderate", "critical"]
     message: str
+    # A hash of what went wrong, which tells a new failure from the same one again.
     cause: str
+    # How many times it has failed since it last passed.
     failures: int = 0
     # When its series began. Older results are another check's, and need not be searched.
     began: float = 0
+    # Identifies what was last judged, such as a build, so that it counts as one failure only.
     evidence: str | None = None
+    # The latest value that did not fail.
     last_sound: float | None = None
+    # The columns that the latest run found, and the SQL dialect of their types.
     columns: Columns | None = None
     dialect: str | None = None
+    # Columns that a schema check has accepted since it was written, and now expects too.
     adopted: Columns | None = None
 
 
 class Alert(Struct):
-    """`destination` is a variable's name.
+    """A message about a check, queued for one destination."""
 
-    `news` identifies the failure, or is None for a recovery.
-    """
-
+    # The name of the environment variable that holds the destination's address.
     destination: str
     check: str
     at: float
+    # Identifies the failure, or is None for a recovery.
     news: str | None
     text: str
 
 
 class Build(Struct):
-    """`updated` is whether the dataset was written, whatever its tests then said."""
+    """One attempt to build one dataset."""
 
+    # The id of the run that it was part of.
     invocation: str
     dataset: str
     status: str
+    # Whether the dataset was written, whatever its tests then said.
     updated: bool
     started: float
     finished: float

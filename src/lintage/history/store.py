@@ -13,57 +13,75 @@ from lintage.history.records import Alert, Build, Reading, State, StoredResult
 _DAY = 86_400
 # Cutting the retention can leave millions of rows to drop, and other runs wait on the lock.
 _PRUNED_AT_ONCE = 50_000
+# How many characters of a definition's hash are its id.
+_ID_LENGTH = 20
 
 
 class History:
+    """Reads and writes one project's rows, in a database that several projects may share."""
+
     def __init__(self, location: str, project: str) -> None:
         database = Database(location)
-        self._run, self._run_many = database.run, database.run_many
+        self._run = database.run
+        self._run_many = database.run_many
         self._run_each = database.run_each
-        self.transaction, self.close = database.transaction, database.close
+        self.transaction = database.transaction
+        self.close = database.close
         self._project = project
 
     def start(self) -> None:
+        """Record that this history was started on purpose."""
         self._run("insert into lintage_projects values (?) on conflict do nothing", self._project)
 
     def is_kept(self, now: float) -> bool:
-        """Whether it was started on purpose, or has outlived the job that made it."""
-        started = "select 1 from lintage_projects where project = ?"
-        old = "select 1 from lintage_results where project = ? and at < ? limit 1"
-        return bool(self._run(started, self._project) or self._run(old, self._project, now - _DAY))
+        """Whether the history lasts from run to run.
+
+        It does if it was started on purpose, or is over a day old and so has outlived its job.
+        """
+        if self._run("select 1 from lintage_projects where project = ?", self._project):
+            return True
+        old_result = "select 1 from lintage_results where project = ? and at < ? limit 1"
+        return bool(self._run(old_result, self._project, now - _DAY))
 
     def prune(self, now: float, days: int) -> None:
-        """A dataset's last update is kept however old, since that age is what a check asks."""
-        before = self._project, now - days * _DAY
+        """Delete results, readings and builds that are more than `days` old.
+
+        A dataset's last update is kept however old, since that age is what a check asks.
+        """
+        cutoff = now - days * _DAY
         with self.transaction():
             for table in ("lintage_results", "lintage_readings"):
-                old = f"from {table} where project = ? and at < ?"
-                edge = f"select at {old} order by at limit 1 offset {_PRUNED_AT_ONCE}"
-                [(last,)] = self._run(edge, *before) or [before[1:]]
-                self._run(f"delete {old} and at <= ?", *before, last)
+                old_rows = f"from {table} where project = ? and at < ?"
+                batch_end = f"select at {old_rows} order by at limit 1 offset {_PRUNED_AT_ONCE}"
+                found = self._run(batch_end, self._project, cutoff)
+                delete_until = found[0][0] if found else cutoff
+                self._run(f"delete {old_rows} and at <= ?", self._project, cutoff, delete_until)
             self._run(
                 """delete from lintage_builds where project = ? and finished < ? and exists (
                     select 1 from lintage_builds later
                     where later.project = lintage_builds.project and later.updated = 1
                     and later.dataset = lintage_builds.dataset
                     and later.finished > lintage_builds.finished)""",
-                *before,
+                self._project,
+                cutoff,
             )
 
     def add_results(self, results: Sequence[StoredResult]) -> None:
         # A definition is stored once, however many results share it.
         ids = {
-            it.definition: hashlib.sha256(it.definition.encode()).hexdigest()[:20] for it in results
+            result.definition: hashlib.sha256(result.definition.encode()).hexdigest()[:_ID_LENGTH]
+            for result in results
         }
         self._run_many(
             "insert into lintage_definitions values (?, ?) on conflict do nothing",
-            [(key, body) for body, key in ids.items()],
+            [(definition_id, body) for body, definition_id in ids.items()],
         )
         self._run_many(
             """insert into lintage_results
             (project, at, name, series, status, severity, value, message, definition)
             values (?, ?, ?, ?, ?, ?, ?, ?, ?)""",
-            [(self._project, *astuple(it)[:-1], ids[it.definition]) for it in results],
+            # The last field is the definition, whose id takes its place.
+            [(self._project, *astuple(result)[:-1], ids[result.definition]) for result in results],
         )
 
     def recent(self, checks: Sequence[str], limit: int) -> dict[str, list[StoredResult]]:
@@ -73,17 +91,24 @@ class History:
             from lintage_results where project = ? and name = ? order by at desc limit ?""",
             [(self._project, check, limit) for check in checks],
         )
-        # A wide table's definition is long, so each is fetched once, and not with every result.
-        ids = list({(row[-1],) for rows in found for row in rows})
-        bodies = self._run_each("select id, body from lintage_definitions where id = ?", ids)
-        body = dict(chain.from_iterable(bodies))
+        # A row ends with its definition's id. A wide table's definition is long, so each is
+        # fetched once, and not with every result.
+        ids = {row[-1] for rows in found for row in rows}
+        answers = self._run_each(
+            "select id, body from lintage_definitions where id = ?",
+            [(definition_id,) for definition_id in ids],
+        )
+        definitions = dict(chain.from_iterable(answers))
         return {
-            check: [StoredResult(*(*row[:-1], body[row[-1]])) for row in rows]
+            check: [StoredResult(*(*row[:-1], definitions[row[-1]])) for row in rows]
             for check, rows in zip(checks, found, strict=True)
         }
 
     def values(self, wanted: Mapping[str, tuple[State, int]]) -> dict[str, list[float]]:
-        """For each check, up to so many values of its state's series, newest first."""
+        """The values that checks have measured in their present series, newest first.
+
+        `wanted` gives each check's state, and the most values to return for it.
+        """
         found = self._run_each(
             """select value from lintage_results
             where project = ? and name = ? and at >= ? and series = ? and value is not null
@@ -106,13 +131,13 @@ class History:
             """insert into lintage_states values (?, ?, ?)
             on conflict (project, name) do update set body = excluded.body""",
             [
-                (self._project, name, msgspec.json.encode(it).decode())
-                for name, it in states.items()
+                (self._project, name, msgspec.json.encode(state).decode())
+                for name, state in states.items()
             ],
         )
 
     def forget(self, checks: Collection[str]) -> None:
-        """Drop where removed checks stood. Their results stay until the retention ends."""
+        """Delete the states of removed checks. Their results stay until the retention ends."""
         with self.transaction():
             for table in ("lintage_states", "lintage_told"):
                 sql = f"delete from {table} where project = ? and name = ?"
@@ -127,18 +152,20 @@ class History:
         return told
 
     def queue(self, alerts: Sequence[Alert]) -> None:
+        """Add alerts to the outbox, and record what each destination has now been told."""
         project = self._project
         self._run_many(
             "insert into lintage_outbox values (?, ?, ?, ?, ?, ?)",
-            [(project, it.destination, it.check, it.at, it.news, it.text) for it in alerts],
+            [(project, *astuple(alert)) for alert in alerts],
         )
         self._run_many(
             "delete from lintage_told where project = ? and name = ? and destination = ?",
-            [(project, it.check, it.destination) for it in alerts],
+            [(project, alert.check, alert.destination) for alert in alerts],
         )
+        failures = [alert for alert in alerts if alert.news]
         self._run_many(
             "insert into lintage_told values (?, ?, ?, ?)",
-            [(project, it.check, it.destination, it.news) for it in alerts if it.news],
+            [(project, alert.check, alert.destination, alert.news) for alert in failures],
         )
 
     def waiting_destinations(self) -> list[str]:
@@ -146,18 +173,18 @@ class History:
         return [name for (name,) in self._run(sql, self._project)]
 
     def waiting(self, destinations: Collection[str]) -> list[Alert]:
-        sql = (
-            "select destination, name, at, news, body from lintage_outbox where project "
-            "= ? order by at, name"
-        )
-        return [Alert(*row) for row in self._run(sql, self._project) if row[0] in destinations]
+        """The alerts in the outbox for these destinations, oldest first."""
+        sql = """select destination, name, at, news, body from lintage_outbox
+            where project = ? order by at, name"""
+        alerts = [Alert(*row) for row in self._run(sql, self._project)]
+        return [alert for alert in alerts if alert.destination in destinations]
 
     def unqueue(self, destinations: Collection[str]) -> None:
         sql = "delete from lintage_outbox where project = ? and destination = ?"
         self._run_many(sql, [(self._project, name) for name in destinations])
 
     def add_builds(self, builds: Sequence[Build]) -> None:
-        """A build that is already on record is not counted again."""
+        """Record builds. One that is already on record is not counted again."""
         with self.transaction():
             self._run_many(
                 """insert into lintage_builds values (?, ?, ?, ?, cast(? as integer), ?, ?)
@@ -166,7 +193,7 @@ class History:
             )
 
     def builds(self, dataset: str, limit: int) -> list[Build]:
-        """Newest first."""
+        """Up to `limit` builds of the dataset, newest first."""
         rows = self._run(
             """select invocation, dataset, status, updated = 1, started, finished
             from lintage_builds where project = ? and dataset = ?
@@ -178,10 +205,9 @@ class History:
         return [Build(*row) for row in rows]
 
     def last_update(self, dataset: str) -> float | None:
-        sql = (
-            "select max(finished) from lintage_builds where project = ? and dataset = ? "
-            "and updated = 1"
-        )
+        """When a build last wrote the dataset."""
+        sql = """select max(finished) from lintage_builds
+            where project = ? and dataset = ? and updated = 1"""
         finished: float | None = self._run(sql, self._project, dataset)[0][0]
         return finished
 
@@ -189,13 +215,14 @@ class History:
         with self.transaction():
             self._run_many(
                 "insert into lintage_readings values (?, ?, ?, ?, ?)",
-                [(self._project, it.subject, it.at, it.score, it.level) for it in readings],
+                [
+                    (self._project, reading.subject, reading.at, reading.score, reading.level)
+                    for reading in readings
+                ],
             )
 
     def readings(self, subject: str) -> list[Reading]:
-        """Oldest first."""
-        sql = (
-            "select at, subject, score, level from lintage_readings where project = ? "
-            "and subject = ? order by at"
-        )
+        """The subject's scores and health levels over time, oldest first."""
+        sql = """select at, subject, score, level from lintage_readings
+            where project = ? and subject = ? order by at"""
         return [Reading(*row) for row in self._run(sql, self._project, subject)]
