@@ -12,7 +12,7 @@ ENGINES = ("duckdb", "postgres", "trino", "spark", "snowflake", "bigquery", "dat
 
 
 class Connection(Struct, kw_only=True):
-    """`options` have the names that the engine's dbt adapter gives them in profiles.yml."""
+    """Everything that is needed to connect to one warehouse."""
 
     engine: str
     host: str | None = None
@@ -22,6 +22,7 @@ class Connection(Struct, kw_only=True):
     # For DuckDB, a path.
     database: str | None = None
     schema: str | None = None
+    # Named as the engine's dbt adapter names them in profiles.yml.
     options: dict[str, Any] = {}
     # Text that must never be printed.
     secrets: set[str] = set()
@@ -31,7 +32,10 @@ class Connection(Struct, kw_only=True):
 
 
 def from_url(url: str) -> Connection:
-    """ENGINE://USER:PASSWORD@HOST:PORT/DATABASE/SCHEMA?OPTION=VALUE, or duckdb:///PATH."""
+    """Parse a warehouse's URL.
+
+    It is ENGINE://USER:PASSWORD@HOST:PORT/DATABASE/SCHEMA?OPTION=VALUE, or duckdb:///PATH.
+    """
     if not is_url(url):
         raise LintageError("a warehouse is given as a URL, such as duckdb:///file.duckdb.")
     scheme, _, rest = url.partition("://")
@@ -41,13 +45,14 @@ def from_url(url: str) -> Connection:
     try:
         parts = urlsplit(url)
         port = parts.port
+        # A / or # in the password ends the host early, and leaves the @ behind it.
         if "@" in parts.path + parts.fragment:
             raise ValueError
     except ValueError:
         raise LintageError(
             f"the {engine} URL is malformed. Percent-encode any / # ? or @ in its password."
         ) from None
-    # A plus is itself, as libpq reads it, and as keys in base 64 need.
+    # A plus is not a space: libpq keeps it, and keys in base 64 need it.
     options = dict(parse_qsl(parts.query.replace("+", "%2B")))
     for name in ("session_properties", "http_headers"):
         if name in options:

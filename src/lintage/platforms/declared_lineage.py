@@ -1,26 +1,22 @@
 """Lineage on platforms where the metadata is the truth, and SQL is made from it."""
 
-from lintage.model import Dataset, Model
-from lintage.model.lineage import Lineage, TracedColumn
+from collections.abc import Iterable, Iterator
+
+from lintage.model import Column, Dataset, Model
+from lintage.model.lineage import ColumnRef, Lineage, TracedColumn
 
 
 def declared_lineage(dataset: Dataset) -> Lineage:
     if not dataset.columns:
         return Lineage(certainty="unknown", reason="it declares no columns", open=True)
+    active_columns = [column for column in dataset.columns if column.active]
     columns = tuple(
-        TracedColumn(
-            it.name,
-            it.data_type,
-            tuple(
-                (parent.dataset.unique_id, parent.name) for parent in it.parents if parent.dataset
-            ),
-        )
-        for it in dataset.columns
-        if it.active
+        TracedColumn(column.name, column.data_type, _references(column.parents))
+        for column in active_columns
     )
     reads = dict.fromkeys(parent for column in columns for parent in column.parents)
-    inactive = [
-        it for column in dataset.columns if column.active for it in column.parents if not it.active
+    inactive_parents = [
+        parent for column in active_columns for parent in column.parents if not parent.active
     ]
     reason = None
     if isinstance(dataset, Model):
@@ -32,16 +28,21 @@ def declared_lineage(dataset: Dataset) -> Lineage:
         reason=reason,
         columns=columns,
         reads=tuple(reads),
-        missing=tuple((it.dataset.unique_id, it.name) for it in inactive if it.dataset),
+        missing=_references(inactive_parents),
     )
 
 
-def _named_in_text(model: Model) -> list[tuple[str, str]]:
-    """Joins, filters and expressions are free text, which has no edge to the columns it names."""
-    return [
-        (parent.unique_id, column.name)
-        for parent in (model.parents if model.mentions else ())
-        if isinstance(parent, Dataset)
-        for column in parent.columns
-        if column.name.lower() in model.mentions
-    ]
+def _references(columns: Iterable[Column]) -> tuple[ColumnRef, ...]:
+    # This runs for every column, and a list is quicker to build than a generator.
+    return tuple([(column.dataset.unique_id, column.name) for column in columns if column.dataset])
+
+
+def _named_in_text(model: Model) -> Iterator[ColumnRef]:
+    """The parents' columns that joins, filters and expressions name. Free text has no edges."""
+    if not model.mentions:
+        return
+    for parent in model.parents:
+        if isinstance(parent, Dataset):
+            for column in parent.columns:
+                if column.name.lower() in model.mentions:
+                    yield parent.unique_id, column.name

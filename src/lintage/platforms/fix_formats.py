@@ -6,6 +6,7 @@ from lintage.output.style import Style, one_line, plural
 from lintage.platforms.fix_report import FixReport
 
 _NAMES_SHOWN = 8
+# The singular and plural of each kind of edit that does not just take an s.
 _NOUNS = {
     "entry": ("entry", "entries"),
     "mark": ("PII mark", "PII marks"),
@@ -14,7 +15,7 @@ _NOUNS = {
 
 
 def diff(report: FixReport, style: Style) -> str:
-    """Without colour it is a patch, whose paths start at the project's folder."""
+    """The edits as a diff. Without colour it is a patch, with paths from the project's folder."""
     lines = report.diff.removesuffix("\n").split("\n")
     return "\n".join(_painted(line, style) for line in lines)
 
@@ -24,35 +25,50 @@ def _painted(line: str, style: Style) -> str:
         return style.bold(line)
     if line.startswith("@@"):
         return style.dim(line)
-    status = {"+": "OK", "-": "ERR"}.get(line[:1])
-    return style.status(status, line) if status else line
+    if line.startswith("+"):
+        return style.status("OK", line)
+    if line.startswith("-"):
+        return style.status("ERR", line)
+    return line
 
 
 def left_alone(report: FixReport, *, everything: bool) -> list[str]:
-    """Each reason once, with what it applies to."""
+    """The lines that say what was not fixed, grouped by the reason."""
     by_reason: dict[str, list[str]] = {}
-    for each in report.left_alone:
-        by_reason.setdefault(each.reason, []).append(each.what)
+    for skipped in report.left_alone:
+        by_reason.setdefault(skipped.reason, []).append(skipped.what)
     lines = ["Left alone:"] if by_reason else []
     for reason, names in by_reason.items():
         shown = names if everything else names[:_NAMES_SHOWN]
-        more = f" and {len(names) - len(shown):,} more (see --verbose)" * (shown != names)
-        lines += [f"  {reason[0].upper()}{reason[1:]}.", f"    {', '.join(shown)}{more}"]
+        listing = ", ".join(shown)
+        if len(names) > len(shown):
+            listing += f" and {len(names) - len(shown):,} more (see --verbose)"
+        lines += [f"  {_capitalized(reason)}.", f"    {listing}"]
     return list(map(one_line, lines))
 
 
 def summary(report: FixReport) -> str:
     if not report.edits:
         return "Nothing else to fix." if report.left_alone else "Nothing to fix."
-    added: list[str] = []
-    removed: list[str] = []
-    for kind, count in Counter(edit.kind for edit in report.edits).items():
-        noun = _NOUNS.get(kind, (kind, f"{kind}s"))[count != 1]
-        (removed if kind.startswith("stale") else added).append(f"{count:,} {noun}")
-    verbs = ("added", "removed") if report.written else ("add", "remove")
-    pairs = zip(verbs, (added, removed), strict=True)
-    done = " and ".join(f"{verb} {', '.join(counts)}" for verb, counts in pairs if counts)
-    where = f"in {plural(len(report.files), 'file')}"
+    counts = Counter(edit.kind for edit in report.edits)
+    added = [_counted(kind, counts[kind]) for kind in counts if not kind.startswith("stale")]
+    removed = [_counted(kind, counts[kind]) for kind in counts if kind.startswith("stale")]
+    clauses = []
+    if added:
+        clauses.append(f"{'added' if report.written else 'add'} {', '.join(added)}")
+    if removed:
+        clauses.append(f"{'removed' if report.written else 'remove'} {', '.join(removed)}")
+    changes = f"{' and '.join(clauses)} in {plural(len(report.files), 'file')}"
     if report.written:
-        return f"{done[0].upper()}{done[1:]} {where}. Now run `dbt parse`."
-    return f"Would {done} {where}. To apply this, run it again with --write."
+        return f"{_capitalized(changes)}. Now run `dbt parse`."
+    return f"Would {changes}. To apply this, run it again with --write."
+
+
+def _counted(kind: str, count: int) -> str:
+    one, several = _NOUNS.get(kind, (kind, f"{kind}s"))
+    return f"{count:,} {one if count == 1 else several}"
+
+
+def _capitalized(text: str) -> str:
+    """Unlike `str.capitalize`, this leaves the other letters as they are."""
+    return text[0].upper() + text[1:]

@@ -11,48 +11,53 @@ Kind = Literal["entry", "column", "description", "mark", "test", "stale column",
 
 
 class FixRequest(Struct, kw_only=True):
-    """What to fix. `is_placeholder` tells which descriptions may be replaced."""
+    """What to fix, and whether to write it."""
 
     selected: set[Subject] | None
     include_sources: bool
     remove_stale: bool
     write: bool
+    # Tells which descriptions may be replaced.
     is_placeholder: Callable[[str], bool]
     progress: Callable[[int, int], None] | None
 
 
 class Edit(Struct, frozen=True):
-    """`path` is from the project's folder."""
+    """One thing that is added to a YAML file, or removed from it."""
 
     kind: Kind
+    # Relative to the project's folder.
     path: str
     dataset: str
     column: str | None = None
 
 
 class LeftAlone(Struct, frozen=True):
-    """`what` is a dataset, a DATASET.COLUMN or a file."""
+    """Something that was not fixed, and why."""
 
+    # A dataset, a DATASET.COLUMN or a file.
     what: str
     reason: str
 
 
 class FileChange(Struct, frozen=True):
-    """`before` is None for a new file."""
+    """One file's contents, before and after its edits."""
 
     path: str
+    # None for a new file.
     before: bytes | None
     after: bytes
     diff: str
 
 
 class FixReport(Struct, kw_only=True):
-    """`errors` name the YAML files that could not be read."""
+    """The outcome of `lintage fix`."""
 
     project: Project
     edits: list[Edit]
     files: list[FileChange]
     left_alone: list[LeftAlone]
+    # These name the YAML files that could not be read.
     errors: list[str]
     notes: list[str] = []
     written: bool = False
@@ -65,10 +70,13 @@ class FixReport(Struct, kw_only=True):
     def adds_bare_columns(self) -> bool:
         """Whether some column is added with no description."""
         added = {(edit.dataset, edit.column) for edit in self.edits if edit.kind == "column"}
-        return not added <= {
+        described = {
             (edit.dataset, edit.column) for edit in self.edits if edit.kind == "description"
         }
+        return bool(added - described)
 
     @property
     def exit_code(self) -> int:
-        return 2 if self.errors else int(bool(self.edits) and not self.written)
+        if self.errors:
+            return 2
+        return 1 if self.edits and not self.written else 0

@@ -20,7 +20,8 @@ def locate(path: str | None, options: ReadOptions) -> Reader:
     if stated is not None and "://" not in stated and not os.path.exists(stated):
         raise LintageError(f"{stated}: no such file or folder.")
 
-    file = _nearest_marker(stated) if stated is None or os.path.isdir(stated) else stated
+    is_folder = stated is None or os.path.isdir(stated)
+    file = _nearest_marker(stated) if is_folder else stated
     if file and os.path.basename(file) != PROJECT_FILE:
         for reader in _OTHER_READERS:
             if found := reader.find(file, options):
@@ -42,9 +43,11 @@ def datasets_file_type() -> type:
 def _nearest_marker(folder: str | None) -> str | None:
     """The file that marks this folder as a project. With no folder, the nearest one upward."""
     markers = [*DbtReader.markers, *(name for other in _OTHER_READERS for name in other.markers)]
-    for searched in [folder] if folder else folders_upward("."):
+    candidates = [folder] if folder else folders_upward(".")
+    for candidate in candidates:
         for name in markers:
-            if os.path.isfile(path := os.path.join(searched, name)):
+            path = os.path.join(candidate, name)
+            if os.path.isfile(path):
                 return short_path(path)
     return None
 

@@ -3,6 +3,8 @@
 import os
 from functools import cache, cached_property, lru_cache
 
+from msgspec import Struct
+
 from lintage.errors import LintageError
 from lintage.files import line_number, read_text
 from lintage.model import Dataset, Project, Subject, Test, normalize_name
@@ -10,15 +12,32 @@ from lintage.model import Dataset, Project, Subject, Test, normalize_name
 # A path from the project's folder, and a line from 1. Either may be unknown.
 Place = tuple[str | None, int | None]
 
-_YAML = (".yml", ".yaml")
+_YAML_SUFFIXES = (".yml", ".yaml")
 # Subjects that share a file are mostly asked for together, so few need to be kept.
 _TEXTS_KEPT = 16
-# Longer text may be folded over several lines.
-_WORDS_SOUGHT = 30
+# Only the start of a text is looked for, since a long one may be folded over several lines.
+_CHARACTERS_SOUGHT = 30
+
+
+class _Code(Struct, gc=False):
+    """Where a subject's code is."""
+
+    path: str | None
+    # The line on which it starts. None if the file cannot be read.
+    first_line: int | None = None
+    # The file's text from there on.
+    text: str = ""
+
+
+class _EntryLines(Struct, gc=False):
+    """The lines of a YAML entry, and of its columns or arguments by their normalized names."""
+
+    entry: int
+    parts: dict[str, int]
 
 
 class Places:
-    """Each file is read when a line in it is first asked for."""
+    """Finds where things are written. A file is read when a line in it is first asked for."""
 
     def __init__(self, project: Project, settings_file: str | None) -> None:
         self._project = project
@@ -26,10 +45,10 @@ class Places:
         self._text = lru_cache(_TEXTS_KEPT)(self._read)
         self._code = lru_cache(1)(self._read_code)
         self._lines = cache(self._read_lines)
-        self._entry_path = cache(lambda it: self._path(it, it.yaml_path or it.original_file_path))
+        self._entry_path = cache(self._find_entry_path)
 
     def of_project(self, words: str | None) -> Place:
-        """The settings, at the line that holds `words`; or else the input itself."""
+        """The line of the settings file that holds `words`. With no such file, the input itself."""
         project = self._project
         if not self._settings_file:
             return self._project_file, 1 if project.folder else None
@@ -38,12 +57,14 @@ class Places:
         return path, line_number(text, max(text.find(words or ""), 0))
 
     def paths(self, subject: Subject) -> tuple[str | None, str | None]:
-        """Those of its entry and of its code."""
-        code = self._path(subject, subject.original_file_path)
-        return self._path(subject, yaml) if (yaml := subject.yaml_path) else code, code
+        """The paths of the subject's YAML entry and of its code."""
+        code_path = self._path(subject, subject.original_file_path)
+        yaml_path = subject.yaml_path
+        entry_path = self._path(subject, yaml_path) if yaml_path else code_path
+        return entry_path, code_path
 
     def of_entry(self, subject: Subject, part: str | None = None) -> Place:
-        """Its YAML entry, or the column or argument there. With no entry, its own file."""
+        """The subject's YAML entry, or its column or argument `part`. With no entry, its file."""
         if isinstance(subject, Test) and subject.type != "singular":
             for dataset in subject.parents:
                 if isinstance(dataset, Dataset) and subject in dataset.all_tests:
@@ -51,54 +72,71 @@ class Places:
         path = self._entry_path(subject)
         if not (path and self._project.folder):
             return path, None
-        if not path.lower().endswith(_YAML):
+        if not path.lower().endswith(_YAML_SUFFIXES):
             return self.of_code(subject) if self._has_code(subject) else (path, None)
-        line, parts = self._lines(path).get(subject, (None, {}))
-        return path, parts.get(normalize_name(part), line) if part else line
+        lines = self._lines(path).get(subject)
+        if lines is None:
+            return path, None
+        if part:
+            return path, lines.parts.get(normalize_name(part), lines.entry)
+        return path, lines.entry
 
     def of_words(self, subject: Subject, part: str | None, words: str) -> Place:
-        """Where this is said: in its entry, above that, in its code, or for its folder."""
-        entry = self.of_entry(subject, part)
-        for path, line in (entry, (entry[0], 1), self.of_code(subject), (self._project_file, 1)):
-            lines = (self._text(path) or "").split("\n") if path and line else []
-            for at in range((line or 1) - 1, len(lines)):
-                if words[:_WORDS_SOUGHT] in lines[at]:
-                    return path, at + 1
-        return entry
+        """Where `words` are written: in or above the entry, in the code, or in the project file."""
+        entry_path, entry_line = self.of_entry(subject, part)
+        starts = (
+            (entry_path, entry_line),
+            (entry_path, 1),
+            self.of_code(subject),
+            (self._project_file, 1),
+        )
+        sought = words[:_CHARACTERS_SOUGHT]
+        for path, first_line in starts:
+            if not path or not first_line:
+                continue
+            lines = (self._text(path) or "").split("\n")
+            for index in range(first_line - 1, len(lines)):
+                if sought in lines[index]:
+                    return path, index + 1
+        return entry_path, entry_line
 
     def of_code(self, subject: Subject, line: int | None = None, name: str | None = None) -> Place:
-        """`line` counts from the start of the subject's code. Without it, `name` is looked for."""
-        path, first, code = self._code(subject)
+        """A `line` of the subject's code, counted from its start, or else the first with `name`."""
+        code = self._code(subject)
         if not self._has_code(subject):
             return self.of_entry(subject, name)
-        if first is None:
-            return path, None
+        if code.first_line is None:
+            return code.path, None
         if line is None and name:
-            line = _line_of_word(name.lower(), code.lower())
-        return path, first + (line or 1) - 1
+            line = _line_of_word(name.lower(), code.text.lower())
+        return code.path, code.first_line + (line or 1) - 1
 
     @staticmethod
     def _has_code(subject: Subject) -> bool:
-        return not subject.original_file_path.lower().endswith(_YAML)
+        return not subject.original_file_path.lower().endswith(_YAML_SUFFIXES)
 
-    def _read_code(self, subject: Subject) -> tuple[str | None, int | None, str]:
-        """Its file, the line on which its code starts, and the text from there."""
+    def _find_entry_path(self, subject: Subject) -> str | None:
+        return self._path(subject, subject.yaml_path or subject.original_file_path)
+
+    def _read_code(self, subject: Subject) -> _Code:
         path = self._path(subject, subject.original_file_path)
-        readable = path and self._project.folder and self._has_code(subject)
-        if not readable or (text := self._text(path or "")) is None:
-            return path, None, ""
+        if not (path and self._project.folder and self._has_code(subject)):
+            return _Code(path)
+        text = self._text(path)
+        if text is None:
+            return _Code(path)
         # dbt strips a model's code, and a file may hold several macros or snapshots.
-        code = _unix(getattr(subject, "raw_code", None) or getattr(subject, "macro_sql", ""))
-        code = code.removeprefix("\ufeff").lstrip()
+        code = getattr(subject, "raw_code", None) or getattr(subject, "macro_sql", "")
+        code = _unix_newlines(code).removeprefix("\ufeff").lstrip()
         start = 0 if text.startswith(code) else max(text.find(code), 0)
-        return path, line_number(text, start), text[start:]
+        return _Code(path, line_number(text, start), text[start:])
 
     @property
     def _project_file(self) -> str:
         return os.path.basename(self._project.path)
 
     def _path(self, subject: Subject, path: str) -> str | None:
-        """One of the subject's own paths, as it is from the project's folder."""
+        """One of the subject's own paths, made relative to the project's folder."""
         return path or None
 
     def _yaml_text(self, path: str) -> str:
@@ -106,12 +144,12 @@ class Places:
 
     def _read(self, path: str) -> str | None:
         try:
-            return _unix(read_text(os.path.join(self._project.folder or "", path)))
+            return _unix_newlines(read_text(os.path.join(self._project.folder or "", path)))
         except LintageError:
             return None
 
-    def _read_lines(self, path: str) -> dict[Subject, tuple[int, dict[str, int]]]:
-        """Only numbers are kept: a file's nodes take a hundred times its size."""
+    def _read_lines(self, path: str) -> dict[Subject, _EntryLines]:
+        """The lines of a file's entries. Its nodes are not kept: they take 100 times its size."""
         from lintage.files.yaml import outline
         from lintage.platforms.yaml_entries import (
             columns_in,
@@ -126,7 +164,7 @@ class Places:
         except LintageError:
             return {}
         return {
-            subject: (
+            subject: _EntryLines(
                 line_of(version_in(entry, subject) or entry),
                 {name: line_of(node) for name, node in columns_in(entry, subject).items()},
             )
@@ -143,16 +181,19 @@ class Places:
         return files
 
 
-def _unix(text: str) -> str:
+def _unix_newlines(text: str) -> str:
     # Looking for one character is many times faster than for two.
     return text.replace("\r\n", "\n") if "\r" in text else text
 
 
 def _line_of_word(word: str, text: str) -> int:
-    """Without a pattern: compiling one for each name would take longer than all the searching."""
-    at = -1
-    while (at := text.find(word, at + 1)) >= 0:
-        beside = text[max(at - 1, 0) : at] + text[at + len(word) : at + len(word) + 1]
-        if not any(it.isalnum() or it == "_" for it in beside):
-            return line_number(text, at)
+    """The first line that holds `word` as a whole word, or else 1."""
+    # No pattern: compiling one for each name would take longer than all the searching.
+    start = text.find(word)
+    while start >= 0:
+        end = start + len(word)
+        neighbours = text[max(start - 1, 0) : start] + text[end : end + 1]
+        if not any(character.isalnum() or character == "_" for character in neighbours):
+            return line_number(text, start)
+        start = text.find(word, start + 1)
     return 1

@@ -15,19 +15,17 @@ if TYPE_CHECKING:
     from lintage.platforms.fix_report import FixReport, FixRequest
     from lintage.platforms.places import Places
 
-# Is told how many queries have been traced, of how many.
+# Called with the number of queries traced so far, and the total.
 Progress = Callable[[int, int], None]
 
 
 class ReadOptions(Struct, frozen=True):
-    """How to get at an input.
-
-    `short_lived` promises that the input will not be rewritten while the project is in use, which
-    lets it be mapped into memory instead of copied.
-    """
+    """How to get at an input."""
 
     target_path: str | None = None
     run_dbt_parse: bool = False
+    # A promise that the input will not be rewritten while the project is in use, which lets it be
+    # mapped into memory instead of copied.
     short_lived: bool = False
 
 

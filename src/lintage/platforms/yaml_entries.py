@@ -41,13 +41,17 @@ def version_in(entry: Node, subject: Subject) -> Node | None:
 
 
 def columns_in(entry: Node, subject: Subject) -> dict[str, Node]:
-    """By folded name. A version's own column takes the place of the model's."""
+    """An entry's columns, or a macro's arguments, by normalized name."""
     key = "arguments" if subject.resource_type == "macro" else "columns"
-    lists = (value_at(it, key) for it in (entry, version_in(entry, subject)))
-    return {normalize_name(name): item for each in lists for name, item in named_items(each)}
+    columns = {}
+    # A version's own column takes the place of the model's.
+    for part in (entry, version_in(entry, subject)):
+        for name, column in named_items(value_at(part, key)):
+            columns[normalize_name(name)] = column
+    return columns
 
 
 def line_of(entry: Node) -> int:
-    """That of its name, unless the name is merged in from elsewhere. Lines count from 1."""
+    """The line of an entry's name, from 1. If the name is merged in, the entry's first line."""
     name = value_at(entry, "name")
     return max(line_at(entry), line_at(name or entry))

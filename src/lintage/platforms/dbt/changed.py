@@ -19,7 +19,7 @@ from lintage.platforms.reader import Edits
 from lintage.platforms.yaml_changes import (
     config_along,
     dbt_document,
-    differing,
+    differing_keys,
     earlier_dbt_document,
     entries_of,
 )
@@ -95,7 +95,7 @@ class _Change:
             after.append(entries_of(dbt_document(file.path, notes)))
             if before[-1] != after[-1]:
                 self.meaningful_files.add(file)
-        keys = differing(before, after)
+        keys = differing_keys(before, after)
         if not keys:
             return []
         return [subject for subject in self._subjects if not keys.isdisjoint(_entry_keys(subject))]

@@ -3,22 +3,25 @@
 from lintage.files import read_text
 from lintage.files.git import WorkingTree
 from lintage.model import Model, Project, Subject
-from lintage.platforms.yaml_changes import datasets_document, differing, entries_of
+from lintage.platforms.yaml_changes import datasets_document, differing_keys, entries_of
 from lintage.platforms.yaml_entries import entry_key
 
 
 def changed_subjects(project: Project, path: str, tree: WorkingTree) -> set[Subject]:
     if path not in tree.changed:
         return set()
-    before, after = map(datasets_document, (tree.texts_before([path])[path], read_text(path)))
+    before = datasets_document(tree.texts_before([path])[path])
+    after = datasets_document(read_text(path))
     if any(before.get(key) != after.get(key) for key in ("name", "platform", "layers")):
         return set(project.subjects.values())
-    keys = differing([entries_of(before)], [entries_of(after)])
+    keys = differing_keys([entries_of(before)], [entries_of(after)])
     names = {name.lower() for _, name in keys}
-    return {
-        subject
-        for subject in project.subjects.values()
-        if entry_key(subject) in keys
+    changed = set()
+    for subject in project.subjects.values():
         # A removed entry is no subject, so what it breaks shows on the models that read it.
-        or (isinstance(subject, Model) and names & {it.lower() for it in subject.missing_inputs})
-    }
+        lost_input = isinstance(subject, Model) and any(
+            name.lower() in names for name in subject.missing_inputs
+        )
+        if lost_input or entry_key(subject) in keys:
+            changed.add(subject)
+    return changed

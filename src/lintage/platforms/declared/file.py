@@ -29,13 +29,14 @@ from lintage.settings.roles import normal_role
 
 
 def read_datasets_file(path: str) -> Project:
+    # The decoder fills this in: the line of each part of the file, by the part's id().
     lines: dict[int, int] = {}
     file = typed_yaml.decode(path, read_text(path), schema.DatasetsFile, schema.VERSION, lines)
     return _Reader(file, path, lines).read()
 
 
-class _Placed(LintageError):
-    """It already names its file and line."""
+class _LocatedError(LintageError):
+    """An error that already names its file and line."""
 
 
 class _Reader:
@@ -58,21 +59,27 @@ class _Reader:
 
     def read(self) -> Project:
         file = self._file
-        stated = [LayerSettings(name=it) if isinstance(it, str) else it for it in file.layers]
+        stated = [
+            LayerSettings(name=layer) if isinstance(layer, str) else layer for layer in file.layers
+        ]
         used = {entry.layer.lower() for entry in file.models if entry.layer}
-        with self._at(file.layers):
-            layers = define_layers(stated) or (layout_holding(used) if used else [])
+        with self._errors_at(file.layers):
+            layers = define_layers(stated)
+            if used and not layers:
+                layers = layout_holding(used)
         for source in file.sources:
-            with self._at(source):
+            with self._errors_at(source):
                 self._add_source(source)
         models = []
         for entry in file.models:
-            with self._at(entry):
-                models.append(self._add(Model, entry))
+            with self._errors_at(entry):
+                models.append(self._add_dataset(Model, entry))
+        # A model may refer to a later one, so all of them are added before any is linked.
         for model, entry in zip(models, file.models, strict=True):
-            with self._at(entry, f"model '{entry.name}': "):
+            with self._errors_at(entry, f"model '{entry.name}': "):
                 model.layer = layer_named(entry.layer, layers) if entry.layer else None
                 self._describe(model, entry)
+                model.load = self._to_load(entry)
                 self._link(model, entry)
         project = Project(
             name=file.name,
@@ -83,24 +90,29 @@ class _Reader:
             folder=os.path.dirname(self._path) or ".",
         )
         if stated:
-            with self._at(file.layers):
+            with self._errors_at(file.layers):
                 select_layers(project, stated)
         return project
 
     @contextmanager
-    def _at(self, part: object, about: str = "") -> Iterator[None]:
-        """An error takes the line of the innermost part that has one. A bare name has none."""
+    def _errors_at(self, part: object, about: str = "") -> Iterator[None]:
+        """Put the file and line of `part` before any error that is raised inside.
+
+        The innermost part that has a line wins. A bare name has none.
+        """
         try:
             yield
         except LintageError as error:
-            if isinstance(error, _Placed) or id(part) not in self._lines:
+            if isinstance(error, _LocatedError) or id(part) not in self._lines:
                 raise
-            raise _Placed(f"{self._path}: line {self._lines[id(part)]}: {about}{error}") from error
+            raise _LocatedError(
+                f"{self._path}: line {self._lines[id(part)]}: {about}{error}"
+            ) from error
 
-    def _add(self, kind: Any, entry: schema.Dataset) -> Any:
+    def _add_dataset(self, kind: Any, entry: schema.Dataset) -> Any:
         if not entry.name.strip():
             raise LintageError(f"a {kind.resource_type} has a blank name.")
-        if _key(entry.name) in self._datasets:
+        if _lookup_key(entry.name) in self._datasets:
             raise LintageError(f"two datasets are named '{entry.name}'.")
         package = self._file.name
         dataset: Dataset = kind(
@@ -121,21 +133,27 @@ class _Reader:
             business_key=tuple(entry.business_key),
             all_columns_declared=bool(entry.columns),
         )
-        self._datasets[_key(entry.name)] = dataset
-        for it in _column_entries(entry):
-            column = Column(it.name, it.description, it.type, it.meta, list(it.tags), [], dataset)
-            column.active = it.active
-            earlier = self._columns.setdefault(
-                f"{_key(entry.name)}.{_key(normalize_name(it.name))}", column
-            )
-            if earlier is not column and earlier.name == it.name:
-                with self._at(entry.columns):
-                    raise LintageError(f"'{entry.name}' lists the column '{it.name}' twice.")
-            dataset.columns.append(column)
+        self._datasets[_lookup_key(entry.name)] = dataset
+        self._add_columns(dataset, entry)
         return dataset
 
+    def _add_columns(self, dataset: Dataset, entry: schema.Dataset) -> None:
+        dataset_key = _lookup_key(entry.name)
+        for stated in _column_entries(entry):
+            name = stated.name
+            column = Column(
+                name, stated.description, stated.type, stated.meta, list(stated.tags), [], dataset
+            )
+            column.active = stated.active
+            key = f"{dataset_key}.{_lookup_key(normalize_name(name))}"
+            earlier = self._columns.setdefault(key, column)
+            if earlier is not column and earlier.name == name:
+                with self._errors_at(entry.columns):
+                    raise LintageError(f"'{entry.name}' lists the column '{name}' twice.")
+            dataset.columns.append(column)
+
     def _add_source(self, entry: schema.Source) -> None:
-        source: Source = self._add(Source, entry)
+        source: Source = self._add_dataset(Source, entry)
         # A source named Sales.Customer is the table Customer in the schema Sales.
         source.source_name, _, source.name = entry.name.rpartition(".")
         source.alias = source.identifier = source.name
@@ -154,21 +172,21 @@ class _Reader:
         config = {"materialized": entry.materialization, "incremental_strategy": entry.strategy}
         self._origin.keep(model.unique_id, {"config": config})
 
-        source = self._source(entry.incremental_source) if entry.incremental_source else None
+    def _to_load(self, entry: schema.Model) -> Load:
+        source = self._find_source(entry.incremental_source) if entry.incremental_source else None
         offered = self._platform.strategies
-        unsupported = offered is not None and entry.strategy not in ("full", *offered)
+        refused = None
+        if offered is not None and entry.strategy not in ("full", *offered):
+            refused = f"the platform offers only {', '.join(offered or ['full'])}"
         filters = entry.filtered
-        if (
-            filters is None
-            and entry.strategy == "append"
-            and not (source and (not source.increment or source.increment.enabled))
-        ):
-            filters = False
-        model.load = Load(
+        if filters is None and entry.strategy == "append":
+            # Only an incremental source could limit the rows that it appends.
+            source_is_full = source and source.increment and not source.increment.enabled
+            if not source or source_is_full:
+                filters = False
+        return Load(
             strategy=entry.strategy,
-            refused=f"the platform offers only {', '.join(offered or ['full'])}"
-            if unsupported
-            else None,
+            refused=refused,
             merge_key=tuple(entry.merge_key),
             handles_deletes=entry.handle_deletes,
             delete_key=tuple(entry.delete_key),
@@ -178,58 +196,64 @@ class _Reader:
         )
 
     def _link(self, model: Model, entry: schema.Model) -> None:
+        inputs = self._link_inputs(model, entry)
+        if entry.joins is not None and not model.missing_inputs:
+            model.mentions = names_in(*(join.condition for join in entry.joins))
+            model.joins = [self._to_join(join, inputs) for join in entry.joins]
+        for column, stated in zip(model.columns, _column_entries(entry), strict=True):
+            with self._errors_at(stated.parents):
+                column.parents = tuple(map(self._find_column, stated.parents))
+
+    def _link_inputs(self, model: Model, entry: schema.Model) -> dict[str, Input]:
+        """Connect a model to its parents, and return its inputs by lookup key."""
         inputs: dict[str, Input] = {}
-        listed = [schema.Input(it) if isinstance(it, str) else it for it in entry.inputs]
-        for each in listed:
-            if _key(each.name) in inputs:
-                raise LintageError(f"the input '{each.name}' is listed twice.")
-            if parent := self._datasets.get(_key(each.name)):
-                inputs[_key(each.name)] = Input(parent, each.role, each.active)
-                if each.active:
+        for item in entry.inputs:
+            stated = schema.Input(item) if isinstance(item, str) else item
+            key = _lookup_key(stated.name)
+            if key in inputs:
+                raise LintageError(f"the input '{stated.name}' is listed twice.")
+            if parent := self._datasets.get(key):
+                inputs[key] = Input(parent, stated.role, stated.active)
+                if stated.active:
                     model.parents.append(parent)
                     parent.children.append(model)
-            elif each.active:
-                model.missing_inputs += (each.name,)
+            elif stated.active:
+                model.missing_inputs += (stated.name,)
         model.inputs = list(inputs.values())
+        return inputs
 
-        if entry.joins is not None and not model.missing_inputs:
-            model.joins = []
-            model.mentions = names_in(*(join.condition for join in entry.joins))
-            for join in entry.joins:
-                for side in (join.left, join.right):
-                    if _key(side) not in inputs:
-                        with self._at(join):
-                            raise LintageError(
-                                f"a join names an {describe_unknown('input', side, inputs)}"
-                            )
-                sides = inputs[_key(join.left)], inputs[_key(join.right)]
-                model.joins.append(Join(*sides, join.type, bool((join.condition or "").strip())))
-        for column, stated in zip(model.columns, _column_entries(entry), strict=True):
-            with self._at(stated.parents):
-                column.parents = tuple(map(self._column, stated.parents))
+    def _to_join(self, join: schema.Join, inputs: dict[str, Input]) -> Join:
+        for side in (join.left, join.right):
+            if _lookup_key(side) not in inputs:
+                with self._errors_at(join):
+                    raise LintageError(f"a join names an {describe_unknown('input', side, inputs)}")
+        left = inputs[_lookup_key(join.left)]
+        right = inputs[_lookup_key(join.right)]
+        has_condition = bool((join.condition or "").strip())
+        return Join(left, right, join.type, has_condition)
 
-    def _source(self, name: str) -> Source:
-        source = self._datasets.get(_key(name))
+    def _find_source(self, name: str) -> Source:
+        source = self._datasets.get(_lookup_key(name))
         if not isinstance(source, Source):
-            raise LintageError(
-                describe_unknown("source", name, [it.name for it in self._file.sources])
-            )
+            known = [entry.name for entry in self._file.sources]
+            raise LintageError(describe_unknown("source", name, known))
         return source
 
-    def _column(self, reference: str) -> Column:
+    def _find_column(self, reference: str) -> Column:
+        """The column that DATASET.COLUMN names. Any name is valid if the dataset lists none."""
         table, _, name = reference.rpartition(".")
-        if column := self._columns.get(f"{_key(table)}.{_key(normalize_name(name))}"):
+        if column := self._columns.get(f"{_lookup_key(table)}.{_lookup_key(normalize_name(name))}"):
             return column
-        dataset = self._datasets.get(_key(table))
+        dataset = self._datasets.get(_lookup_key(table))
         if dataset is None or dataset.columns:
             raise LintageError(describe_unknown("column", reference, self._columns))
         return Column(name, dataset=dataset)
 
 
-def _key(name: str) -> str:
-    """Names are matched whatever their letter case, as most warehouses match them."""
+def _lookup_key(name: str) -> str:
+    """A name as it is matched: whatever its letter case, as in most warehouses."""
     return normalize_accents(name).lower()
 
 
 def _column_entries(entry: schema.Dataset) -> list[schema.Column]:
-    return [schema.Column(name=it) if isinstance(it, str) else it for it in entry.columns]
+    return [schema.Column(name=item) if isinstance(item, str) else item for item in entry.columns]

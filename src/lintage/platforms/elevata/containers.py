@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from contextlib import closing, contextmanager
 from itertools import pairwise
 from typing import Any
@@ -22,25 +22,27 @@ class Repository:
         self._fetch = fetch
 
     def rows(self, kind: type[R]) -> list[R]:
-        """In order of id."""
+        """All the rows of a table, in order of id."""
         try:
-            found = self._fetch(kind)
+            fetched = self._fetch(kind)
         except (msgspec.ValidationError, RecursionError) as error:
-            raise self._fault(kind, str(error)) from error
+            raise self._table_error(kind, str(error)) from error
         try:
-            rows: list[R] = msgspec.convert(found, list[kind], strict=False)  # type: ignore[valid-type]
+            rows: list[R] = msgspec.convert(fetched, list[kind], strict=False)  # type: ignore[valid-type]
         except msgspec.ValidationError as error:
+            # msgspec's message ends in " - at `$[ROW][COLUMN]`".
             problem, _, place = str(error).rpartition(" - at ")
-            row, column = map(int, re.findall(r"\d+", place))
-            name = kind.__struct_fields__[column]
-            raise self._fault(
-                kind, f"{name} in the row with id {found[row][0]}: {problem}"
-            ) from error
-        for row_id in (it.id for it, after in pairwise(rows) if it.id == after.id):
-            raise self._fault(kind, f"two rows have the id {row_id}")
+            row_index, column_index = map(int, re.findall(r"\d+", place))
+            column = kind.__struct_fields__[column_index]
+            row_id = fetched[row_index][0]
+            message = f"{column} in the row with id {row_id}: {problem}"
+            raise self._table_error(kind, message) from error
+        for row, next_row in pairwise(rows):
+            if row.id == next_row.id:
+                raise self._table_error(kind, f"two rows have the id {row.id}")
         return rows
 
-    def _fault(self, kind: type[Row], problem: str) -> LintageError:
+    def _table_error(self, kind: type[Row], problem: str) -> LintageError:
         return LintageError(f"{self.label}: table {kind.table}: {problem}.")
 
 
@@ -66,8 +68,8 @@ def open_postgres(url: str) -> Iterator[Repository]:
     try:
         with postgres_connection(url) as connection:
             connection.execute("set transaction isolation level repeatable read, read only")
-            listing = "select relname from pg_class where pg_table_is_visible(oid)"
-            yield _database(label, connection, listing)
+            list_tables_sql = "select relname from pg_class where pg_table_is_visible(oid)"
+            yield _database(label, connection, list_tables_sql)
     except LintageError:
         raise
     except Exception as error:
@@ -79,25 +81,25 @@ def open_postgres(url: str) -> Iterator[Repository]:
 def open_dump(path: str) -> Iterator[Repository]:
     text = read_text(path, MAX_ARTIFACT_BYTES)
     try:
-        objects = msgspec.json.decode(text, type=list[_Object])
+        dumped_rows = msgspec.json.decode(text, type=list[_DumpedRow])
     except (msgspec.DecodeError, RecursionError) as error:
         cause = json_fault(error, text)
         raise LintageError(f"{path}: not a whole elevata dump: {cause}.") from error
-    by_model: dict[str, list[_Object]] = {}
-    for each in objects:
-        by_model.setdefault(each.model, []).append(each)
+    by_model: dict[str, list[_DumpedRow]] = {}
+    for row in dumped_rows:
+        by_model.setdefault(row.model, []).append(row)
 
     def fetch(kind: type[Row]) -> list[list[Any]]:
-        found = by_model.get(f"metadata.{_model_name(kind)}")
-        if not found:
+        rows = by_model.get(f"metadata.{_model_name(kind)}")
+        if not rows:
             return []
-        found.sort(key=lambda each: each.pk if isinstance(each.pk, int) else 0)
+        rows.sort(key=lambda row: row.pk if isinstance(row.pk, int) else 0)
         # A dump has no `_id` on foreign keys. Decoding into a struct skips the other fields unread.
         wanted = [name.removesuffix("_id") for name in kind.__struct_fields__[1:]]
-        stated = msgspec.json.decode(found[0].fields, type=dict[str, msgspec.Raw])
-        shape = msgspec.defstruct("Fields", _present(path, kind, wanted, stated))
+        stated = msgspec.json.decode(rows[0].fields, type=dict[str, msgspec.Raw])
+        shape = msgspec.defstruct("Fields", _stored_names(path, kind, wanted, stated))
         decode = msgspec.json.Decoder(shape).decode
-        return [[each.pk, *msgspec.structs.astuple(decode(each.fields))] for each in found]
+        return [[row.pk, *msgspec.structs.astuple(decode(row.fields))] for row in rows]
 
     repository = Repository(path, fetch)
     if not repository.rows(Schema):
@@ -105,7 +107,7 @@ def open_dump(path: str) -> Iterator[Repository]:
     yield repository
 
 
-class _Object(msgspec.Struct, gc=False):
+class _DumpedRow(msgspec.Struct, gc=False):
     model: str
     fields: msgspec.Raw
     pk: Any = None
@@ -116,8 +118,8 @@ def _model_name(kind: type[Row]) -> str:
     return kind.table.replace("_node_group_key", "_group_key").replace("_", "")
 
 
-def _database(label: str, connection: Any, listing: str) -> Repository:
-    tables = {name for (name,) in connection.execute(listing)}
+def _database(label: str, connection: Any, list_tables_sql: str) -> Repository:
+    tables = {name for (name,) in connection.execute(list_tables_sql)}
     if Schema.table not in tables:
         raise LintageError(f"{label}: not an elevata repository: it has no target_schema table.")
 
@@ -126,20 +128,22 @@ def _database(label: str, connection: Any, listing: str) -> Repository:
         table = old_table if old_table in tables else kind.table
         if table not in tables:
             raise _too_old(label, f"it has no table {table}")
-        found = {it[0] for it in connection.execute(f'select * from "{table}" limit 0').description}
-        columns = ", ".join(
-            f'"{it}"' for it in _present(label, kind, kind.__struct_fields__, found)
-        )
+        cursor = connection.execute(f'select * from "{table}" limit 0')
+        existing = {column[0] for column in cursor.description}
+        names = _stored_names(label, kind, kind.__struct_fields__, existing)
+        columns = ", ".join(f'"{name}"' for name in names)
         return list(connection.execute(f'select {columns} from "{table}" order by id').fetchall())
 
     return Repository(label, fetch)
 
 
-def _present(label: str, kind: type[Row], wanted: Sequence[str], found: Any) -> list[str]:
-    """The name under which this release keeps each wanted column."""
-    names = [name if name in found else OLD_COLUMNS.get(name, name) for name in wanted]
+def _stored_names(
+    label: str, kind: type[Row], wanted: Sequence[str], existing: Container[str]
+) -> list[str]:
+    """The name under which this release of elevata keeps each wanted column."""
+    names = [name if name in existing else OLD_COLUMNS.get(name, name) for name in wanted]
     for name in names:
-        if name not in found:
+        if name not in existing:
             raise _too_old(label, f"{kind.table} has no {name}")
     return names
 

@@ -17,6 +17,7 @@ PLATFORM = Platform(
 
 
 def to_load(row: TargetDataset, model: Model, source: Source | None, legacy: bool) -> Load:
+    """How a dataset is loaded. `legacy` is for a repository from before elevata 1.3."""
     strategy = row.incremental_strategy or "full"
     in_rawcore = model.layer is not None and model.layer.name == "rawcore"
     generated_history = in_rawcore and row.is_system_managed and model.name.endswith("_hist")
@@ -28,6 +29,10 @@ def to_load(row: TargetDataset, model: Model, source: Source | None, legacy: boo
         ignored = "elevata merges only in rawcore, and reloads this in full"
     elif strategy not in ("full", "merge", "historize"):
         refused = "elevata implements only full, merge and historize"
+    # A merge with no filter is judged by what it lacks: a source, or an incremental one.
+    filters = None
+    if strategy == "append":
+        filters = bool(source and source.increment and source.increment.filter)
     # The natural key both matches rows and finds the deleted ones.
     key = tuple(sorted(model.business_key))
     return Load(
@@ -38,10 +43,7 @@ def to_load(row: TargetDataset, model: Model, source: Source | None, legacy: boo
         handles_deletes=row.handle_deletes,
         delete_key=key,
         incremental_source=source,
-        # A merge with no filter is judged by what it lacks: a source, or an incremental one.
-        filters=bool(source and source.increment and source.increment.filter)
-        if strategy == "append"
-        else None,
+        filters=filters,
         keeps_history=row.historize,
         system_managed=row.is_system_managed,
     )

@@ -86,6 +86,13 @@ class _Argument(Row):
     column_name: str | None
     int_value: int | None
 
+    @property
+    def value(self) -> str | int | None:
+        """A column's name, or a number. None for any other kind of argument."""
+        if self.arg_type == "column":
+            return self.column_name or ""
+        return self.int_value if self.arg_type == "int" else None
+
 
 class _OrderItem(Row):
     table = "order_by_item"
@@ -103,7 +110,7 @@ def read_query_trees(
     repository: Repository, targets: Sequence[TargetDataset], models: Mapping[int, Model]
 ) -> None:
     nodes = repository.rows(_Node)
-    steps = _Steps(repository, nodes).read() if nodes else {}
+    steps = _StepReader(repository, nodes).read() if nodes else {}
     for row in nodes:
         steps[row.id].owner = models[row.target_dataset_id]
     for target in targets:
@@ -112,7 +119,7 @@ def read_query_trees(
         models[target.id].query = tuple(steps[end] for end in ends if end is not None)
 
 
-class _Steps:
+class _StepReader:
     def __init__(self, repository: Repository, nodes: Sequence[_Node]) -> None:
         self._rows = repository.rows
         self._steps = {
@@ -132,6 +139,7 @@ class _Steps:
         return self._steps
 
     def _define(self, row: _Select, kind: str) -> QueryStep:
+        """The step that a row of details describes, or a throwaway one if the row is outdated."""
         step = self._steps[row.node_id]
         if step.kind != kind:  # Details left over from when the node was of another kind.
             return QueryStep(step.name, kind)
@@ -140,7 +148,7 @@ class _Steps:
             step.inputs.append(self._steps[row.input_node_id])
         return step
 
-    def _order(self, order_id: int | None) -> list[str] | None:
+    def _order_columns(self, order_id: int | None) -> list[str] | None:
         return None if order_id is None else self._orders[order_id]
 
     def _read_aggregates(self) -> None:
@@ -153,9 +161,11 @@ class _Steps:
             output = QueryOutput(key.output_name or column, None, [column])
             steps[key.aggregate_node_id].outputs.append(output)
         for measure in self._rows(_Measure):
-            function, order = (measure.function or "").upper(), self._order(measure.order_by_id)
+            function = (measure.function or "").upper()
+            order = self._order_columns(measure.order_by_id)
             output = QueryOutput(measure.output_name or "", function, order_by=order)
-            output.arguments += filter(None, [measure.input_column_name])
+            if measure.input_column_name:
+                output.arguments.append(measure.input_column_name)
             steps[measure.aggregate_node_id].outputs.append(output)
 
     def _read_unions(self) -> None:
@@ -164,6 +174,7 @@ class _Steps:
         for output in self._rows(_UnionOutput):
             names[output.id] = output.output_name or ""
             steps[output.union_node_id].outputs.append(QueryOutput(names[output.id]))
+        # For each branch, its pairs of an output column and the input column that fills it.
         pairs: dict[int, list[tuple[str, str]]] = defaultdict(list)
         for row in self._rows(_Mapping):
             pairs[row.branch_id].append((names[row.output_column_id], row.input_column_name or ""))
@@ -177,15 +188,14 @@ class _Steps:
         for item in self._rows(_PartitionItem):
             partitions[item.partition_by_id].append(item.input_column_name)
         arguments: dict[int, list[str | int | None]] = defaultdict(list)
-        for it in sorted(self._rows(_Argument), key=attrgetter("ordinal_position")):
-            value = {"column": it.column_name or "", "int": it.int_value}.get(it.arg_type)
-            arguments[it.window_column_id].append(value)
-        for row in filter(attrgetter("active"), self._rows(_WindowColumn)):
-            output = QueryOutput(
-                row.output_name or "", (row.function or "").upper(), arguments[row.id]
-            )
-            output.order_by = self._order(row.order_by_id)
-            output.partition_by = (
-                None if row.partition_by_id is None else partitions[row.partition_by_id]
-            )
+        for argument in sorted(self._rows(_Argument), key=attrgetter("ordinal_position")):
+            arguments[argument.window_column_id].append(argument.value)
+        for row in self._rows(_WindowColumn):
+            if not row.active:
+                continue
+            function = (row.function or "").upper()
+            output = QueryOutput(row.output_name or "", function, arguments[row.id])
+            output.order_by = self._order_columns(row.order_by_id)
+            if row.partition_by_id is not None:
+                output.partition_by = partitions[row.partition_by_id]
             steps[row.window_node_id].outputs.append(output)

@@ -28,7 +28,9 @@ class ElevataReader(Reader):
         start = first_bytes(path)
         if start.startswith(b"SQLite format 3"):
             return cls(path, "sqlite")
-        return cls(path, "dump") if start.lstrip(_LEADING_BYTES).startswith(b"[") else None
+        if start.lstrip(_LEADING_BYTES).startswith(b"["):
+            return cls(path, "dump")
+        return None
 
     def read(self, packages: Collection[str]) -> Project:
         from lintage.platforms.elevata.repository import read_dump, read_postgres, read_sqlite

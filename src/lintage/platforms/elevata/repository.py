@@ -29,6 +29,9 @@ from lintage.settings.layers import CORE_LAYOUT
 from lintage.settings.roles import normal_role
 
 PACKAGE = "elevata"
+# Sorts a layer that has no order after all those that do.
+_LAST_IN_ORDER = 99
+_BY_POSITION = attrgetter("ordinal_position")
 
 
 def read_sqlite(path: str) -> Project:
@@ -68,31 +71,36 @@ class _Reader:
         targets = self._rows(tables.TargetDataset)
         self._read_sources()
         for row in targets:
-            schema = row.target_schema_id
-            self._models[row.id] = self._to_model(row, schemas[schema], layers[schema])
+            schema_id = row.target_schema_id
+            self._models[row.id] = self._to_model(row, schemas[schema_id], layers[schema_id])
         self._read_columns()
-        self._read_inputs()
+        inputs = self._read_inputs()
+        self._read_joins(inputs)
         self._read_owners()
         read_query_trees(self._repository, targets, self._models)
+        self._read_loads(targets)
 
-        # Before elevata 1.3, history datasets had no strategy of their own.
-        legacy = not any(row.incremental_strategy == "historize" for row in targets)
-        legacy = legacy and not self._is_recent()
-        for row in targets:
-            model, source_id = self._models[row.id], row.incremental_source_id
-            source = None if source_id is None else self._sources[source_id]
-            model.load = to_load(row, model, source, legacy)
         datasets = [*self._models.values(), *self._sources.values()]
         return Project(
             name=PACKAGE,
             subjects={dataset.unique_id: dataset for dataset in datasets},
             packages=frozenset([PACKAGE]),
-            layers=sorted(layers.values(), key=lambda it: 99 if it.order is None else it.order),
+            layers=sorted(layers.values(), key=_layer_order),
             path=self._repository.label,
         )
 
+    def _read_loads(self, targets: list[tables.TargetDataset]) -> None:
+        # Before elevata 1.3, history datasets had no strategy of their own.
+        uses_historize = any(row.incremental_strategy == "historize" for row in targets)
+        legacy = not uses_historize and not self._is_recent()
+        for row in targets:
+            model = self._models[row.id]
+            source_id = row.incremental_source_id
+            source = None if source_id is None else self._sources[source_id]
+            model.load = to_load(row, model, source, legacy)
+
     def _is_recent(self) -> bool:
-        """A dump has no version, so this goes by a column that came with elevata 1.4."""
+        """Whether it is of elevata 1.4 or later. A dump has no version, so a new column tells."""
         try:
             self._rows(tables.JsonPath)
         except LintageError:
@@ -106,7 +114,8 @@ class _Reader:
             if policy.active and (policy.increment_interval_length or 0) > 0:
                 policies.setdefault(policy.source_dataset_id, []).append(policy.environment)
         for row in self._rows(tables.SourceDataset):
-            system, name = systems[row.source_system_id], row.source_dataset_name
+            system = systems[row.source_system_id]
+            name = row.source_dataset_name
             fqn = [PACKAGE, system, *filter(None, [row.schema_name]), name]
             condition = (row.increment_filter or "").strip() or None
             source = self._sources[row.id] = Source(
@@ -163,16 +172,30 @@ class _Reader:
         return model
 
     def _read_columns(self) -> None:
-        in_order = attrgetter("ordinal_position")
-        source_columns: dict[int, Column] = {}
-        for each in sorted(self._rows(tables.SourceColumn), key=in_order):
-            source = self._sources[each.source_dataset_id]
-            source_columns[each.id] = _add_column(source, each.source_column_name, each)
-            if each.primary_key_column:
-                source.business_key += (each.source_column_name,)
+        source_columns = self._read_source_columns()
+        target_columns = self._read_target_columns()
+        for link in sorted(self._rows(tables.ColumnInput), key=_BY_POSITION):
+            if not link.active:
+                continue
+            if link.upstream_target_column_id is not None:
+                column = target_columns[link.target_column_id]
+                column.parents += (target_columns[link.upstream_target_column_id],)
+            elif link.source_column_id is not None:
+                column = target_columns[link.target_column_id]
+                column.parents += (source_columns[link.source_column_id],)
 
-        columns: dict[int, Column] = {}
-        for row in sorted(self._rows(tables.TargetColumn), key=in_order):
+    def _read_source_columns(self) -> dict[int, Column]:
+        columns = {}
+        for row in sorted(self._rows(tables.SourceColumn), key=_BY_POSITION):
+            source = self._sources[row.source_dataset_id]
+            columns[row.id] = _add_column(source, row.source_column_name, row)
+            if row.primary_key_column:
+                source.business_key += (row.source_column_name,)
+        return columns
+
+    def _read_target_columns(self) -> dict[int, Column]:
+        columns = {}
+        for row in sorted(self._rows(tables.TargetColumn), key=_BY_POSITION):
             model = self._models[row.target_dataset_id]
             column = columns[row.id] = _add_column(model, row.target_column_name, row)
             column.active = row.active
@@ -180,16 +203,12 @@ class _Reader:
                 model.mentions |= names_in(row.manual_expression)
             if row.system_role == "business_key":
                 model.business_key += (column.name,)
+        return columns
 
-        for link in sorted(self._rows(tables.ColumnInput), key=in_order):
-            if link.active and link.upstream_target_column_id is not None:
-                columns[link.target_column_id].parents += (columns[link.upstream_target_column_id],)
-            elif link.active and link.source_column_id is not None:
-                columns[link.target_column_id].parents += (source_columns[link.source_column_id],)
-
-    def _read_inputs(self) -> None:
+    def _read_inputs(self) -> dict[int, Input]:
+        """Connect the models to their parents, and return the inputs by id."""
         inputs: dict[int, Input] = {}
-        linked: dict[tuple[Model, Dataset], None] = {}
+        linked: dict[tuple[Model, Dataset], None] = {}  # An ordered set.
         for row in self._rows(tables.DatasetInput):
             model = self._models[row.target_dataset_id]
             if row.upstream_target_dataset_id is not None:
@@ -206,16 +225,21 @@ class _Reader:
         for model, parent in linked:
             model.parents.append(parent)
             parent.children.append(model)
+        return inputs
 
+    def _read_joins(self, inputs: dict[int, Input]) -> None:
+        # The names in each join's predicates. A join with no predicate is left out.
         mentioned: dict[int, frozenset[str]] = defaultdict(frozenset)
-        for it in self._rows(tables.JoinPredicate):
-            mentioned[it.join_id] |= names_in(it.left_expr, it.right_expr, it.right_expr_2)
+        for row in self._rows(tables.JoinPredicate):
+            mentioned[row.join_id] |= names_in(row.left_expr, row.right_expr, row.right_expr_2)
         for join in sorted(self._rows(tables.Join), key=attrgetter("join_order")):
             model = self._models[join.target_dataset_id]
             model.mentions |= mentioned.get(join.id, frozenset())
-            sides = inputs[join.left_input_id], inputs[join.right_input_id]
+            left = inputs[join.left_input_id]
+            right = inputs[join.right_input_id]
             if model.joins is not None:
-                model.joins.append(Join(*sides, join.join_type.lower(), join.id in mentioned))
+                has_condition = join.id in mentioned
+                model.joins.append(Join(left, right, join.join_type.lower(), has_condition))
 
     def _read_owners(self) -> None:
         people = {row.id: row.name or row.email or "" for row in self._rows(tables.Person)}
@@ -225,14 +249,23 @@ class _Reader:
             owned.append((self._models[target.target_dataset_id], target))
         for source in self._rows(tables.SourceOwnership):
             owned.append((self._sources[source.source_dataset_id], source))
-        for dataset, row in sorted(owned, key=lambda pair: not pair[1].is_primary_owner):
-            current = str(row.since or today)[:10] <= today <= str(row.until or today)[:10]
-            if current and (name := people[row.person_id]) and name not in dataset.owners:
-                dataset.owners.append(name)
+        primary_first = sorted(owned, key=lambda pair: not pair[1].is_primary_owner)
+        for dataset, row in primary_first:
+            # The first ten characters are the date, without any time.
+            since = str(row.since or today)[:10]
+            until = str(row.until or today)[:10]
+            if since <= today <= until:
+                name = people[row.person_id]
+                if name and name not in dataset.owners:
+                    dataset.owners.append(name)
+
+
+def _layer_order(layer: Layer) -> int:
+    return _LAST_IN_ORDER if layer.order is None else layer.order
 
 
 def _to_layer(row: tables.Schema) -> Layer:
-    """The repository does not store the layers' order, so one of its own has none."""
+    """A schema as a layer. The repository stores no order, so only the standard layers have one."""
     known = (layer for layer in CORE_LAYOUT if layer.name == row.short_name)
     layer = next(known, Layer(name=row.short_name))
     return msgspec.structs.replace(layer, default=row.default_materialization_type or layer.default)
