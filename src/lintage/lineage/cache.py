@@ -13,12 +13,12 @@ from lintage.files import read_bytes
 from lintage.files.atomic import replace_file, state_folder
 from lintage.model.lineage import Lineage, TracedColumn
 
-# Entries that were not used this time are kept for other branches: this many, or as many as were.
-_SPARE = 1000
+# Entries that a run did not use are kept for other branches: this many, or as many as it did use.
+_SPARE_ENTRIES = 1000
 
 
 class LineageCache:
-    """With no path, it lasts for one run."""
+    """Lineage by a hash of all that it was traced from. With no path, it lasts for one run."""
 
     def __init__(self, path: str | None = None) -> None:
         self._path = path
@@ -32,16 +32,17 @@ class LineageCache:
         return {}
 
     @cached_property
-    def _code(self) -> bytes:
+    def _code_hash(self) -> bytes:
         return hashlib.sha256(_code_version()).digest()
 
     def key(self, *inputs: object) -> str:
-        return hashlib.sha256(self._code + msgspec.json.encode(inputs)).hexdigest()[:32]
+        return hashlib.sha256(self._code_hash + msgspec.json.encode(inputs)).hexdigest()[:32]
 
     def get(self, key: str) -> Lineage | None:
-        if found := self._used.get(key) or self._stored.get(key):
-            self._used[key] = found
-        return found
+        lineage = self._used.get(key) or self._stored.get(key)
+        if lineage:
+            self._used[key] = lineage
+        return lineage
 
     def put(self, key: str, lineage: Lineage) -> None:
         self._used[key] = lineage
@@ -49,8 +50,8 @@ class LineageCache:
     def save(self) -> None:
         if not self._path or self._used.keys() <= self._stored.keys():
             return
-        spare = [item for item in self._stored.items() if item[0] not in self._used]
-        self._stored = self._used | dict(spare[: max(len(self._used), _SPARE)])
+        spare = [(key, lineage) for key, lineage in self._stored.items() if key not in self._used]
+        self._stored = self._used | dict(spare[: max(len(self._used), _SPARE_ENTRIES)])
         # A project that cannot be written to is traced all the same.
         with suppress(LintageError, OSError):
             folder = os.path.dirname(self._path)
@@ -64,19 +65,18 @@ def cache_file(project_folder: str) -> str:
 
 
 def _code_version() -> bytes:
-    """Stands for the code that traces: ours and the libraries', without importing them."""
-    ours = [
-        os.path.join(at, name)
-        for at, _, names in os.walk(os.path.dirname(os.path.dirname(__file__)))
-        for name in names
-        if name.endswith(".py")
-    ]
-    theirs = [
-        spec.origin
-        for name in ("sqlglot", "jinja2", "regex")
-        if (spec := find_spec(name)) and spec.origin
-    ]
-    stats = [(path, os.stat(path)) for path in sorted(ours + theirs)]
+    """A value that changes whenever the code that traces does, be it ours or a library's."""
+    package = os.path.dirname(os.path.dirname(__file__))
+    paths = []
+    for folder, _, names in os.walk(package):
+        paths += [os.path.join(folder, name) for name in names if name.endswith(".py")]
+    for library in ("sqlglot", "jinja2", "regex"):
+        spec = find_spec(library)  # Finds it without importing it.
+        if spec and spec.origin:
+            paths.append(spec.origin)
     # Some installers give every file one date, and a field that an entry lacks decodes as unset.
-    shape = Lineage.__struct_fields__, TracedColumn.__struct_fields__
-    return repr([shape, *((path, it.st_mtime_ns, it.st_size) for path, it in stats)]).encode()
+    version: list[object] = [(Lineage.__struct_fields__, TracedColumn.__struct_fields__)]
+    for path in sorted(paths):
+        stat = os.stat(path)
+        version.append((path, stat.st_mtime_ns, stat.st_size))
+    return repr(version).encode()

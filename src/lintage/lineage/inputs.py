@@ -7,7 +7,7 @@ EPHEMERAL = "__dbt__cte__"
 
 
 class Parent(Struct, frozen=True):
-    """With `complete`, these are all of its columns, in order. Otherwise they are some, or none."""
+    """A table that a model reads: its names, and what is known of its columns."""
 
     unique_id: str
     database: str | None
@@ -15,12 +15,15 @@ class Parent(Struct, frozen=True):
     identifier: str
     # As dbt writes it into SQL. An ephemeral model has none.
     relation_name: str | None
+    # Each column's name and type.
     columns: tuple[tuple[str, str | None], ...]
+    # Whether those are all of its columns, in order. Otherwise they are some, or none.
     complete: bool
 
 
 class Rendered(Struct, frozen=True):
-    """`doubt` says why the SQL may differ from dbt's or, where there is no SQL, why not."""
+    """The result of rendering a model's template."""
 
     sql: str | None
+    # Why the SQL may differ from dbt's or, where there is no SQL, why not.
     doubt: str | None = None

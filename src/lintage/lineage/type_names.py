@@ -47,6 +47,7 @@ _SPARK = {
     "varbinary": "binary",
     "timestamptz(6)": "timestamp, timestamp_ltz, timestamp with local time zone",
 }
+# Where each engine adds to those names, or gives them another meaning.
 _ENGINES = {
     "postgres": _POSTGRES,
     "redshift": {

@@ -13,22 +13,28 @@ Job = TypeVar("Job")
 Result = TypeVar("Result")
 
 # Less work than this is done before a pool would have started.
-_POOL_FROM = 24
-_MOST_WORKERS = 8
+_MIN_JOBS_FOR_POOL = 24
+_MAX_WORKERS = 8
+_MAX_CHUNK = 16
+_CHUNKS_PER_WORKER = 4
 # How many objects may be made between collections.
 _COLLECT_AFTER = 50_000
 
+# Set in each worker process.
 _work: Callable[[Any], Any]
 
 
 class Workers(Generic[Job, Result]):
-    """Forked workers inherit `work` and all that it sees, so only jobs and results are copied."""
+    """Runs one function over many jobs, in a pool of processes where that is faster.
+
+    Forked workers inherit `work` and all that it sees, so only jobs and results are copied.
+    """
 
     def __init__(self, work: Callable[[Job], Result]) -> None:
         self._work = work
         self._pool: Any = None
-        self._size = min(os.cpu_count() or 1, _MOST_WORKERS)
-        self._made = 0
+        self._size = min(os.cpu_count() or 1, _MAX_WORKERS)
+        self._new_objects = 0
 
     def __enter__(self) -> Self:
         return self
@@ -38,10 +44,8 @@ class Workers(Generic[Job, Result]):
             self._pool.shutdown(cancel_futures=True)
 
     def map(self, jobs: Sequence[Job]) -> Iterator[Result]:
-        # Forking is safe only on Linux, and only with no other thread running.
-        can_fork = sys.platform == "linux" and threading.active_count() == 1 and self._size > 1
-        if len(jobs) < 2 or not (self._pool or (can_fork and len(jobs) >= _POOL_FROM)):
-            yield from map(self._here, jobs)
+        if not self._should_use_pool(len(jobs)):
+            yield from map(self._run_here, jobs)
             return
         from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
         from multiprocessing import get_context
@@ -50,26 +54,36 @@ class Workers(Generic[Job, Result]):
         if not self._pool:
             yield self._work(jobs[0])
             jobs = jobs[1:]
-            self._pool = ProcessPoolExecutor(self._size, get_context("fork"), _start, (self._work,))
-        try:
-            yield from self._pool.map(
-                _do, jobs, chunksize=min(16, len(jobs) // (4 * self._size) + 1)
+            self._pool = ProcessPoolExecutor(
+                self._size, get_context("fork"), _start_worker, (self._work,)
             )
+        chunk_size = min(_MAX_CHUNK, len(jobs) // (_CHUNKS_PER_WORKER * self._size) + 1)
+        try:
+            yield from self._pool.map(_run_in_worker, jobs, chunksize=chunk_size)
         except BrokenExecutor as error:
-            raise LintageError("a worker was killed, most likely for want of memory.") from error
+            raise LintageError(
+                "a worker was killed, most likely because memory ran out. Free some and try again."
+            ) from error
 
-    def _here(self, job: Job) -> Result:
-        """The collector may be paused, and each job's syntax tree would then stay for good."""
-        if self._made > _COLLECT_AFTER:
+    def _should_use_pool(self, job_count: int) -> bool:
+        if self._pool:
+            return job_count > 1
+        # Forking is safe only on Linux, and only with no other thread running.
+        can_fork = sys.platform == "linux" and threading.active_count() == 1
+        return can_fork and self._size > 1 and job_count >= _MIN_JOBS_FOR_POOL
+
+    def _run_here(self, job: Job) -> Result:
+        # The collector may be paused, and each job's syntax tree would then stay for good.
+        if self._new_objects > _COLLECT_AFTER:
             gc.collect(0)
-            self._made = 0
+            self._new_objects = 0
         before = gc.get_count()[0]
         result = self._work(job)
-        self._made += gc.get_count()[0] - before
+        self._new_objects += gc.get_count()[0] - before
         return result
 
 
-def _start(work: Callable[[Any], Any]) -> None:
+def _start_worker(work: Callable[[Any], Any]) -> None:
     global _work
     _work = work
     # Syntax trees are cyclic. What was inherited is left unscanned, and so uncopied.
@@ -78,5 +92,5 @@ def _start(work: Callable[[Any], Any]) -> None:
     gc.enable()
 
 
-def _do(job: Any) -> Any:
+def _run_in_worker(job: Any) -> Any:
     return _work(job)

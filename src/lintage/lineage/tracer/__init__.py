@@ -16,23 +16,30 @@ from lintage.lineage.tracer.scope import Context, Statement
 from lintage.lineage.tracer.tables import Tables
 from lintage.model.lineage import Lineage, TracedColumn
 
-# It warns of syntax that it passes over, which is reported here as a reason.
+# sqlglot warns of syntax that it passes over, which is reported here as a reason.
 logging.getLogger("sqlglot").setLevel(logging.CRITICAL)
 
+# How much of a column's name a reason quotes: an unnamed one may be a whole expression.
+_QUOTED_NAME_LENGTH = 60
 
-def trace(sql: str, adapter: str | None, parents: Sequence[Parent], own: Parent) -> Lineage:
-    """`own` is the model's own relation, which an incremental one reads. This never raises."""
+
+def trace(sql: str, adapter: str | None, parents: Sequence[Parent], itself: Parent) -> Lineage:
+    """Work out a query's columns and where they come from. This never raises.
+
+    `itself` is the model's own relation, which an incremental model reads.
+    """
     if len(sql) > MAX_SIZE:
         return _unknown(f"its SQL is over {MAX_SIZE:,} characters")
     try:
-        return _trace(sql, adapter, Tables(parents, own))
+        return _trace(sql, adapter, Tables(parents, itself))
     except Refused as refusal:
         return _unknown(str(refusal))
     except RecursionError:
         return _unknown(TOO_DEEP)
     except ParseError as error:
         line = error.errors[0].get("line") if error.errors else None
-        return _unknown("its SQL does not parse" + (f" at line {line}" if line else ""))
+        where = f" at line {line}" if line else ""
+        return _unknown(f"its SQL does not parse{where}")
     except SqlglotError:
         return _unknown("its SQL does not parse")
     except Exception as error:  # One odd query must not end the run for a whole project.
@@ -44,33 +51,35 @@ def _trace(sql: str, adapter: str | None, tables: Tables) -> Lineage:
     sql = tables.with_plain_names(sql)
     tokens = engine.dialect.tokenize(sql)
     statements = parse(engine.dialect, tokens, sql)
-    queries = [it for it in statements if isinstance(it, exp.Query | exp.Values | exp.Pivot)]
+    queries = [node for node in statements if isinstance(node, exp.Query | exp.Values | exp.Pivot)]
     if len(queries) != 1:
         return _unknown("its SQL is not one query")
     context = Context(Statement(engine, tables, tokens, trace_query), Findings())
     output = trace_query(queries[0], context)
-    context.findings.count_all(output)
-    return _summary(output, context.findings.gathered(engine), tables)
+    context.findings.use_all_columns(output)
+    return _to_lineage(output, context.findings.including_ctes(engine), tables)
 
 
-def _summary(output: Relation, findings: Findings, tables: Tables) -> Lineage:
+def _to_lineage(output: Relation, findings: Findings, tables: Tables) -> Lineage:
     reasons = [
-        f"it selects * from {it.label}, whose columns are not all known"
-        for it in output.origins
-        if it.open
+        f"it selects * from {origin.label}, whose columns are not all known"
+        for origin in output.origins
+        if origin.open
     ]
     reasons += [
-        f"the engine chooses the name of its column {it.name[:60]}"
-        for it in output.fields
-        if it.guessed
+        f"the engine chooses the name of its column {field.name[:_QUOTED_NAME_LENGTH]}"
+        for field in output.fields
+        if field.guessed
     ]
     reasons += findings.doubts
     return Lineage(
         certainty="approximate" if reasons else "exact",
         reason=reasons[0] if reasons else None,
         columns=tuple(
-            TracedColumn(it.name, it.type, it.parents, it.copied, it.counted, it.from_rows)
-            for it in output.fields
+            TracedColumn(
+                field.name, field.type, field.parents, field.copied, field.counted, field.from_rows
+            )
+            for field in output.fields
         ),
         open=output.open,
         reads=tuple(findings.reads),
@@ -86,10 +95,11 @@ def _summary(output: Relation, findings: Findings, tables: Tables) -> Lineage:
 
 
 def _grain(output: Relation) -> tuple[str, ...] | None:
+    """The output's grain, spelled as its columns are."""
     if output.grain is None:
         return None
     # A column that came through a `*` over a table that is not known has no field.
-    return tuple(output.by_name[it].name if it in output.by_name else it for it in output.grain)
+    return tuple(output.by_name[key].name if key in output.by_name else key for key in output.grain)
 
 
 def _unknown(reason: str) -> Lineage:

@@ -13,12 +13,13 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
+# Names that look like columns, and that no table lists.
 _PSEUDO_COLUMNS = _words("""
     current_catalog current_database current_date current_path current_role current_schema
     current_time current_timestamp current_user localtime localtimestamp session_user system_user
     sysdate systimestamp default
 """)
-_OWN_PSEUDO_COLUMNS = {
+_ENGINE_PSEUDO_COLUMNS = {
     "bigquery": "_partitiontime _partitiondate _table_suffix _file_name _change_type",
     "clickhouse": "_part _partition_id _table _file _path _shard_num",
     "duckdb": "rowid user filename file_row_number",
@@ -28,6 +29,7 @@ _OWN_PSEUDO_COLUMNS = {
     "spark": "_metadata user grouping__id input__file__name",
     "sqlite": "rowid oid _rowid_",
 }
+_WITH_STRUCTS = {"duckdb", "bigquery", "spark", "trino", "redshift", "clickhouse"}
 DATE_PARTS = _words("""
     millennium century decade year years y yy yyy yyyy yr yrs isoyear quarter quarters q qq qtr
     month months m mm mon mons week weeks w wk ww isoweek iso_week weekiso weekofyear woy weekday
@@ -39,19 +41,25 @@ DATE_PARTS = _words("""
 
 
 class Engine:
+    """An adapter's SQL dialect, and its rules for names."""
+
     def __init__(self, adapter: str | None) -> None:
-        name, family = dialect_of(adapter), family_of(adapter)
+        name = dialect_of(adapter)
         self.dialect = Dialect.get_or_raise(name if Dialect.get(name) else "")
-        # Hive differs from Spark only in its types.
-        self.family = family = "spark" if family == "hive" else family
+        family = family_of(adapter)
+        if family == "hive":
+            family = "spark"  # Hive differs from Spark only in its types.
+        self.family = family
         # Whether the select list and WHERE can use an alias from the select list.
-        self.lateral_aliases = family not in {"postgres", "bigquery", "tsql", "trino", "mysql"}
-        self.structs = family in {"duckdb", "bigquery", "spark", "trino", "redshift", "clickhouse"}
+        self.has_lateral_aliases = family not in {"postgres", "bigquery", "tsql", "trino", "mysql"}
+        self.has_structs = family in _WITH_STRUCTS
         # Whether a table's name is a value: its whole row.
-        self.row_values = family in {"duckdb", "bigquery", "postgres"}
-        self.bare_date_parts = family not in {"duckdb", "postgres", "trino"}
-        self.implicit_recursion = family in {"tsql", "snowflake", "oracle", "sqlite"}
-        self._pseudo_columns = _PSEUDO_COLUMNS | _words(_OWN_PSEUDO_COLUMNS.get(family, ""))
+        self.has_row_values = family in {"duckdb", "bigquery", "postgres"}
+        # Whether a unit may be written with no quotes, as in `datediff(day, a, b)`.
+        self.has_bare_date_parts = family not in {"duckdb", "postgres", "trino"}
+        # Whether a CTE may select from itself without the word RECURSIVE.
+        self.has_implicit_recursion = family in {"tsql", "snowflake", "oracle", "sqlite"}
+        self._pseudo_columns = _PSEUDO_COLUMNS | _words(_ENGINE_PSEUDO_COLUMNS.get(family, ""))
         self._generator = self.dialect.generator(
             unsupported_level=ErrorLevel.IGNORE, comments=False
         )
@@ -59,7 +67,7 @@ class Engine:
     def is_pseudo_column(self, key: str) -> bool:
         return key in self._pseudo_columns or key.startswith(("$", "@", "metadata$"))
 
-    def text(self, node: exp.Expr) -> str:
+    def to_sql(self, node: exp.Expr) -> str:
         return self._generator.generate(node)
 
 

@@ -1,4 +1,4 @@
-"""What a query reads and what is wrong with it, kept by CTE, as one may go unused."""
+"""What a query reads and what is wrong with it. Each CTE has its own, as it may go unused."""
 
 from lintage.lineage.tracer.engines import Engine
 from lintage.lineage.tracer.relations import Relation
@@ -7,40 +7,48 @@ from lintage.model.lineage import ColumnRef
 
 
 class Findings:
-    """The dicts are ordered sets."""
+    """What tracing has noted about the main query, or about one CTE."""
 
     def __init__(self) -> None:
+        # These dicts are ordered sets. `Lineage` explains its fields of the same names.
         self.reads: dict[ColumnRef, None] = {}
         self.missing: dict[ColumnRef, None] = {}
         self.stars: dict[str, None] = {}
         self.positional: dict[str, None] = {}
         self.faults: dict[str, None] = {}
-        self.doubts: dict[str, None] = {}
         self.cross_joins: dict[str, None] = {}
         self.explicit_cross_joins: dict[str, None] = {}
-        # Those of the CTEs that this part of the query defines, and of those that it selects from.
-        self.defined: list[Findings] = []
-        self.used: list[Findings] = []
+        # The reasons that the lineage is only approximate.
+        self.doubts: dict[str, None] = {}
+        # The findings of the CTEs that this part of the query defines, and that it selects from.
+        self.defined_ctes: list[Findings] = []
+        self.used_ctes: list[Findings] = []
 
-    def count_all(self, relation: Relation) -> None:
+    def use_all_columns(self, relation: Relation) -> None:
+        """Note that every column of the relation's parents matters, whether named or not."""
         for origin in relation.origins:
             if origin.parent:
                 self.stars[origin.parent] = None
 
-    def count_by_position(self, relation: Relation) -> None:
-        self.count_all(relation)
-        self.positional |= dict.fromkeys(it.parent for it in relation.origins if it.parent)
+    def use_by_position(self, relation: Relation) -> None:
+        """Note that every column of the relation's parents matters, and so does their order."""
+        self.use_all_columns(relation)
+        for origin in relation.origins:
+            if origin.parent:
+                self.positional[origin.parent] = None
 
-    def gathered(self, engine: Engine) -> "Findings":
-        total, live = Findings(), {self, *steps_from(self, lambda part: part.used)}
-        for part in (self, *steps_from(self, lambda part: part.defined)):
+    def including_ctes(self, engine: Engine) -> "Findings":
+        """These findings, together with those of the CTEs that the engine would look at."""
+        total = Findings()
+        used = {self, *steps_from(self, lambda part: part.used_ctes)}
+        for part in (self, *steps_from(self, lambda part: part.defined_ctes)):
             # PostgreSQL checks a CTE that nothing uses, DuckDB does not, and others may.
-            if part in live or engine.family != "duckdb":
+            if part in used or engine.family != "duckdb":
                 total.reads |= part.reads
-            if part in live or engine.family == "postgres":
+            if part in used or engine.family == "postgres":
                 total.missing |= part.missing
                 total.faults |= part.faults
-            if part in live:
+            if part in used:
                 total.stars |= part.stars
                 total.positional |= part.positional
                 total.doubts |= part.doubts

@@ -3,115 +3,139 @@
 from msgspec.structs import replace
 from sqlglot import exp
 
-from lintage.lineage.tracer.cross_joins import Ties
+from lintage.lineage.tracer.cross_joins import CrossJoinFinder
 from lintage.lineage.tracer.names import column_of
-from lintage.lineage.tracer.pivots import pivoted
-from lintage.lineage.tracer.relations import Field, blended
+from lintage.lineage.tracer.pivots import apply_pivot
+from lintage.lineage.tracer.relations import Field, merge_fields
 from lintage.lineage.tracer.scope import Scope, Source
-from lintage.lineage.tracer.sources import renamed, source_of
-from lintage.lineage.tracer.values import everything, inputs
+from lintage.lineage.tracer.sources import rename_by_position, source_of
+from lintage.lineage.tracer.values import read_inputs, star_relation
 
 
-def read_from(scope: Scope, select: exp.Expr, ties: Ties) -> None:
+def read_from(scope: Scope, select: exp.Expr, cross_joins: CrossJoinFinder) -> None:
+    """Add the sources of a SELECT's FROM clause and joins to its scope."""
     if clause := select.args.get("from_"):
-        _add(scope, clause.this, ties)
-    _add_joins(scope, select, ties)
-    _apply_pivots(scope, select, 0)
+        _add_source(scope, clause.this, cross_joins)
+    _add_joins(scope, select, cross_joins)
+    _apply_pivots(scope, select, first_source=0)
 
 
-def _add(scope: Scope, node: exp.Expr, ties: Ties) -> None:
-    start = len(scope.sources)
-    if isinstance(node, exp.Subquery) and not node.alias and _is_bracketed_join(node.this):
-        _add(scope, node.this, ties)
+def _add_source(scope: Scope, node: exp.Expr, cross_joins: CrossJoinFinder) -> None:
+    first_source = len(scope.sources)
+    if _is_bracketed_join(node):
+        _add_source(scope, node.this, cross_joins)
     else:
         source = source_of(scope, node)
         scope.add(source)
-        scope.star += [(source, it) for it in source.relation.fields]
-    _apply_pivots(scope, node, start)
-    _add_joins(scope, node, ties)
+        scope.star += [(source, field) for field in source.relation.fields]
+    _apply_pivots(scope, node, first_source)
+    _add_joins(scope, node, cross_joins)
 
 
 def _is_bracketed_join(node: exp.Expr) -> bool:
-    return isinstance(node, exp.Table | exp.Subquery)
+    return (
+        isinstance(node, exp.Subquery)
+        and not node.alias
+        and isinstance(node.this, exp.Table | exp.Subquery)
+    )
 
 
-def _add_joins(scope: Scope, node: exp.Expr, ties: Ties) -> None:
+def _add_joins(scope: Scope, node: exp.Expr, cross_joins: CrossJoinFinder) -> None:
     for lateral in node.args.get("laterals") or ():
-        _add(scope, lateral, ties)
+        _add_source(scope, lateral, cross_joins)
     for join in node.args.get("joins") or ():
         if join.kind == "ARRAY":
             _array_join(scope, join)
             continue
-        sources, width = len(scope.sources), len(scope.star)
-        _add(scope, join.this, ties)
-        left, right = scope.sources[:sources], scope.sources[sources:]
-        if names := _shared_names(scope, join, width):
-            _merge(scope, join, names, left, right, width)
-        ties.join(join, left, right)
+        left_count = len(scope.sources)
+        left_width = len(scope.star)
+        _add_source(scope, join.this, cross_joins)
+        left = scope.sources[:left_count]
+        right = scope.sources[left_count:]
+        if names := _shared_names(scope, join, left_width):
+            merged = _merge_columns(scope, join, names, left, right)
+            scope.merged |= merged
+            if join.kind not in ("SEMI", "ANTI"):
+                _merge_in_star(scope, merged, left[0], left_width)
+        cross_joins.read_join(join, left, right)
         if join.kind in ("SEMI", "ANTI") and join.side != "RIGHT":
-            del scope.sources[sources:], scope.star[width:]
-        _apply_pivots(scope, join, 0)
+            # The right side only filters, and gives no columns.
+            del scope.sources[left_count:]
+            del scope.star[left_width:]
+        _apply_pivots(scope, join, first_source=0)
 
 
 def _array_join(scope: Scope, join: exp.Join) -> None:
+    """Read ClickHouse's ARRAY JOIN, whose arrays sqlglot may take for tables."""
     for item in (join.this, *join.expressions):
-        parts = [it.name for it in item.parts] if isinstance(item, exp.Table) else []
-        arrays = inputs(scope, [exp.column(*parts[::-1]) if parts else item])
+        parts = [part.name for part in item.parts] if isinstance(item, exp.Table) else []
+        arrays = read_inputs(scope, [exp.column(*parts[::-1]) if parts else item])
         if item.alias and arrays:
-            scope.outputs[item.alias.lower()] = Field(item.alias, parents=blended(arrays).parents)
+            parents = merge_fields(arrays).parents
+            scope.outputs[item.alias.lower()] = Field(item.alias, parents=parents)
 
 
-def _shared_names(scope: Scope, join: exp.Join, width: int) -> list[str]:
+def _shared_names(scope: Scope, join: exp.Join, left_width: int) -> list[str]:
+    """The names that USING lists, or that both sides of a natural join have."""
     if join.method != "NATURAL":
-        return [it.name for it in join.args.get("using") or ()]
-    right = {it.name.lower() for _, it in scope.star[width:]}
-    names = [it.name for _, it in scope.star[:width] if it.name.lower() in right]
-    if any(it.relation.open for it in scope.sources):
+        return [column.name for column in join.args.get("using") or ()]
+    on_right = {field.name.lower() for _, field in scope.star[left_width:]}
+    names = [field.name for _, field in scope.star[:left_width] if field.name.lower() in on_right]
+    if any(source.relation.open for source in scope.sources):
         scope.findings.doubts["it has a natural join of columns that are not all known"] = None
     elif not names and scope.engine.family == "duckdb":
         scope.findings.faults["the sides of a natural join share no column"] = None
     return names
 
 
-def _merge(
-    scope: Scope,
-    join: exp.Join,
-    names: list[str],
-    left: list[Source],
-    right: list[Source],
-    width: int,
-) -> None:
-    merged: dict[str, Field] = {}
+def _merge_columns(
+    scope: Scope, join: exp.Join, names: list[str], left: list[Source], right: list[Source]
+) -> dict[str, Field]:
+    """For each shared name, the one column that the join makes of the two sides' columns."""
+    merged = {}
     for name in names:
-        first = scope.merged.get(name.lower()) or column_of(scope, left, name)
-        second = column_of(scope, right, name)
-        field = {"RIGHT": second, "FULL": blended([first, second])}.get(join.side, first)
-        merged[name.lower()] = replace(field, name=first.name)
-    scope.merged |= merged
-    if join.kind in ("SEMI", "ANTI"):
-        return
+        left_field = scope.merged.get(name.lower()) or column_of(scope, left, name)
+        right_field = column_of(scope, right, name)
+        if join.side == "RIGHT":
+            field = right_field
+        elif join.side == "FULL":
+            field = merge_fields([left_field, right_field])
+        else:
+            field = left_field
+        merged[name.lower()] = replace(field, name=left_field.name)
+    return merged
+
+
+def _merge_in_star(scope: Scope, merged: dict[str, Field], owner: Source, left_width: int) -> None:
+    """Make `*` give each merged column once, in place of one from either side."""
     scope.context.statement.spend(len(scope.star))
-    rest = [it for it in scope.star[width:] if it[1].name.lower() not in merged]
+    left = scope.star[:left_width]
+    right = scope.star[left_width:]
+    right = [(source, field) for source, field in right if field.name.lower() not in merged]
+    at_front = dict(merged)
     if scope.engine.family in ("duckdb", "sqlite"):
         # These leave the column where it was. The standard moves it to the front.
-        kept = [(source, merged.pop(it.name.lower(), it)) for source, it in scope.star[:width]]
+        left = [(source, at_front.pop(field.name.lower(), field)) for source, field in left]
     else:
-        kept = [it for it in scope.star[:width] if it[1].name.lower() not in merged]
-    scope.star = [*((left[0], it) for it in merged.values()), *kept, *rest]
+        left = [(source, field) for source, field in left if field.name.lower() not in merged]
+    scope.star = [(owner, field) for field in at_front.values()] + left + right
 
 
-def _apply_pivots(scope: Scope, node: exp.Expr, start: int) -> None:
-    """Puts the pivoted table in place of the sources from `start` on."""
+def _apply_pivots(scope: Scope, node: exp.Expr, first_source: int) -> None:
+    """Put the pivoted table in place of the sources from `first_source` on."""
     for pivot in node.args.get("pivots") or ():
-        inner, replaced = Scope(scope.context), scope.sources[start:]
+        replaced = scope.sources[first_source:]
+        inner = Scope(scope.context)
         for source in replaced:
             inner.add(source)
-        inner.star = [it for it in scope.star if it[0] in replaced]
-        relation = pivoted(inner, pivot, everything(inner))
-        if (alias := pivot.args.get("alias")) and alias.columns:
-            relation = renamed(scope.findings, relation, [it.name for it in alias.columns])
-        source = Source(pivot.alias or replaced[0].name, relation, generated=True)
-        del scope.sources[start:]
-        scope.add(source)
-        scope.star = [it for it in scope.star if it[0] not in replaced]
-        scope.star += [(source, it) for it in relation.fields]
+        inner.star = [(source, field) for source, field in scope.star if source in replaced]
+        relation = apply_pivot(inner, pivot, star_relation(inner))
+        alias = pivot.args.get("alias")
+        if alias and alias.columns:
+            names = [column.name for column in alias.columns]
+            relation = rename_by_position(scope.findings, relation, names)
+        pivoted = Source(pivot.alias or replaced[0].name, relation, generated=True)
+        del scope.sources[first_source:]
+        scope.add(pivoted)
+        scope.star = [(source, field) for source, field in scope.star if source not in replaced]
+        scope.star += [(pivoted, field) for field in relation.fields]

@@ -7,6 +7,7 @@ from sqlglot import Dialect, exp
 from sqlglot.errors import ParseError
 from sqlglot.tokenizer_core import Token, TokenType
 
+# Characters of SQL.
 MAX_SIZE = 2_000_000
 MAX_COLUMNS = 20_000
 # Columns, counted at each step that they pass through.
@@ -21,23 +22,31 @@ _MAX_CHAIN = 1_000
 # A join with no condition may be the start of a nested one, so each doubles the time to parse.
 _MAX_BARE_JOINS = 12
 # The parser makes a node or two for a token, and more only when it tries one reading after another.
-_SPARE_NODES, _NODES_PER_TOKEN = 100_000, 4
+_NODES_PER_TOKEN = 4
+_SPARE_NODES = 100_000
 _OPENERS = {TokenType.L_PAREN, TokenType.L_BRACKET, TokenType.L_BRACE, TokenType.CASE}
 _CLOSERS = {TokenType.R_PAREN, TokenType.R_BRACKET, TokenType.R_BRACE, TokenType.END}
+# Tokens that nest when they are repeated, as in `not not x`.
 _PREFIXES = {
-    *(TokenType.NOT, TokenType.DASH, TokenType.PLUS, TokenType.TILDE),
-    *(TokenType.FROM, TokenType.DESCRIBE, TokenType.SUMMARIZE),
+    TokenType.NOT,
+    TokenType.DASH,
+    TokenType.PLUS,
+    TokenType.TILDE,
+    TokenType.FROM,
+    TokenType.DESCRIBE,
+    TokenType.SUMMARIZE,
 }
 _NESTED_TYPES = {TokenType.ARRAY, TokenType.STRUCT, TokenType.MAP, TokenType.LIST}
 _CONDITIONS = {TokenType.ON, TokenType.USING}
 
 
 class Refused(Exception):
-    """Its message is the reason that a user is given."""
+    """A query is past a limit. The message is the reason that a user is given."""
 
 
 def parse(dialect: Dialect, tokens: list[Token], sql: str) -> list[exp.Expr | None]:
-    kinds = [it.token_type for it in tokens]
+    """Parse the tokens, or raise `Refused` if that would cost too much."""
+    kinds = [token.token_type for token in tokens]
     if _nests_deeply(kinds) or (len(kinds) > _MAX_CHAIN and _has_long_chain(kinds)):
         raise Refused(TOO_DEEP)
     if _has_many_bare_joins(kinds):
@@ -69,7 +78,7 @@ def _nests_deeply(kinds: Sequence[TokenType]) -> bool:
 
 
 def _has_long_chain(kinds: Sequence[TokenType]) -> bool:
-    """`a := b := c`, `a::b::c` and `a[1][2]` nest with no bracket around them."""
+    """Whether it nests deeply with no bracket, as `a := b := c`, `a::b::c` and `a[1][2]` do."""
     links = 0
     for earlier, before, kind in zip(kinds, kinds[1:], kinds[2:], strict=False):
         if kind == TokenType.COMMA:
@@ -86,14 +95,14 @@ def _has_long_chain(kinds: Sequence[TokenType]) -> bool:
 
 
 def _has_many_bare_joins(kinds: Sequence[TokenType]) -> bool:
-    bare = 0
+    bare_joins = 0
     for before, kind, after in zip(kinds, kinds[1:], kinds[2:], strict=False):
         if kind == TokenType.JOIN and before != TokenType.CROSS and after != TokenType.UNNEST:
-            bare += 1
-        elif kind in _CONDITIONS and bare:
-            bare -= 1
+            bare_joins += 1
+        elif kind in _CONDITIONS and bare_joins:
+            bare_joins -= 1
         elif kind == TokenType.SELECT:
-            bare = 0
-        if bare > _MAX_BARE_JOINS:
+            bare_joins = 0
+        if bare_joins > _MAX_BARE_JOINS:
             return True
     return False

@@ -1,32 +1,41 @@
-"""Finding the column that a name means, and noting that it is read."""
+"""Finding the column that a name means, and noting that it is read.
+
+Throughout the tracer, a `key` is a name in lower case.
+"""
 
 from collections.abc import Sequence
 
-from lintage.lineage.tracer.relations import Field, Origin, Relation, blended, parents_of
+from lintage.lineage.tracer.relations import Field, Origin, Relation, merge_fields, parents_of
 from lintage.lineage.tracer.scope import Scope, Source
 
 # Clauses in which not every engine lets a name mean an alias.
 _BEFORE_ALIASES = {"from_", "expressions", "where"}
 # Engines that read a name which is no column as something else, or that have hidden columns.
-_FORGIVING = {"sqlite", "clickhouse"}
+_FORGIVING_ENGINES = {"sqlite", "clickhouse"}
 
 
 def resolve(scope: Scope, parts: Sequence[str], *, optional: bool = False) -> Field:
-    """An `optional` name may be a keyword, and counts only if a column is known to have it."""
-    for at in range(len(parts) - 1):
-        if source := scope.source(parts[at]):
-            found = column_of(scope, [source], parts[at + 1], optional=optional)
-            return found if at + 2 == len(parts) else Field(parts[-1], parents=found.parents)
-        if _is_known(scope, parts[0].lower()):
+    """The column that a name of one or more parts means, as in `db.orders.address.city`.
+
+    An `optional` name may be a keyword, and counts only if a column is known to have it.
+    """
+    for index in range(len(parts) - 1):
+        if source := scope.find_source(parts[index]):
+            column = column_of(scope, [source], parts[index + 1], optional=optional)
+            if index + 2 == len(parts):
+                return column
+            return Field(parts[-1], parents=column.parents)  # A field of a struct.
+        if _is_known_column(scope, parts[0].lower()):
             break
     if len(parts) == 1:
-        return _unqualified(scope, parts[0], optional)
+        return _resolve_unqualified(scope, parts[0], optional)
     if parts[-1].lower() in ("nextval", "currval"):
-        return Field(parts[-1])
-    if not (scope.engine.structs or optional or _is_known(scope, parts[0].lower())):
-        scope.findings.doubts[f"it is not clear what {'.'.join(parts)} names"] = None
-        return Field(parts[-1])
-    return Field(parts[-1], parents=_unqualified(scope, parts[0], optional).parents)
+        return Field(parts[-1])  # A sequence's value.
+    # No part names a table, so the first can only be a column that holds a struct.
+    if scope.engine.has_structs or optional or _is_known_column(scope, parts[0].lower()):
+        return Field(parts[-1], parents=_resolve_unqualified(scope, parts[0], optional).parents)
+    scope.findings.doubts[f"it is not clear what {'.'.join(parts)} names"] = None
+    return Field(parts[-1])
 
 
 def column_of(
@@ -35,113 +44,135 @@ def column_of(
     """The column of this name that one of these sources must have."""
     key = name.lower()
     for source in sources:
-        if found := source.relation.by_name.get(key):
-            return named(scope, found)
+        if field := source.relation.by_name.get(key):
+            return _note_read(scope, field)
     if optional or scope.engine.is_pseudo_column(key):
         return Field(name)
     if origins := _open_origins(sources, key):
-        return _attributed(scope, origins, name)
-    return _absent(scope, sources, name)
-
-
-def named(scope: Scope, field: Field) -> Field:
-    for ref in field.passes:
-        scope.findings.reads[ref] = None
-    return field
+        return _assumed_column(scope, origins, name)
+    return _missing_column(scope, sources, name)
 
 
 def whole_row(scope: Scope, relation: Relation) -> Field:
-    scope.findings.count_all(relation)
+    """A value that is made from every column of a relation."""
+    scope.findings.use_all_columns(relation)
     for origin in relation.origins:
         if origin.open and origin.parent:
             doubt = f"it uses whole rows of {origin.label}, whose columns are not all known"
             scope.findings.doubts[doubt] = None
-    feeds = (Field("", parents=it.feeds) for it in relation.origins)
-    from_rows = any(it.from_rows for it in relation.fields)
-    return Field("", parents=parents_of((*relation.fields, *feeds)), from_rows=from_rows)
+    unlisted = (Field("", parents=origin.fed_by) for origin in relation.origins)
+    from_rows = any(field.from_rows for field in relation.fields)
+    return Field("", parents=parents_of((*relation.fields, *unlisted)), from_rows=from_rows)
 
 
-def _is_known(scope: Scope, key: str) -> bool:
-    return any(
-        key in it.outputs or any(key in source.relation.by_name for source in it.sources)
-        for it in scope.outward()
-    )
+def _note_read(scope: Scope, field: Field) -> Field:
+    for ref in field.via_star:
+        scope.findings.reads[ref] = None
+    return field
 
 
-def _unqualified(scope: Scope, name: str, optional: bool) -> Field:
+def _is_known_column(scope: Scope, key: str) -> bool:
+    for level in scope.outward():
+        if key in level.outputs or any(key in source.relation.by_name for source in level.sources):
+            return True
+    return False
+
+
+def _resolve_unqualified(scope: Scope, name: str, optional: bool) -> Field:
+    """The column or alias that a name with no table means, in this query or one around it."""
     key = name.lower()
     optional = optional or scope.engine.is_pseudo_column(key)
-    origins: list[Origin] = []
     for level in scope.outward():
-        if origins:
-            # The inner table may have it. Only in a condition is an outer one as likely.
-            if scope.clause == "expressions" or level.clause == "from_":
-                break
-            holders = [it for it in level.sources if key in it.relation.by_name]
-            origins += [
-                Origin(it.name, feeds=named(scope, it.relation.by_name[key]).parents)
-                for it in holders
-            ]
-            level.touched.update(holders or level.sources)
-            if holders:
-                break
-            origins += _open_origins(level.sources, key)
-            continue
-        if found := _known(level, key):
-            return found
+        if field := _known_column(level, key):
+            return field
         origins = [] if optional else _open_origins(level.sources, key)
         if key in level.outputs and _means_alias(level, origins, key):
             return level.outputs[key]
-        level.touched.update(it for it in level.sources if origins and it.relation.open)
-    if origins:
-        return _attributed(scope, origins, name)
-    if scope.engine.row_values and (source := scope.source(name)):
+        if origins:
+            level.touched.update(source for source in level.sources if source.relation.open)
+            # A table here may have it. Only in a condition is an outer one as likely.
+            if level.context.outer and scope.clause != "expressions":
+                origins += _outer_origins(scope, level.context.outer, key)
+            return _assumed_column(scope, origins, name)
+    return _resolve_non_column(scope, name, optional)
+
+
+def _outer_origins(scope: Scope, outer: Scope, key: str) -> list[Origin]:
+    """The tables that may have the name, from `outer` outward to the first known to have it."""
+    origins: list[Origin] = []
+    for level in outer.outward():
+        if level.clause == "from_":
+            break
+        holders = [source for source in level.sources if key in source.relation.by_name]
+        level.touched.update(holders or level.sources)
+        for source in holders:
+            field = _note_read(scope, source.relation.by_name[key])
+            origins.append(Origin(source.name, fed_by=field.parents))
+        if holders:
+            break
+        origins += _open_origins(level.sources, key)
+    return origins
+
+
+def _resolve_non_column(scope: Scope, name: str, optional: bool) -> Field:
+    """What a name that no table has means: a whole row, a keyword, a later alias or a mistake."""
+    key = name.lower()
+    engine = scope.engine
+    if engine.has_row_values and (source := scope.find_source(name)):
         return whole_row(scope, source.relation)
-    if optional or (key == "level" and scope.engine.family == "snowflake"):
+    if optional or (key == "level" and engine.family == "snowflake"):
         return Field(name)
-    if key in scope.aliases and scope.engine.lateral_aliases and scope.engine.family != "duckdb":
+    if key in scope.aliases and engine.has_lateral_aliases and engine.family != "duckdb":
         scope.findings.doubts[f"{name} may be an alias that is defined later"] = None
         return Field(name)
     scope.touched.update(scope.sources)
     # A subquery in FROM may see the tables beside it, but its own are far likelier to be meant.
-    levels = [
-        it for it in scope.outward() if it is scope or it.clause != "from_" or not scope.sources
-    ]
-    return _absent(scope, [it for level in levels for it in level.sources], name)
+    sources: list[Source] = []
+    for level in scope.outward():
+        if level is scope or level.clause != "from_" or not scope.sources:
+            sources += level.sources
+    return _missing_column(scope, sources, name)
 
 
-def _known(scope: Scope, key: str) -> Field | None:
+def _known_column(scope: Scope, key: str) -> Field | None:
+    """The column of this name, if a source of this very scope is known to have one."""
     if key in scope.merged:
         return scope.merged[key]
-    holders = [it for it in scope.sources if key in it.relation.by_name]
+    holders = [source for source in scope.sources if key in source.relation.by_name]
     if not holders:
         return None
     scope.touched.update(holders)
     if len(holders) == 1:
-        return named(scope, holders[0].relation.by_name[key])
+        return _note_read(scope, holders[0].relation.by_name[key])
     if key in scope.outputs:
         return scope.outputs[key]
-    fields = [named(scope, it.relation.by_name[key]) for it in holders]
-    message = f"{fields[0].name} could come from {' or '.join(it.name for it in holders)}"
+    return _ambiguous_column(scope, holders, key)
+
+
+def _ambiguous_column(scope: Scope, holders: Sequence[Source], key: str) -> Field:
+    fields = [_note_read(scope, source.relation.by_name[key]) for source in holders]
+    message = f"{fields[0].name} could come from {' or '.join(source.name for source in holders)}"
     scope.findings.doubts[message] = None
     # A join's condition does not see every table, and a declared column may be out of date.
-    certain = scope.clause != "from_" and not any(it.relation.open for it in holders)
-    if certain and scope.engine.family not in _FORGIVING:
+    certain = scope.clause != "from_" and not any(source.relation.open for source in holders)
+    if certain and scope.engine.family not in _FORGIVING_ENGINES:
         scope.findings.faults[message] = None
-    return blended(fields)
+    return merge_fields(fields)
 
 
 def _means_alias(scope: Scope, origins: Sequence[Origin], key: str) -> bool:
-    if scope.clause in _BEFORE_ALIASES and not scope.engine.lateral_aliases:
+    """Whether a name means the select list's alias, and no unlisted column of these origins."""
+    if scope.clause in _BEFORE_ALIASES and not scope.engine.has_lateral_aliases:
         return not origins
     # A column comes before an alias, and one that the alias is made from must exist.
-    parents = {it.parent for it in origins}
+    parents = {origin.parent for origin in origins}
     return not any(
         parent in parents and name.lower() == key for parent, name in scope.outputs[key].parents
     )
 
 
 def _open_origins(sources: Sequence[Source], key: str) -> list[Origin]:
+    """The tables behind these sources that may have the name among their unknown columns."""
     return [
         origin
         for source in sources
@@ -150,39 +181,42 @@ def _open_origins(sources: Sequence[Source], key: str) -> list[Origin]:
     ]
 
 
-def _attributed(scope: Scope, origins: Sequence[Origin], name: str) -> Field:
-    spell = scope.context.statement.tables.spelling
-    refs = tuple(dict.fromkeys(spell(it.parent, name) for it in origins if it.parent))
-    scope.findings.reads.update(dict.fromkeys(refs))
-    parents = tuple(dict.fromkeys((*refs, *(ref for it in origins for ref in it.feeds))))
-    certain = len({(it.parent, it.feeds) for it in origins}) == 1
+def _assumed_column(scope: Scope, origins: Sequence[Origin], name: str) -> Field:
+    """A column that no table lists, and that one of these origins is taken to have."""
+    tables = scope.context.statement.tables
+    refs = dict.fromkeys(
+        tables.column_ref(origin.parent, name) for origin in origins if origin.parent
+    )
+    scope.findings.reads.update(refs)
+    fed_by = dict.fromkeys(ref for origin in origins for ref in origin.fed_by)
+    certain = len({(origin.parent, origin.fed_by) for origin in origins}) == 1
     if not certain:
-        labels = " or ".join(dict.fromkeys(it.label for it in origins))
+        labels = " or ".join(dict.fromkeys(origin.label for origin in origins))
         scope.findings.doubts[f"{name} could come from {labels}"] = None
-    return Field(name, parents=parents, copied=certain and bool(refs))
+    return Field(name, parents=tuple(refs | fed_by), copied=certain and bool(refs))
 
 
-def _absent(scope: Scope, sources: Sequence[Source], name: str) -> Field:
-    findings, key = scope.findings, name.lower()
+def _missing_column(scope: Scope, sources: Sequence[Source], name: str) -> Field:
+    """Note a name that none of these sources has: as a doubt, a parent's lack, or a fault."""
+    findings = scope.findings
     if (
         not sources
-        or scope.engine.family in _FORGIVING
-        or any(it.relation.has_guesses for it in sources)
+        or scope.engine.family in _FORGIVING_ENGINES
+        or any(source.relation.has_guesses for source in sources)
     ):
         findings.doubts[f"it is not clear what {name} names"] = None
         return Field(name)
+    key = name.lower()
     tables = scope.context.statement.tables
-    refs = tuple(
-        dict.fromkeys(
-            tables.spelling(origin.parent, name)
-            for source in sources
-            for origin in source.relation.origins
-            if origin.parent and key not in origin.hidden and not tables.has(origin.parent, key)
-        )
+    refs = dict.fromkeys(
+        tables.column_ref(origin.parent, name)
+        for source in sources
+        for origin in source.relation.origins
+        if origin.parent and key not in origin.hidden and not tables.has_column(origin.parent, key)
     )
-    findings.reads.update(dict.fromkeys(refs))
-    findings.missing.update(dict.fromkeys(refs))
+    findings.reads.update(refs)
+    findings.missing.update(refs)
     if not refs:
-        where = " or ".join(it.name or "a subquery" for it in sources)
+        where = " or ".join(source.name or "a subquery" for source in sources)
         findings.faults[f"there is no column {name} in {where}"] = None
-    return Field(name, parents=refs, copied=len(refs) == 1)
+    return Field(name, parents=tuple(refs), copied=len(refs) == 1)

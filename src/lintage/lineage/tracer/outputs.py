@@ -10,55 +10,57 @@ from lintage.lineage.tracer.names import column_of, resolve
 from lintage.lineage.tracer.naming import engine_name, given_name
 from lintage.lineage.tracer.relations import Field, Origin, Relation, unknown_relation
 from lintage.lineage.tracer.scope import Scope, Source
-from lintage.lineage.tracer.values import everything, value_of
+from lintage.lineage.tracer.values import star_relation, value_of
 
 
-def select_list(scope: Scope, items: Sequence[exp.Expr]) -> tuple[list[Field], list[Origin]]:
+def read_select_list(scope: Scope, items: Sequence[exp.Expr]) -> tuple[list[Field], list[Origin]]:
+    """The columns that a select list gives, and the tables that its stars cover."""
     fields: list[Field] = []
     origins: list[Origin] = []
-    unnamed = 0
-    scope.aliases = {it.alias.lower() for it in items if isinstance(it, exp.Alias)}
+    unnamed_count = 0
+    scope.aliases = {item.alias.lower() for item in items if isinstance(item, exp.Alias)}
     for item in items:
-        if expanded := _expansion(scope, item):
+        if expanded := _expand(scope, item):
             fields += expanded.fields
             origins += expanded.origins
             if len(fields) > MAX_COLUMNS:
                 raise Refused(f"its * gives over {MAX_COLUMNS:,} columns")
             continue
-        name, certain = given_name(item), True
+        name = given_name(item)
+        certain = True
         if name is None:
-            name, certain = engine_name(scope.engine, item, len(fields), unnamed)
-            unnamed += 1
+            name, certain = engine_name(scope.engine, item, len(fields), unnamed_count)
+            unnamed_count += 1
         # An item cannot mean itself.
         scope.aliases.discard(name.lower())
-        value = value_of(scope, item)
-        fields.append(replace(value, name=name, passes=(), guessed=not certain))
-        scope.outputs.setdefault(name.lower(), fields[-1])
+        field = replace(value_of(scope, item), name=name, via_star=(), guessed=not certain)
+        fields.append(field)
+        scope.outputs.setdefault(name.lower(), field)
     if scope.engine.family == "duckdb" and (len(items) > 1 or len(scope.sources) > 1):
-        fields = _numbered(fields)
+        _number_repeated_names(fields)
     return fields, origins
 
 
-def _expansion(scope: Scope, item: exp.Expr) -> Relation | None:
-    """The columns of an item that gives several."""
+def _expand(scope: Scope, item: exp.Expr) -> Relation | None:
+    """The columns of an item that gives several, or None for an ordinary item."""
     if isinstance(item, exp.Star):
-        return _modified(scope, item, everything(scope), None)
+        return _expand_star(scope, item, star_relation(scope), None)
     if isinstance(item, exp.Column):
         if not isinstance(item.this, exp.Star):
             return None
-        if source := scope.source(item.table):
-            return _modified(scope, item.this, source.relation, source)
-        struct = resolve(scope, [it.name for it in item.parts[:-1]])
+        if source := scope.find_source(item.table):
+            return _expand_star(scope, item.this, source.relation, source)
+        struct = resolve(scope, [part.name for part in item.parts[:-1]])
         return unknown_relation(item.table, struct.parents)
     if isinstance(item, exp.Aliases):
         parents = value_of(scope, item.this).parents
-        return Relation([Field(it.name, parents=parents) for it in item.expressions])
-    if _spreads(scope, item):
+        return Relation([Field(alias.name, parents=parents) for alias in item.expressions])
+    if _gives_unknown_columns(scope, item):
         return unknown_relation("an expression", value_of(scope, item).parents)
     return None
 
 
-def _spreads(scope: Scope, item: exp.Expr) -> bool:
+def _gives_unknown_columns(scope: Scope, item: exp.Expr) -> bool:
     if isinstance(item, exp.Dot) and isinstance(item.expression, exp.Star):
         return True
     if scope.engine.family not in ("duckdb", "clickhouse", "spark"):
@@ -68,57 +70,71 @@ def _spreads(scope: Scope, item: exp.Expr) -> bool:
     if isinstance(item, exp.Binary) and item.this.is_star:
         return True  # As in `* like 'a%'`.
     return any(
-        isinstance(it, exp.Columns) and not it.args.get("unpack")
-        for it in item.walk(prune=lambda it: isinstance(it, exp.Query))
+        isinstance(node, exp.Columns) and not node.args.get("unpack")
+        for node in item.walk(prune=lambda node: isinstance(node, exp.Query))
     )
 
 
-def _modified(scope: Scope, star: exp.Star, relation: Relation, source: Source | None) -> Relation:
-    """Applies EXCEPT, REPLACE and RENAME, each of which names its column."""
+def _expand_star(
+    scope: Scope, star: exp.Star, relation: Relation, qualifier: Source | None
+) -> Relation:
+    """The columns of `*` or `qualifier.*` after EXCEPT, REPLACE and RENAME.
+
+    Each of those names its column, and so reads it.
+    """
     if star.args.get("ilike"):
-        scope.findings.count_by_position(relation)
+        scope.findings.use_by_position(relation)
         return unknown_relation("a pattern", value_of(scope, exp.Star()).parents)
     if not any(star.args.values()):
         return relation
-    sources = [source] if source else scope.sources
+    sources = [qualifier] if qualifier else scope.sources
+    fields = relation.fields
+    # What becomes of each column, by its old name. None means that it is dropped.
     changed: dict[str, Field | None] = {}
-    dropped_from: set[tuple[Source | None, str]] = set()
+
+    dropped_from_one_table: set[tuple[Source, str]] = set()
     for column in star.args.get("except_") or ():
-        owner = scope.source(column.text("table"))
+        owner = scope.find_source(column.text("table"))
         if column.text("table") and not owner:
-            resolve(scope, [it.name for it in column.parts])  # A field of a struct.
+            resolve(scope, [part.name for part in column.parts])  # A field of a struct.
             continue
         column_of(scope, [owner] if owner else sources, column.name)
-        if owner and not source:
-            dropped_from.add((owner, column.name.lower()))
+        if owner and not qualifier:
+            dropped_from_one_table.add((owner, column.name.lower()))
         else:
             changed[column.name.lower()] = None
+    if dropped_from_one_table:
+        fields = [
+            field
+            for source, field in scope.star
+            if (source, field.name.lower()) not in dropped_from_one_table
+        ]
+
     for item in star.args.get("replace") or ():
         column_of(scope, sources, item.alias)
-        changed[item.alias.lower()] = replace(value_of(scope, item), name=item.alias, passes=())
+        changed[item.alias.lower()] = replace(value_of(scope, item), name=item.alias, via_star=())
+
     for item in star.args.get("rename") or ():
         key = item.this.name.lower()
         # DuckDB passes over a name that is not there.
         if scope.engine.family != "duckdb" or key in relation.by_name or relation.open:
             old = changed.get(key) or column_of(scope, sources, item.this.name)
-            changed[key] = replace(old, name=item.alias, passes=())
-    fields = relation.fields
-    if dropped_from:
-        fields = [it for owner, it in scope.star if (owner, it.name.lower()) not in dropped_from]
-    kept = [changed.get(it.name.lower(), it) for it in fields]
-    kept += [it for key, it in changed.items() if key not in relation.by_name]
-    origins = [replace(it, hidden=it.hidden.union(changed)) for it in relation.origins]
-    return Relation([it for it in kept if it], origins)
+            changed[key] = replace(old, name=item.alias, via_star=())
+
+    result = [changed.get(field.name.lower(), field) for field in fields]
+    result += [field for key, field in changed.items() if key not in relation.by_name]
+    origins = [replace(origin, hidden=origin.hidden.union(changed)) for origin in relation.origins]
+    return Relation([field for field in result if field], origins)
 
 
-def _numbered(fields: list[Field]) -> list[Field]:
-    """DuckDB calls a second `id` `id_1`."""
-    counts: dict[str, int] = {}
-    for at, field in enumerate(fields):
-        key = first = field.name.lower()
-        while key in counts:
-            counts[first] += 1
-            key = f"{first}_{counts[first]}"
-            fields[at] = replace(field, name=f"{field.name}_{counts[first]}")
-        counts[key] = 0
-    return fields
+def _number_repeated_names(fields: list[Field]) -> None:
+    """Rename fields as DuckDB does, which calls a second `id` `id_1`."""
+    repeats: dict[str, int] = {}
+    for index, field in enumerate(fields):
+        original = field.name.lower()
+        key = original
+        while key in repeats:
+            repeats[original] += 1
+            key = f"{original}_{repeats[original]}"
+            fields[index] = replace(field, name=f"{field.name}_{repeats[original]}")
+        repeats[key] = 0

@@ -2,61 +2,79 @@
 
 from collections.abc import Sequence
 
+from msgspec import Struct
 from msgspec.structs import replace
 from sqlglot import exp
 
 from lintage.lineage.tracer.relations import Field, Origin, Relation, parents_of
 from lintage.lineage.tracer.scope import Scope
-from lintage.lineage.tracer.values import inputs, value_of
+from lintage.lineage.tracer.values import read_inputs, value_of
 
 
-def pivoted(scope: Scope, pivot: exp.Pivot, table: Relation) -> Relation:
-    """Every column that the clause does not name passes through it."""
-    turn = _unpivot if pivot.args.get("unpivot") else _pivot
-    used, made, more = turn(scope, pivot)
+class _Effect(Struct):
+    """What a PIVOT or an UNPIVOT takes from its table, and what it adds."""
+
+    consumed: Sequence[exp.Expr]
+    new_fields: list[Field]
+    # Stands for the new columns whose names are not known.
+    new_origins: list[Origin]
+
+
+def apply_pivot(scope: Scope, pivot: exp.Pivot, table: Relation) -> Relation:
+    """The table after a PIVOT or UNPIVOT. Columns that the clause does not name pass through."""
+    is_unpivot = pivot.args.get("unpivot")
+    effect = _read_unpivot(scope, pivot) if is_unpivot else _read_pivot(scope, pivot)
     if group := pivot.args.get("group"):
-        keys = [replace(value_of(scope, it), name=it.alias_or_name) for it in group.expressions]
-        return Relation([*keys, *made], more)
-    if turn is _pivot:
-        scope.findings.count_all(table)  # It groups by them.
-    names = {it.name.lower() for node in used for it in node.find_all(exp.Column)}
-    kept = [it for it in table.fields if it.name.lower() not in names]
-    origins = [replace(it, hidden=it.hidden | names) for it in table.origins]
-    return Relation([*kept, *made], [*origins, *more])
+        keys = [replace(value_of(scope, key), name=key.alias_or_name) for key in group.expressions]
+        return Relation(keys + effect.new_fields, effect.new_origins)
+    if not is_unpivot:
+        scope.findings.use_all_columns(table)  # It groups by them.
+    consumed = {
+        column.name.lower() for node in effect.consumed for column in node.find_all(exp.Column)
+    }
+    kept = [field for field in table.fields if field.name.lower() not in consumed]
+    origins = [replace(origin, hidden=origin.hidden | consumed) for origin in table.origins]
+    return Relation(kept + effect.new_fields, origins + effect.new_origins)
 
 
-_Turned = tuple[Sequence[exp.Expr], list[Field], list[Origin]]
+def _read_pivot(scope: Scope, pivot: exp.Pivot) -> _Effect:
+    # Each is a `column IN (values)`.
+    in_lists = pivot.args.get("fields") or ()
+    consumed = [*pivot.expressions, *(pivot.args.get("using") or ())]
+    consumed += [in_list.this for in_list in in_lists]
+    parents = parents_of(read_inputs(scope, consumed))
+
+    values = [value for in_list in in_lists for value in in_list.expressions]
+    subqueries = [in_list.args["query"] for in_list in in_lists if in_list.args.get("query")]
+    subqueries += [value for value in values if isinstance(value, exp.Query)]
+    read_inputs(scope, subqueries)
+
+    columns = pivot.args.get("columns")
+    is_dynamic = any(isinstance(value, exp.PivotAny | exp.Query) for value in values)
+    if is_dynamic or not columns or not values:
+        return _Effect(consumed, [], [Origin("a pivot", fed_by=parents)])
+    return _Effect(consumed, [Field(column.name, parents=parents) for column in columns], [])
 
 
-def _pivot(scope: Scope, pivot: exp.Pivot) -> _Turned:
-    lists = pivot.args.get("fields") or ()
-    used = [*pivot.expressions, *(pivot.args.get("using") or ()), *(it.this for it in lists)]
-    feeds = parents_of(inputs(scope, used))
-    names = pivot.args.get("columns")
-    values = [value for it in lists for value in it.expressions]
-    inputs(scope, [it.args["query"] for it in lists if it.args.get("query")])
-    inputs(scope, [it for it in values if isinstance(it, exp.Query)])
-    if not (names and values) or any(isinstance(it, exp.PivotAny | exp.Query) for it in values):
-        return used, [], [Origin("a pivot", feeds=feeds)]
-    return used, [Field(it.name, parents=feeds) for it in names], []
-
-
-def _unpivot(scope: Scope, pivot: exp.Pivot) -> _Turned:
-    if lists := pivot.args.get("fields"):
-        used = [value for it in lists for value in it.expressions]
-        labels, values = [it.this.name for it in lists], _names(pivot.expressions)
+def _read_unpivot(scope: Scope, pivot: exp.Pivot) -> _Effect:
+    if in_lists := pivot.args.get("fields"):
+        consumed = [value for in_list in in_lists for value in in_list.expressions]
+        label_names = [in_list.this.name for in_list in in_lists]
+        value_names = _identifiers_in(pivot.expressions)
     else:
-        into, used = pivot.args.get("into"), pivot.expressions
-        labels = [into.this.name if into else "name"]
-        values = _names(into.expressions) if into else ["value"]
-    feeds = parents_of(inputs(scope, used))
-    keys = [Field(it, from_rows=True) for it in labels]
-    measures = [Field(it, parents=feeds) for it in values]
-    value_first = scope.engine.family in ("bigquery", "tsql")
-    made = measures + keys if value_first else keys + measures
-    dynamic = any(it.find(exp.Columns, exp.Star) for it in used)
-    return used, made, [Origin("an unpivot", feeds=feeds)] * dynamic
+        # DuckDB's `UNPIVOT table ON columns INTO NAME label VALUE value`.
+        consumed = pivot.expressions
+        into = pivot.args.get("into")
+        label_names = [into.this.name if into else "name"]
+        value_names = _identifiers_in(into.expressions) if into else ["value"]
+    parents = parents_of(read_inputs(scope, consumed))
+    labels = [Field(name, from_rows=True) for name in label_names]
+    values = [Field(name, parents=parents) for name in value_names]
+    fields = values + labels if scope.engine.family in ("bigquery", "tsql") else labels + values
+    if any(node.find(exp.Columns, exp.Star) for node in consumed):
+        return _Effect(consumed, fields, [Origin("an unpivot", fed_by=parents)])
+    return _Effect(consumed, fields, [])
 
 
-def _names(nodes: Sequence[exp.Expr]) -> list[str]:
-    return [name.name for it in nodes for name in it.find_all(exp.Identifier)]
+def _identifiers_in(nodes: Sequence[exp.Expr]) -> list[str]:
+    return [identifier.name for node in nodes for identifier in node.find_all(exp.Identifier)]

@@ -13,12 +13,14 @@ Key = tuple[str, ...]
 
 
 class Field(Struct, frozen=True, gc=False):
+    """A column at some step of a query. What it shares with `TracedColumn` is explained there."""
+
     name: str
     type: str | None = None
     parents: tuple[ColumnRef, ...] = ()
     copied: bool = False
     # The parents' columns that came here by `*` alone: to name this field is to name them.
-    passes: tuple[ColumnRef, ...] = ()
+    via_star: tuple[ColumnRef, ...] = ()
     # Whether the name is only a guess at what the engine calls an expression with no alias.
     guessed: bool = False
     counted: bool = False
@@ -28,22 +30,27 @@ class Field(Struct, frozen=True, gc=False):
 class Origin(Struct, frozen=True, gc=False):
     """A table that is seen whole, or through `*`: where a name that no field has would belong."""
 
+    # What messages call it.
     label: str
+    # The id of the parent that it is, if it is one.
     parent: str | None = None
+    # Whether it may have columns that are not known.
     open: bool = True
     # Names that EXCEPT or RENAME took away.
     hidden: frozenset[str] = frozenset()
     # For what is no table, such as an unnested array: what all of its columns come from.
-    feeds: tuple[ColumnRef, ...] = ()
+    fed_by: tuple[ColumnRef, ...] = ()
 
 
 class Relation:
+    """The known columns of a table or a query, and the tables that may supply further ones."""
+
     def __init__(
         self, fields: Sequence[Field], origins: Iterable[Origin] = (), *, one_row: bool = False
     ) -> None:
         self.fields = fields
         self.origins = tuple(dict.fromkeys(origins))
-        self.open = any(it.open for it in self.origins)
+        self.open = any(origin.open for origin in self.origins)
         # Whether it may well have only one row, so that a join to it needs no condition.
         self.one_row = one_row
         # The columns that are certainly unique together. Empty for at most one row.
@@ -53,30 +60,32 @@ class Relation:
 
     @cached_property
     def by_name(self) -> dict[str, Field]:
-        return {it.name.lower(): it for it in reversed(self.fields)}
+        """The fields by lower-case name. Where a name repeats, the first field has it."""
+        return {field.name.lower(): field for field in reversed(self.fields)}
 
     @cached_property
     def has_guesses(self) -> bool:
-        return any(it.guessed for it in self.fields)
+        return any(field.guessed for field in self.fields)
 
 
-def unknown_relation(label: str, feeds: tuple[ColumnRef, ...] = ()) -> Relation:
-    return Relation((), [Origin(label, feeds=feeds)])
+def unknown_relation(label: str, fed_by: tuple[ColumnRef, ...] = ()) -> Relation:
+    return Relation((), [Origin(label, fed_by=fed_by)])
 
 
 def parents_of(fields: Iterable[Field]) -> tuple[ColumnRef, ...]:
-    return tuple(dict.fromkeys(ref for it in fields for ref in it.parents))
+    return tuple(dict.fromkeys(ref for field in fields for ref in field.parents))
 
 
-def blended(fields: Sequence[Field]) -> Field:
+def merge_fields(fields: Sequence[Field]) -> Field:
     """One column whose value is that of any of these, under the name of the first."""
-    first, parents = fields[0], parents_of(fields)
+    first = fields[0]
+    parents = parents_of(fields)
     return replace(
         first,
-        type=first.type if all(it.type == first.type for it in fields) else None,
+        type=first.type if all(field.type == first.type for field in fields) else None,
         parents=parents,
-        counted=all(it.counted for it in fields if it.parents),
-        from_rows=any(it.from_rows for it in fields),
-        passes=tuple(dict.fromkeys(ref for it in fields for ref in it.passes)),
-        copied=len(parents) == 1 and all(it.copied for it in fields),
+        counted=all(field.counted for field in fields if field.parents),
+        from_rows=any(field.from_rows for field in fields),
+        via_star=tuple(dict.fromkeys(ref for field in fields for ref in field.via_star)),
+        copied=len(parents) == 1 and all(field.copied for field in fields),
     )

@@ -17,23 +17,27 @@ from lintage.lineage.tracer.tables import Tables
 
 @dataclass
 class Statement:
+    """What every part of the traced statement shares."""
+
     engine: Engine
     tables: Tables
     tokens: Sequence[Token]
     # Queries hold expressions, which hold queries. This spares the modules a cycle of imports.
     trace_query: Callable[[exp.Expr, "Context"], Relation]
+    # The columns that its steps have held so far.
     work: int = 0
     # How many recursive CTEs hold the query that is being traced.
-    recursions: int = 0
+    recursion_depth: int = 0
 
     def spend(self, columns: int) -> None:
+        """Count the columns of one more step, and refuse the query once there are too many."""
         self.work += columns
         if self.work > MAX_WORK:
             raise Refused(f"its steps hold over {MAX_WORK:,} columns in all")
 
     @cached_property
-    def says_true(self) -> bool:
-        return any(it.token_type == TokenType.TRUE for it in self.tokens)
+    def has_true_keyword(self) -> bool:
+        return any(token.token_type == TokenType.TRUE for token in self.tokens)
 
     @cached_property
     def after_plain_joins(self) -> set[int]:
@@ -48,12 +52,18 @@ class Statement:
 
 
 @dataclass
+class Cte:
+    relation: Relation
+    findings: Findings
+
+
+@dataclass
 class Context:
     """What surrounds a query."""
 
     statement: Statement
     findings: Findings
-    ctes: ChainMap[str, tuple[Relation, Findings]] = field(default_factory=ChainMap)
+    ctes: ChainMap[str, Cte] = field(default_factory=ChainMap)
     outer: "Scope | None" = None
 
 
@@ -68,6 +78,8 @@ class Source:
 
 
 class Scope:
+    """The sources and names of one SELECT, which fill up as its clauses are read."""
+
     def __init__(self, context: Context) -> None:
         self.context = context
         self.engine = context.statement.engine
@@ -93,12 +105,14 @@ class Scope:
         self.by_name[source.name.lower()] = source
 
     def outward(self) -> Iterator["Scope"]:
+        """This scope, then those of the queries around it."""
         scope: Scope | None = self
         while scope:
             yield scope
             scope = scope.context.outer
 
-    def source(self, name: str) -> Source | None:
+    def find_source(self, name: str) -> Source | None:
+        """The nearest source of this name, which is noted as touched."""
         key = name.lower()
         for scope in self.outward():
             if source := scope.by_name.get(key):
@@ -106,5 +120,5 @@ class Scope:
                 return source
         return None
 
-    def subquery(self, node: exp.Expr) -> Relation:
+    def trace_subquery(self, node: exp.Expr) -> Relation:
         return self.context.statement.trace_query(node, replace(self.context, outer=self))

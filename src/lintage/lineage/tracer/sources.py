@@ -1,5 +1,6 @@
 """One item of a FROM clause: a table, a subquery or a function."""
 
+from msgspec import Struct
 from msgspec.structs import replace
 from sqlglot import exp
 
@@ -7,71 +8,77 @@ from lintage.lineage.tracer.findings import Findings
 from lintage.lineage.tracer.names import resolve
 from lintage.lineage.tracer.relations import Field, Origin, Relation, parents_of, unknown_relation
 from lintage.lineage.tracer.scope import Scope, Source
-from lintage.lineage.tracer.values import inputs
+from lintage.lineage.tracer.values import read_inputs
 from lintage.model.lineage import ColumnRef
 
+# What Snowflake's FLATTEN gives.
 _FLATTEN_COLUMNS = ("SEQ", "KEY", "PATH", "INDEX", "VALUE", "THIS")
 # Functions whose arrays hold no structs.
-_SCALARS = (exp.GenerateSeries, exp.GenerateDateArray, exp.Split, exp.RegexpExtractAll)
+_SCALAR_ARRAYS = (exp.GenerateSeries, exp.GenerateDateArray, exp.Split, exp.RegexpExtractAll)
+
+
+class _FunctionTable(Struct):
+    """The names that a table function's result has."""
+
+    name: str
+    columns: list[str]
+    # Whether there may be columns beside those that are named.
+    open: bool
+    label: str = "a table function"
 
 
 def source_of(scope: Scope, node: exp.Expr) -> Source:
     alias = node.args.get("alias")
-    name = node.alias
-    columns = [it.name for it in alias.columns] if isinstance(alias, exp.TableAlias) else []
+    columns = [column.name for column in alias.columns] if isinstance(alias, exp.TableAlias) else []
     inner = node.this if isinstance(node, exp.Lateral | exp.Table | exp.TableFromRows) else node
     if written := _name_in_string(inner):
         relation = scope.context.statement.tables.relation(written)
-        name = name or written.rpartition(".")[2].strip('"`')
-        return Source(name, renamed(scope.findings, relation, columns))
+        name = node.alias or written.rpartition(".")[2].strip('"`')
+        return Source(name, rename_by_position(scope.findings, relation, columns))
     if isinstance(node, exp.Table) and not isinstance(inner, exp.Func | None):
-        return _table(scope, node, columns)
+        return _table_source(scope, node, columns)
     if isinstance(inner, exp.Query | exp.Values | exp.Pivot):
-        lateral = isinstance(node, exp.Lateral)
-        if lateral or scope.engine.family == "duckdb":
-            scope.touched.clear()
-            relation = scope.subquery(inner)
-            lateral = lateral or bool(scope.touched)
-        else:
-            relation = scope.context.statement.trace_query(inner, scope.context)
-        return Source(name or inner.alias, renamed(scope.findings, relation, columns), lateral)
-    return _function(scope, node, inner or node, columns)
+        return _subquery_source(scope, node, inner, columns)
+    return _function_source(scope, node, inner or node, columns)
 
 
-def renamed(findings: Findings, relation: Relation, names: list[str]) -> Relation:
-    """Applies a list of names, as in `t (a, b)`, by position."""
+def rename_by_position(findings: Findings, relation: Relation, names: list[str]) -> Relation:
+    """Apply a list of column names, as in `t (a, b)`."""
     if not names:
         return relation
-    findings.count_by_position(relation)
+    findings.use_by_position(relation)
     if relation.open:
-        feeds = tuple(ref for it in relation.origins for ref in it.feeds)
-        if any(it.parent for it in relation.origins):
+        parents = tuple(ref for origin in relation.origins for ref in origin.fed_by)
+        if any(origin.parent for origin in relation.origins):
             findings.doubts["it renames, by position, columns that are not all known"] = None
-        fields = [Field(it, parents=feeds) for it in names]
-        return Relation(fields, [it for it in relation.origins if it.open])
+        fields = [Field(name, parents=parents) for name in names]
+        return Relation(fields, [origin for origin in relation.origins if origin.open])
     fields = [
-        replace(field, name=name, passes=(), guessed=False)
+        replace(field, name=name, via_star=(), guessed=False)
         for field, name in zip(relation.fields, names, strict=False)
     ]
     fields += relation.fields[len(names) :]
-    result = Relation(fields, relation.origins, one_row=relation.one_row)
-    if len(result.by_name) == len(relation.by_name) == len(fields):
-        new = {
-            old.name.lower(): it.name.lower()
-            for old, it in zip(relation.fields, fields, strict=True)
-        }
-        if relation.grain is not None and new.keys() >= set(relation.grain):
-            result.grain = tuple(new[it] for it in relation.grain)
-        result.ranks = {
-            new[rank]: tuple(new[it] for it in key)
-            for rank, key in relation.ranks.items()
-            if new.keys() >= {rank, *key}
-        }
-    return result
+    renamed = Relation(fields, relation.origins, one_row=relation.one_row)
+    if len(renamed.by_name) == len(relation.by_name) == len(fields):  # No name repeats.
+        _copy_keys(relation, renamed)
+    return renamed
+
+
+def _copy_keys(original: Relation, renamed: Relation) -> None:
+    """Give a renamed relation the original's grain and ranks, under the new names."""
+    new_names = {
+        old.name.lower(): new.name.lower()
+        for old, new in zip(original.fields, renamed.fields, strict=True)
+    }
+    if original.grain is not None and new_names.keys() >= set(original.grain):
+        renamed.grain = tuple(new_names[name] for name in original.grain)
+    for rank, partition in original.ranks.items():
+        if new_names.keys() >= {rank, *partition}:
+            renamed.ranks[new_names[rank]] = tuple(new_names[name] for name in partition)
 
 
 def _name_in_string(node: exp.Expr | None) -> str | None:
-    """As in `identifier('db.s.t')` and `table('db.s.t')`."""
+    """A table's name that is given as a string: `identifier('db.s.t')` or `table('db.s.t')`."""
     if isinstance(node, exp.Anonymous) and node.name.lower() == "identifier":
         node = next(iter(node.expressions), None)
     elif node and node.key == "dynamicidentifier":
@@ -79,81 +86,111 @@ def _name_in_string(node: exp.Expr | None) -> str | None:
     return node.name if isinstance(node, exp.Literal) else None
 
 
-def _table(scope: Scope, node: exp.Table, columns: list[str]) -> Source:
-    parts = [it.name for it in node.parts]
-    name, context = node.alias or parts[-1], scope.context
-    if len(parts) == 1 and (cte := context.ctes.get(parts[0].lower())):
-        relation, findings = cte
-        scope.findings.used.append(findings)
+def _table_source(scope: Scope, node: exp.Table, columns: list[str]) -> Source:
+    parts = [part.name for part in node.parts]
+    name = node.alias or parts[-1]
+    if len(parts) == 1 and (cte := scope.context.ctes.get(parts[0].lower())):
+        relation = cte.relation
+        scope.findings.used_ctes.append(cte.findings)
     elif len(parts) > 1 and _is_array_path(scope, parts):
-        feeds = resolve(scope, parts).parents
-        return Source(
-            name, Relation([Field(name, parents=feeds)], [Origin(name, feeds=feeds)]), True
-        )
+        parents = resolve(scope, parts).parents
+        elements = Relation([Field(name, parents=parents)], [Origin(name, fed_by=parents)])
+        return Source(name, elements, generated=True)
     elif isinstance(node.this, exp.Identifier | exp.Dot) and not node.this.args.get("temporary"):
-        relation = context.statement.tables.relation(".".join(parts))
+        relation = scope.context.statement.tables.relation(".".join(parts))
     else:
         relation = unknown_relation(name)
-    return Source(name, renamed(scope.findings, relation, columns))
+    return Source(name, rename_by_position(scope.findings, relation, columns))
 
 
 def _is_array_path(scope: Scope, parts: list[str]) -> bool:
-    """As in `from orders o, o.items`."""
+    """Whether the name is of an earlier table's array, as in `from orders o, o.items`."""
     return (
         scope.engine.family in ("bigquery", "redshift")
         and not scope.context.statement.tables.is_known(".".join(parts))
-        and scope.source(parts[0]) is not None
+        and scope.find_source(parts[0]) is not None
     )
 
 
-def _function(scope: Scope, node: exp.Expr, call: exp.Expr, columns: list[str]) -> Source:
-    name, family = node.alias, scope.engine.family
+def _subquery_source(scope: Scope, node: exp.Expr, query: exp.Expr, columns: list[str]) -> Source:
+    is_lateral = isinstance(node, exp.Lateral)
+    # In DuckDB any subquery may use the tables beside it, and is lateral if it does.
+    if is_lateral or scope.engine.family == "duckdb":
+        scope.touched.clear()
+        relation = scope.trace_subquery(query)
+        is_lateral = is_lateral or bool(scope.touched)
+    else:
+        relation = scope.context.statement.trace_query(query, scope.context)
+    relation = rename_by_position(scope.findings, relation, columns)
+    return Source(node.alias or query.alias, relation, generated=is_lateral)
+
+
+def _function_source(scope: Scope, node: exp.Expr, call: exp.Expr, columns: list[str]) -> Source:
     arguments = call.expressions if isinstance(call, exp.Unnest) else [call]
     if isinstance(call, exp.Unnest | exp.Explode):
-        feeds = parents_of(inputs(scope, arguments))
+        parents = parents_of(read_inputs(scope, arguments))
     else:
-        feeds = _arguments_read(scope, call)
-    label = "a table function"
-    # Whether there may be columns beside those that are named.
-    more = not columns
-    if isinstance(call, exp.Explode) and family == "snowflake":
-        columns, more = [*columns, *_FLATTEN_COLUMNS[len(columns) :]], False
-    elif isinstance(call, exp.Unnest) and family in ("bigquery", "redshift"):
-        name, label = name or "".join(columns[:1]), "an array"
-        columns, more = columns or [name or "f0_"], not all(map(_holds_scalars, arguments))
-    elif family in ("postgres", "duckdb") and isinstance(call, exp.GenerateSeries | exp.Unnest):
-        default = "unnest" if isinstance(call, exp.Unnest) else "generate_series"
-        default = "range" if call.args.get("is_end_exclusive") else default
-        columns = columns or [name if name and family == "postgres" else default]
-        name, more = name or default, len(arguments) > len(columns)
-    elif isinstance(call, exp.Generator):
-        more = False
-    elif not isinstance(call, exp.Unnest | exp.Explode):
-        more = not columns or not node.args.get("view")
-    fields = [Field(it, parents=feeds) for it in columns]
-    if isinstance(offset := call.args.get("offset"), exp.Identifier):
-        fields.append(Field(offset.name, parents=feeds))
-    elif offset is True or node.args.get("ordinality"):
-        more = more or len(columns) < 2
-    return Source(name, Relation(fields, [Origin(label, feeds=feeds)] * more), generated=True)
+        parents = _read_arguments(scope, call)
+    table = _function_table(scope.engine.family, node, call, arguments, columns)
+    fields = [Field(name, parents=parents) for name in table.columns]
+    offset = call.args.get("offset")
+    if isinstance(offset, exp.Identifier):
+        fields.append(Field(offset.name, parents=parents))
+    elif (offset is True or node.args.get("ordinality")) and len(table.columns) < 2:
+        table.open = True  # The column of positions was given no name.
+    origins = [Origin(table.label, fed_by=parents)] if table.open else []
+    return Source(table.name, Relation(fields, origins), generated=True)
 
 
-def _arguments_read(scope: Scope, call: exp.Expr) -> tuple[ColumnRef, ...]:
-    """An argument may name an option or a table, as in `read_csv('a', header = true)`."""
+def _function_table(
+    family: str, node: exp.Expr, call: exp.Expr, arguments: list[exp.Expr], columns: list[str]
+) -> _FunctionTable:
+    """Complete the names in a table function's alias with those that the engine supplies."""
+    name = node.alias
+    if family == "snowflake" and isinstance(call, exp.Explode):
+        return _FunctionTable(name, [*columns, *_FLATTEN_COLUMNS[len(columns) :]], open=False)
+    if family in ("bigquery", "redshift") and isinstance(call, exp.Unnest):
+        if columns and not name:
+            name = columns[0]
+        may_hold_structs = not all(map(_holds_scalars, arguments))
+        return _FunctionTable(name, columns or [name or "f0_"], may_hold_structs, "an array")
+    if family in ("postgres", "duckdb") and isinstance(call, exp.GenerateSeries | exp.Unnest):
+        function = _function_name(call)
+        if not columns:
+            columns = [name if name and family == "postgres" else function]
+        return _FunctionTable(name or function, columns, open=len(arguments) > len(columns))
+    if isinstance(call, exp.Generator):
+        return _FunctionTable(name, columns, open=False)
+    # An alias lists all the columns of an array or of a LATERAL VIEW, but maybe not of the rest.
+    alias_lists_all = isinstance(call, exp.Unnest | exp.Explode) or node.args.get("view")
+    return _FunctionTable(name, columns, open=not (columns and alias_lists_all))
+
+
+def _function_name(call: exp.GenerateSeries | exp.Unnest) -> str:
+    if isinstance(call, exp.Unnest):
+        return "unnest"
+    return "range" if call.args.get("is_end_exclusive") else "generate_series"
+
+
+def _read_arguments(scope: Scope, call: exp.Expr) -> tuple[ColumnRef, ...]:
+    """The parents' columns that a table function's arguments use.
+
+    An argument may also name an option or a table, as in `read_csv('a', header = true)`.
+    """
     values: list[exp.Expr] = []
     for argument in call.iter_expressions():
         if isinstance(argument, exp.Table):
-            relation = _table(scope, argument, []).relation
-            scope.findings.count_all(relation)
+            relation = _table_source(scope, argument, []).relation
+            scope.findings.use_all_columns(relation)
             scope.findings.doubts["it passes a table to a function"] = None
         elif isinstance(argument, exp.EQ):
             values.append(argument.expression)
-        elif any(it.sources for it in scope.outward()) or argument.find(exp.Query):
+        elif any(level.sources for level in scope.outward()) or argument.find(exp.Query):
             values.append(argument)
-    return parents_of(inputs(scope, values))
+    return parents_of(read_inputs(scope, values))
 
 
 def _holds_scalars(array: exp.Expr) -> bool:
     if isinstance(array, exp.Array):
-        return all(isinstance(it, exp.Literal) for it in array.expressions)
-    return isinstance(array, _SCALARS)
+        return all(isinstance(element, exp.Literal) for element in array.expressions)
+    return isinstance(array, _SCALAR_ARRAYS)

@@ -8,26 +8,36 @@ from lintage.lineage.tracer.relations import Field, Origin, Relation, unknown_re
 from lintage.model.lineage import ColumnRef
 
 _QUOTES = re.compile(r'["`\[\]]')
+# A path, a stage (`@name`), a temporary table (`#name`) or a data file.
 _FILE = re.compile(r"/|^[@#]|\.(csv|tsv|parquet|json|jsonl|ndjson|xlsx|gz|zst)$", re.IGNORECASE)
 _SYSTEM_SCHEMAS = {"information_schema", "pg_catalog", "sys", "system", "account_usage"}
 _SYSTEM_PREFIXES = ("pg_", "duckdb_", "sqlite_", "svv_", "stl_", "stv_", "__tables__", EPHEMERAL)
 
+# The parts of a table's name, unquoted and in lower case.
 _Path = tuple[str, ...]
 
 
 class Tables:
-    def __init__(self, parents: Sequence[Parent], own: Parent) -> None:
+    """The tables that a model may name: its parents, and itself."""
+
+    def __init__(self, parents: Sequence[Parent], itself: Parent) -> None:
+        # The other tables that the query has named, as an ordered set.
         self.hard_coded: dict[str, None] = {}
-        self._parents, self._own = parents, own
+        self._parents = parents
+        self._itself = itself
         self._relations: dict[str, Relation] = {}
         self._spellings: dict[ColumnRef, str] = {}
+        # Each path that may name a parent, by its last part.
         self._by_name: dict[str, list[tuple[_Path, Parent]]] = {}
-        for parent in (*parents, own):
+        for parent in (*parents, itself):
             for path in _paths(parent):
                 self._by_name.setdefault(path[-1], []).append((path, parent))
 
     def with_plain_names(self, sql: str) -> str:
-        """dbt writes an external source as a path, a function call or a subquery."""
+        """The SQL with a plain table name in place of each external source.
+
+        dbt writes such a source as a path, a function call or a subquery.
+        """
         for number, parent in enumerate(self._parents):
             written = parent.relation_name
             if written and (written.startswith("'") or written.endswith(")")):
@@ -37,13 +47,14 @@ class Tables:
         return sql
 
     def relation(self, name: str) -> Relation:
+        """The columns of the table that a query names. One that is no parent is noted."""
         path = _path(name)
         parent = self._match(path)
         if parent is None:
             if not (_FILE.search(name) or _is_built_in(path)):
                 self.hard_coded[name] = None
             return unknown_relation(name)
-        if parent is self._own:
+        if parent is self._itself:
             return unknown_relation("itself")
         if parent.unique_id not in self._relations:
             self._relations[parent.unique_id] = _relation(parent)
@@ -52,17 +63,18 @@ class Tables:
     def is_known(self, name: str) -> bool:
         return self._match(_path(name)) is not None
 
-    def has(self, parent: str, key: str) -> bool:
+    def has_column(self, parent: str, key: str) -> bool:
         return key in self._relations[parent].by_name
 
-    def spelling(self, parent: str, name: str) -> ColumnRef:
-        """For a column that the parent does not list, the query's first spelling stands."""
+    def column_ref(self, parent: str, name: str) -> ColumnRef:
+        """A parent's column, spelled as the parent lists it, or else as the query first did."""
         key = name.lower()
-        known = self._relations[parent].by_name.get(key)
-        return parent, known.name if known else self._spellings.setdefault((parent, key), name)
+        if listed := self._relations[parent].by_name.get(key):
+            return parent, listed.name
+        return parent, self._spellings.setdefault((parent, key), name)
 
     def _match(self, path: _Path) -> Parent | None:
-        """Either name may leave out the database or the schema."""
+        """The parent that a name means. Either one may leave out the database or the schema."""
         partial = None
         for known, parent in self._by_name.get(path[-1], ()):
             if known == path:
@@ -77,6 +89,7 @@ def _path(name: str) -> _Path:
 
 
 def _paths(parent: Parent) -> Iterator[_Path]:
+    """Each name that a query may use for the parent."""
     if parent.relation_name:
         yield _path(parent.relation_name)
     yield _path(".".join(filter(None, (parent.database, parent.schema, parent.identifier))))
@@ -87,11 +100,10 @@ def _paths(parent: Parent) -> Iterator[_Path]:
 
 
 def _is_built_in(path: _Path) -> bool:
-    return (
-        not _SYSTEM_SCHEMAS.isdisjoint(path[:-1])
-        or path == ("dual",)
-        or path[-1].startswith(_SYSTEM_PREFIXES if len(path) == 1 else "__tables__")
-    )
+    table = path[-1]
+    if len(path) == 1:
+        return table == "dual" or table.startswith(_SYSTEM_PREFIXES)
+    return table.startswith("__tables__") or not _SYSTEM_SCHEMAS.isdisjoint(path[:-1])
 
 
 def _relation(parent: Parent) -> Relation:
@@ -101,5 +113,6 @@ def _relation(parent: Parent) -> Relation:
         # BigQuery's catalog lists a struct's fields beside the struct.
         if "." not in name or name.partition(".")[0] not in names:
             refs = ((parent.unique_id, name),)
-            fields.append(Field(name, data_type, refs, True, refs))
-    return Relation(fields, [Origin(parent.identifier, parent.unique_id, not parent.complete)])
+            fields.append(Field(name, data_type, parents=refs, copied=True, via_star=refs))
+    origin = Origin(parent.identifier, parent.unique_id, open=not parent.complete)
+    return Relation(fields, [origin])
