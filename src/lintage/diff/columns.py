@@ -11,22 +11,30 @@ from lintage.model.lineage import Lineage, TracedColumn
 def column_changes(
     dataset: str, old: Lineage, new: Lineage, adapter: str | None
 ) -> Iterator[Change]:
-    """Only what is certain: a column is not gone from a version that may have further ones."""
-    was, now = ({it.name.lower(): it for it in side.columns} for side in (old, new))
-    added = [] if old.open else [it for name, it in now.items() if name not in was]
-    by_origin = {_origin(it): it for it in reversed(added) if it.parents}
-    renamed = set()
-    for name, column in was.items():
-        if name in now:
-            before, after = column.type, now[name].type
+    """The changes to a dataset's columns that are certain.
+
+    A version that may have further columns is never taken to lack one.
+    """
+    old_columns = {column.name.lower(): column for column in old.columns}
+    new_columns = {column.name.lower(): column for column in new.columns}
+    added = []
+    if not old.open:
+        added = [column for name, column in new_columns.items() if name not in old_columns]
+    added_by_origin = {_origin(column): column for column in reversed(added) if column.parents}
+
+    successors = set()
+    for name, column in old_columns.items():
+        if name in new_columns:
+            before = column.type
+            after = new_columns[name].type
             if before and after and compare_types(before, after, adapter):
                 yield Change(
                     dataset=dataset, column=column.name, kind="retyped", before=before, after=after
                 )
         elif new.open:
             continue
-        elif successor := by_origin.pop(_origin(column), None):
-            renamed.add(successor.name)
+        elif successor := added_by_origin.pop(_origin(column), None):
+            successors.add(successor.name)
             yield Change(
                 dataset=dataset,
                 column=column.name,
@@ -36,21 +44,28 @@ def column_changes(
             )
         else:
             yield Change(dataset=dataset, column=column.name, kind="removed", before=column.type)
+
     for column in added:
-        if column.name not in renamed:
+        if column.name not in successors:
             yield Change(dataset=dataset, column=column.name, kind="added", after=column.type)
-    if not (old.open or new.open) and [it for it in was if it in now] != [
-        it for it in now if it in was
-    ]:
-        yield Change(dataset=dataset, kind="reordered")
+
+    if not (old.open or new.open):
+        old_order = [name for name in old_columns if name in new_columns]
+        new_order = [name for name in new_columns if name in old_columns]
+        if old_order != new_order:
+            yield Change(dataset=dataset, kind="reordered")
 
 
-def moved(old: Lineage, new: Lineage) -> bool:
-    """Whether any position is gone, or holds another of the columns that remain."""
-    was, now = ([it.name.lower() for it in side.columns] for side in (old, new))
-    kept = set(was) & set(now)
-    return [it if it in kept else None for it in was] != [it if it in kept else None for it in now]
+def positions_changed(old: Lineage, new: Lineage) -> bool:
+    """Whether the number of columns changed, or a column that remains is in another position."""
+    old_names = [column.name.lower() for column in old.columns]
+    new_names = [column.name.lower() for column in new.columns]
+    kept = set(old_names) & set(new_names)
+    old_layout = [name if name in kept else None for name in old_names]
+    new_layout = [name if name in kept else None for name in new_names]
+    return old_layout != new_layout
 
 
 def _origin(column: TracedColumn) -> object:
+    """What a renamed column keeps."""
     return frozenset(map(column_key, column.parents)), column.copied

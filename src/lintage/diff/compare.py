@@ -1,135 +1,166 @@
 """Comparing two traced projects. A change breaks what remains and depends on what changed."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 
 from lintage.checks.types import AnyCheck
-from lintage.diff.columns import column_changes, moved
-from lintage.diff.guards import Guards
-from lintage.diff.promises import contract_breaches, needs_full_refresh
-from lintage.diff.records import Change
-from lintage.diff.spread import spread
+from lintage.diff.columns import column_changes, positions_changed
+from lintage.diff.contracts import contract_breaches, needs_full_refresh
+from lintage.diff.live_checks import LiveChecks
+from lintage.diff.records import LOSSES, Change, Kind
+from lintage.diff.spread import spread_breaks
 from lintage.diff.state import logic
 from lintage.lineage.types import compare_types
 from lintage.model import Dataset, Exposure, Model, Project, Subject, normalize_name
 from lintage.model.column_graph import column_key
 from lintage.model.keys import dependants, primary_key, tested_keys
-from lintage.model.lineage import Lineage
+from lintage.model.lineage import ColumnRef, Lineage
 from lintage.model.mentions import in_hooks, mentions
 
-_LOST = ("removed", "renamed")
+# The changes that break whatever reads the column, and those that may move other columns.
+_BREAK_READERS = (*LOSSES, "retyped")
+_SHIFT_POSITIONS = (*LOSSES, "reordered")
 
 
 class Comparison:
+    """What changed from `base` to `head`, what each change breaks, and what cannot be judged."""
+
     def __init__(self, base: Project, head: Project, checks: Sequence[AnyCheck]) -> None:
-        self._base, self._head = base, head
-        self._guards = Guards(checks, base, head)
-        self._was, self._now = (
-            {
-                it.unique_id: it
-                for it in side.subjects.values()
-                if isinstance(it, Dataset) and it.active
-            }
-            for side in (base, head)
-        )
+        self._head = head
+        self._checks = LiveChecks(checks, base, head)
+        self._old = _active_datasets(base)
+        self._new = _active_datasets(head)
         self._edited = {
             unique_id
-            for unique_id, it in self._now.items()
-            if unique_id not in self._was or logic(it) != logic(self._was[unique_id])
+            for unique_id, dataset in self._new.items()
+            if unique_id not in self._old or logic(dataset) != logic(self._old[unique_id])
         }
         # Each is asked again for every changed column, of which a wide table has thousands.
-        self._columns, self._reads = cache(_column_names), cache(_reads)
-        self._missing = cache(lambda it: set(map(column_key, _lineage(it).missing)))
-        self._moved = cache(lambda it: moved(_lineage(self._was[it]), _lineage(self._now[it])))
+        self._column_names = cache(_column_names)
+        self._parents_by_column = cache(_parents_by_column)
+        self._missing_columns = cache(_missing_columns)
+        self._positions_changed = cache(self._compare_positions)
+
+        # For each dataset whose effect cannot be told, the reason.
         self.unjudged: dict[str, str] = {}
         self.changes = list(self._dataset_changes())
-        for unique_id, dataset in self._now.items():
-            self.changes += self._changes_within(self._was.get(unique_id), dataset)
-        spread(self.changes, self._was, self._now)
+        for unique_id, dataset in self._new.items():
+            self.changes += self._changes_within(self._old.get(unique_id), dataset)
+        spread_breaks(self.changes, self._old, self._new)
 
     def _dataset_changes(self) -> Iterator[Change]:
-        added = {unique_id: it for unique_id, it in self._now.items() if unique_id not in self._was}
-        by_shape = {shape: it for it in added.values() if (shape := _shape(it))}
-        for unique_id, old in self._was.items():
-            if unique_id in self._now:
+        """The datasets that were removed, renamed or added."""
+        added = {
+            unique_id: dataset
+            for unique_id, dataset in self._new.items()
+            if unique_id not in self._old
+        }
+        added_by_shape = {}
+        for dataset in added.values():
+            if shape := _shape(dataset):
+                added_by_shape[shape] = dataset
+        for unique_id, old in self._old.items():
+            if unique_id in self._new:
                 continue
             change = Change(dataset=unique_id, kind="removed")
-            if successor := by_shape.pop(_shape(old), None):
-                change.kind, change.before, change.after = (
-                    "renamed",
-                    old.display_name,
-                    successor.display_name,
-                )
+            if successor := added_by_shape.pop(_shape(old), None):
+                change.kind = "renamed"
+                change.before = old.display_name
+                change.after = successor.display_name
                 del added[successor.unique_id]
-            change.affects = [it.unique_id for it in old.children if self._still_reads(it, old)]
-            change.checks = self._guards.failed_by(change, None)
+            change.affects = [
+                child.unique_id for child in old.children if self._still_reads(child, old)
+            ]
+            change.checks = self._checks.failed_by(change, None)
             yield change
-        yield from (Change(dataset=unique_id, kind="added") for unique_id in added)
+        for unique_id in added:
+            yield Change(dataset=unique_id, kind="added")
 
-    def _still_reads(self, reader: Subject, gone: Dataset) -> bool:
-        if not (now := self._head.subjects.get(reader.unique_id)) or not now.get("active", True):
+    def _still_reads(self, old_reader: Subject, gone: Dataset) -> bool:
+        reader = self._head.subjects.get(old_reader.unique_id)
+        if not reader or not reader.get("active", True):
             return False
-        named = {*now.depends_on["nodes"], *map(str.lower, now.get("missing_inputs", ()))}
-        return gone.unique_id in named or gone.display_name.lower() in named
+        inputs = {*reader.depends_on["nodes"], *map(str.lower, reader.get("missing_inputs", ()))}
+        return gone.unique_id in inputs or gone.display_name.lower() in inputs
 
     def _changes_within(self, old: Dataset | None, new: Dataset) -> list[Change]:
-        unique_id, now = new.unique_id, _lineage(new)
-        was = _lineage(old) if old else Lineage(certainty="exact")
-        changes = self._new_faults(new, was)
+        """The changes to one dataset's query, columns and properties."""
         if old is None:
-            return changes
-        if "unknown" in (was.certainty, now.certainty):
-            if unique_id in self._edited:
-                self.unjudged[unique_id] = f"it changed, and {now.reason or was.reason}"
-            return changes + list(self._described_changes(old, new))
-        if unique_id in self._edited and self._hides_a_change(new, was, now):
-            self.unjudged[unique_id] = f"it changed, and {now.reason or was.reason}"
+            return self._new_faults(new, Lineage(certainty="exact"))
+        before = _lineage(old)
+        after = _lineage(new)
+        changes = self._new_faults(new, before)
+        is_traced = "unknown" not in (before.certainty, after.certainty)
+        is_edited = new.unique_id in self._edited
+        if is_edited and (not is_traced or self._may_hide_a_change(new, before, after)):
+            self.unjudged[new.unique_id] = f"it changed, and {after.reason or before.reason}"
+        if is_traced:
+            changes += self._column_and_contract_changes(old, new)
+        changes += self._property_changes(old, new)
+        return changes
 
-        adapter = self._head.adapter
-        found = list(column_changes(unique_id, was, now, adapter))
-        breaches = contract_breaches(new, adapter)
-        for change in found:
-            change.inherited = unique_id not in self._edited and new.get("raw_code") is not None
-            change.checks = self._guards.failed_by(change, now)
-        if lost := [it for it in found if it.kind in _LOST]:
-            self._judge_by_metadata(lost, new)
-        for change in found:
-            if _names(change) & breaches.keys() or needs_full_refresh(change, old, new):
-                change.affects.append(unique_id)
-            change.affects = list(dict.fromkeys(change.affects + self._readers_of(change, new)))
-        if breaches:
-            # An edit to the contract alone changes no column.
-            known = {normalize_name(name or "") for it in found for name in (it.column, it.after)}
-            known |= contract_breaches(old, adapter).keys()
-            changes += [
-                Change(dataset=unique_id, kind="query", after=breach, affects=[unique_id])
-                for name, breach in breaches.items()
-                if name not in known
-            ]
-        if found and (was.doubtful or now.doubtful):
-            if any(it.affects or it.checks for it in found):
-                self.unjudged[unique_id] = (
-                    f"its columns seem to change, but {now.reason or was.reason}"
-                )
-            found = []
-        return [*changes, *found, *self._described_changes(old, new)]
+    def _column_and_contract_changes(self, old: Dataset, new: Dataset) -> list[Change]:
+        before = _lineage(old)
+        after = _lineage(new)
+        changes = list(column_changes(new.unique_id, before, after, self._head.adapter))
+        breaches = contract_breaches(new, self._head.adapter)
+        self._add_effects(changes, old, new, breaches)
+        new_breaches = self._new_breaches(old, breaches, changes) if breaches else []
+        if before.doubtful or after.doubtful:
+            # The SQL may not be what dbt would compile, so these changes may not be real.
+            if any(change.affects or change.checks for change in changes):
+                reason = after.reason or before.reason
+                self.unjudged[new.unique_id] = f"its columns seem to change, but {reason}"
+            return new_breaches
+        return new_breaches + changes
 
-    def _hides_a_change(self, dataset: Dataset, was: Lineage, now: Lineage) -> bool:
-        """Whether columns that cannot be listed may have gone, and be missed."""
-        depended_on = bool(dataset.children) or self._guards.covers(dataset.unique_id)
-        lost = {it.name.lower() for it in was.columns} - {it.name.lower() for it in now.columns}
-        unlisted = (was.open and was.stars != now.stars) or (now.open and bool(lost))
-        return depended_on and (unlisted or was.doubtful or now.doubtful)
+    def _add_effects(
+        self, changes: list[Change], old: Dataset, new: Dataset, breaches: dict[str, str]
+    ) -> None:
+        """Fill in the checks that each change to a column fails, and all that it breaks."""
+        if losses := [change for change in changes if change.kind in LOSSES]:
+            self._add_broken_keys_and_tests(losses, new)
+        for change in changes:
+            change.inherited = new.unique_id not in self._edited and new.get("raw_code") is not None
+            change.checks = self._checks.failed_by(change, _lineage(new))
+            if _changed_names(change) & breaches.keys() or needs_full_refresh(change, old, new):
+                change.affects.append(new.unique_id)
+            change.affects = list(dict.fromkeys(change.affects + self._broken_readers(change, new)))
 
-    def _new_faults(self, dataset: Dataset, was: Lineage) -> list[Change]:
-        """An edit that reads a column which its parent never had breaks the model itself."""
-        now, unique_id = _lineage(dataset), dataset.unique_id
+    def _new_breaches(
+        self, old: Dataset, breaches: dict[str, str], changes: list[Change]
+    ) -> list[Change]:
+        """New breaches that no column's change explains, as after an edit to the contract alone."""
+        explained = set(contract_breaches(old, self._head.adapter))
+        for change in changes:
+            explained.add(normalize_name(change.column or ""))
+            explained.add(normalize_name(change.after or ""))
+        return [
+            _broken_query(old.unique_id, breach)
+            for name, breach in breaches.items()
+            if name not in explained
+        ]
+
+    def _may_hide_a_change(self, dataset: Dataset, before: Lineage, after: Lineage) -> bool:
+        """Whether columns that cannot be listed may have gone, and something may need them."""
+        if not (dataset.children or self._checks.cover(dataset.unique_id)):
+            return False
+        if before.doubtful or after.doubtful or (before.open and before.stars != after.stars):
+            return True
+        old_names = {column.name.lower() for column in before.columns}
+        new_names = {column.name.lower() for column in after.columns}
+        return after.open and bool(old_names - new_names)
+
+    def _new_faults(self, dataset: Dataset, before: Lineage) -> list[Change]:
+        """How an edit breaks the model itself, as by reading a column that its parent never had."""
+        unique_id = dataset.unique_id
         if unique_id not in self._edited:
             return []
-        old_missing = set(map(column_key, was.missing))
+        after = _lineage(dataset)
+        already_missing = set(map(column_key, before.missing))
         absent = []
-        for parent, name in (it for it in now.missing if column_key(it) not in old_missing):
-            if not self._never_had(parent, name):
+        for parent, name in after.missing:
+            if column_key((parent, name)) in already_missing or self._had_column(parent, name):
                 continue
             if self._head.subjects[parent].resource_type == "source":
                 # The catalog may be out of date, so it proves nothing.
@@ -139,35 +170,41 @@ class Comparison:
             else:
                 absent.append(name)
         faults = [f"it reads '{name}', which does not exist" for name in dict.fromkeys(absent)]
-        faults += [fault for fault in now.faults if fault not in was.faults]
-        return [
-            Change(dataset=unique_id, kind="query", after=it, affects=[unique_id]) for it in faults
-        ]
+        faults += [fault for fault in after.faults if fault not in before.faults]
+        return [_broken_query(unique_id, fault) for fault in faults]
 
-    def _never_had(self, unique_id: str, name: str) -> bool:
-        old = self._was.get(unique_id)
-        return not old or name.lower() not in self._columns(old)
+    def _had_column(self, unique_id: str, name: str) -> bool:
+        old = self._old.get(unique_id)
+        return old is not None and name.lower() in self._column_names(old)
 
-    def _described_changes(self, old: Dataset, new: Dataset) -> Iterator[Change]:
-        for kind, read in (("materialization", _materialization), ("grain", _grain), ("key", _key)):
-            if (before := read(old)) != (after := read(new)):
-                change = Change(dataset=new.unique_id, kind=kind, before=before, after=after)  # type: ignore[arg-type]
-                unbuilt = kind == "materialization" and after == "ephemeral"
-                change.checks = self._guards.failed_by(change, None if unbuilt else _lineage(new))
+    def _property_changes(self, old: Dataset, new: Dataset) -> Iterator[Change]:
+        """The changes to a dataset's materialization, grain and key."""
+        for kind, read_property in _PROPERTIES.items():
+            before = read_property(old)
+            after = read_property(new)
+            if before == after:
+                continue
+            change = Change(dataset=new.unique_id, kind=kind, before=before, after=after)
+            if kind == "materialization" and after == "ephemeral":  # It is no longer built.
+                change.checks = self._checks.failed_by(change, None)
                 change.affects = [
-                    it.unique_id for it in new.children if unbuilt and isinstance(it, Exposure)
+                    child.unique_id for child in new.children if isinstance(child, Exposure)
                 ]
-                yield change
+            else:
+                change.checks = self._checks.failed_by(change, _lineage(new))
+            yield change
 
-    def _judge_by_metadata(self, lost: list[Change], dataset: Dataset) -> None:
-        """Add the keys and tests that need each lost column."""
-        needs, hooked, named = dependants(dataset), in_hooks(dataset), mentions(self._head, dataset)
-        for change in lost:
+    def _add_broken_keys_and_tests(self, losses: list[Change], dataset: Dataset) -> None:
+        """Add to each lost column's change the keys and tests that need the column."""
+        dependants_by_column = dependants(dataset)
+        names_in_hooks = in_hooks(dataset)
+        tests_by_name = mentions(self._head, dataset)
+        for change in losses:
             name = normalize_name(change.column or "")
-            change.affects += needs.get(name, ())
-            if name in hooked:
+            change.affects += dependants_by_column.get(name, ())
+            if name in names_in_hooks:
                 self.unjudged.setdefault(change.dataset, f"a hook may read '{change.column}'")
-            for test, certain in named.get(name, ()):
+            for test, certain in tests_by_name.get(name, ()):
                 if certain:
                     change.affects.append(test.unique_id)
                 else:
@@ -175,64 +212,89 @@ class Comparison:
                         change.dataset, f"the test '{test.name}' may read '{change.column}'"
                     )
 
-    def _readers_of(self, change: Change, dataset: Dataset) -> list[str]:
-        if change.kind == "retyped" and all(
-            it.direction == "widens"
-            for it in compare_types(change.before or "", change.after or "", self._head.adapter)
-        ):
+    def _broken_readers(self, change: Change, dataset: Dataset) -> list[str]:
+        if change.kind == "retyped" and self._only_widens(change):
             return []
-        affected = []
+        broken = []
         for reader in dataset.children:
-            if not isinstance(reader, Dataset):
-                affected += [reader.unique_id] * (change.kind in (*_LOST, "retyped"))
-            elif reader.active and self._breaks(reader, change):
-                affected.append(reader.unique_id)
-        return affected
+            if isinstance(reader, Dataset):
+                is_broken = reader.active and self._breaks(change, reader)
+            else:
+                is_broken = change.kind in _BREAK_READERS  # An exposure reads every column.
+            if is_broken:
+                broken.append(reader.unique_id)
+        return broken
 
-    def _breaks(self, reader: Dataset, change: Change) -> bool:
-        old, ref = (
-            self._was.get(reader.unique_id, reader),
-            column_key((change.dataset, change.column or "")),
-        )
-        was, now = _lineage(old), _lineage(reader)
+    def _only_widens(self, change: Change) -> bool:
+        differences = compare_types(change.before or "", change.after or "", self._head.adapter)
+        return all(difference.direction == "widens" for difference in differences)
+
+    def _breaks(self, change: Change, reader: Dataset) -> bool:
+        """Whether a change certainly breaks a reader. If that is unsure, the reader is unjudged."""
+        old_reader = self._old.get(reader.unique_id, reader)
+        before = _lineage(old_reader)
+        after = _lineage(reader)
+        is_edited = reader.unique_id in self._edited
         # A `*` that widens or narrows can unbalance a union.
-        if reader.unique_id not in self._edited and set(now.faults) - set(was.faults):
+        if not is_edited and set(after.faults) - set(before.faults):
             return change.kind in ("added", "removed")
-        shifts = change.kind in (*_LOST, "reordered") and (
-            now.certainty != "exact" or self._moved(change.dataset)
-        )
-        read_from = self._reads(reader).get(ref[1], set())
-        judged = bool(now.faults) or change.dataset in read_from
-        if shifts and change.dataset in now.positional and not judged:
+
+        column = (change.column or "").lower()
+        reads_it = change.dataset in self._parents_by_column(reader).get(column, ())
+        if not reads_it and not after.faults and self._shifts_positions(change, after):
             self.unjudged.setdefault(
                 reader.unique_id, "it takes columns by position or by pattern, and they change"
             )
-        if change.kind not in (*_LOST, "retyped"):
+        if change.kind not in _BREAK_READERS:
             return False
+
         # An unedited query may now seem to take the name from a parent whose columns are not known.
-        reads = change.dataset in read_from or (
-            reader.unique_id not in self._edited
-            and change.dataset in self._reads(old).get(ref[1], ())
-        )
-        named_elsewhere = now.open or any(
-            it != change.dataset and it in self._now and not _lineage(self._now[it]).is_complete
-            for it in read_from
-        )
-        unsure = (
-            now.certainty == "unknown"
-            or now.doubtful
-            or (
-                reads
-                and was.certainty != "exact"
-                and named_elsewhere
-                and ref not in self._missing(reader)
-            )
-        )
-        if unsure:
+        if not reads_it and not is_edited:
+            reads_it = change.dataset in self._parents_by_column(old_reader).get(column, ())
+        is_unsure = after.certainty == "unknown" or after.doubtful
+        if reads_it and not is_unsure and before.certainty != "exact":
+            is_unsure = self._may_come_from_elsewhere(reader, (change.dataset, column))
+        if is_unsure:
+            reason = after.reason or before.reason
             self.unjudged.setdefault(
-                reader.unique_id, f"it may read '{change.column}', and {now.reason or was.reason}"
+                reader.unique_id, f"it may read '{change.column}', and {reason}"
             )
-        return reads and not unsure
+            return False
+        return reads_it
+
+    def _shifts_positions(self, change: Change, reader: Lineage) -> bool:
+        """Whether a change may move columns that a reader takes by position or by pattern."""
+        if change.kind not in _SHIFT_POSITIONS or change.dataset not in reader.positional:
+            return False
+        return reader.certainty != "exact" or self._positions_changed(change.dataset)
+
+    def _compare_positions(self, unique_id: str) -> bool:
+        return positions_changed(_lineage(self._old[unique_id]), _lineage(self._new[unique_id]))
+
+    def _may_come_from_elsewhere(self, reader: Dataset, column: ColumnRef) -> bool:
+        """Whether a reader may take this column's name from another table, not fully known."""
+        if column in self._missing_columns(reader):
+            return False
+        if _lineage(reader).open:
+            return True
+        owner, name = column
+        other_parents = self._parents_by_column(reader).get(name, set()) - {owner}
+        return any(
+            parent in self._new and not _lineage(self._new[parent]).is_complete
+            for parent in other_parents
+        )
+
+
+def _active_datasets(project: Project) -> dict[str, Dataset]:
+    return {
+        subject.unique_id: subject
+        for subject in project.subjects.values()
+        if isinstance(subject, Dataset) and subject.active
+    }
+
+
+def _broken_query(unique_id: str, fault: str) -> Change:
+    return Change(dataset=unique_id, kind="query", after=fault, affects=[unique_id])
 
 
 def _lineage(dataset: Dataset) -> Lineage:
@@ -241,26 +303,32 @@ def _lineage(dataset: Dataset) -> Lineage:
 
 
 def _column_names(dataset: Dataset) -> set[str]:
-    return {it.name.lower() for it in _lineage(dataset).columns}
+    return {column.name.lower() for column in _lineage(dataset).columns}
 
 
-def _reads(dataset: Dataset) -> dict[str, set[str]]:
-    """By a column's name, the parents that it is read from."""
-    found: dict[str, set[str]] = {}
+def _missing_columns(dataset: Dataset) -> set[ColumnRef]:
+    return set(map(column_key, _lineage(dataset).missing))
+
+
+def _parents_by_column(dataset: Dataset) -> dict[str, set[str]]:
+    """For each column name that a dataset reads, the parents that it reads it from."""
+    parents: dict[str, set[str]] = {}
     for parent, name in map(column_key, _lineage(dataset).reads):
-        found.setdefault(name, set()).add(parent)
-    return found
+        parents.setdefault(name, set()).add(parent)
+    return parents
 
 
-def _names(change: Change) -> set[str]:
-    """A renamed column has two."""
-    after = [change.after] if change.kind == "renamed" else []
-    return {normalize_name(name or "") for name in (change.column, *after)}
+def _changed_names(change: Change) -> set[str]:
+    """The changed column's name and, if it was renamed, its new one."""
+    names = {normalize_name(change.column or "")}
+    if change.kind == "renamed":
+        names.add(normalize_name(change.after or ""))
+    return names
 
 
 def _shape(dataset: Dataset) -> object:
-    """What a renamed dataset keeps. Nothing, if too little is known to recognise it by."""
-    columns = tuple((it.name, it.parents) for it in _lineage(dataset).columns)
+    """What a renamed dataset keeps, or None if too little is known to recognise it by."""
+    columns = tuple((column.name, column.parents) for column in _lineage(dataset).columns)
     return (type(dataset), columns) if columns else None
 
 
@@ -273,11 +341,13 @@ def _grain(dataset: Dataset) -> str | None:
 
 
 def _key(dataset: Dataset) -> str | None:
-    tested = sorted(map(sorted, tested_keys(dataset)))
-    names = (
-        primary_key(dataset)
-        or dataset.load.merge_key
-        or dataset.business_key
-        or next(iter(tested), ())
-    )
+    first_tested = min(map(sorted, tested_keys(dataset)), default=())
+    names = primary_key(dataset) or dataset.load.merge_key or dataset.business_key or first_tested
     return ", ".join(sorted(map(normalize_name, names))) or None
+
+
+_PROPERTIES: dict[Kind, Callable[[Dataset], str | None]] = {
+    "materialization": _materialization,
+    "grain": _grain,
+    "key": _key,
+}

@@ -8,16 +8,21 @@ from lintage.model.findings import Finding
 
 
 def only_in(report: Report, other: Report) -> list[Finding]:
-    """Findings are matched as a baseline matches them: by identity, each one once."""
+    """The findings that `report` has and `other` lacks.
+
+    They are matched as a baseline matches them: by identity, each one once.
+    """
     others = {evaluation.subject.unique_id: evaluation for evaluation in other.everything}
     unmatched = []
     for evaluation in report.everything:
-        twin = others.get(evaluation.subject.unique_id)
-        if twin and twin.results == evaluation.results:
+        counterpart = others.get(evaluation.subject.unique_id)
+        if counterpart and counterpart.results == evaluation.results:
             continue
-        known = Counter(finding.identity for finding in (findings_in(twin) if twin else ()))
+        other_findings = findings_in(counterpart) if counterpart else ()
+        available = Counter(finding.identity for finding in other_findings)
         for finding in findings_in(evaluation):
-            known[finding.identity] -= 1
-            if known[finding.identity] < 0:
+            if available[finding.identity]:
+                available[finding.identity] -= 1
+            else:
                 unmatched.append(finding)
     return unmatched

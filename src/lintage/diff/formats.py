@@ -1,7 +1,9 @@
 """A comparison as text, as JSON, and as Markdown for a pull request."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
+
+from msgspec import Struct
 
 from lintage.diff.records import Change, DiffReport
 from lintage.diff.wording import Quote, details, name_of, sentence
@@ -12,110 +14,148 @@ from lintage.output.style import Style, one_line, plural
 
 T = TypeVar("T")
 
-# Keeps a comment on a pull request readable, and within the size that hosts accept.
-_LISTED, _DETAILS_LISTED = 25, 10
+# These keep a comment on a pull request readable, and within the size that hosts accept.
+_MAX_ITEMS = 25
+_MAX_DETAILS = 10
 
-# A line, with those that belong under it.
-_Item = tuple[str, list[str]]
+
+class _Item(Struct):
+    """A line, and those that belong under it."""
+
+    line: str
+    details: list[str] = []
+
+
+class _Section(Struct):
+    title: str
+    items: list[_Item]
 
 
 def text(report: DiffReport, style: Style) -> str:
     lines = []
-    for title, items in _sections(report, lambda name: f"`{one_line(name)}`", one_line):
-        lines.append(style.bold(title))
-        for line, under in items:
-            lines += [f"  {line}", *(f"      {it}" for it in under)]
+    for section in _sections(report, lambda name: f"`{one_line(name)}`", one_line):
+        lines.append(style.bold(section.title))
+        for item in section.items:
+            lines.append(f"  {item.line}")
+            lines += [f"      {detail}" for detail in item.details]
         lines.append("")
-    verdict = style.status("ERR" if report.exit_code else "OK", _verdict(report))
-    return "\n".join([*lines, *_closing(report, one_line), verdict])
+    lines += _score_and_notes(report, one_line)
+    lines.append(style.status("ERR" if report.exit_code else "OK", _verdict(report)))
+    return "\n".join(lines)
 
 
 def markdown(report: DiffReport, style: Style) -> list[bytes]:
     lines = [f"### Lintage: {_verdict(report)}", ""]
-    for title, items in _sections(report, code, code):
-        lines += [f"#### {title}", ""]
-        for line, under in items:
-            lines += [f"- {line}", *(f"  - {it}" for it in under)]
+    for section in _sections(report, code, code):
+        lines += [f"#### {section.title}", ""]
+        for item in section.items:
+            lines.append(f"- {item.line}")
+            lines += [f"  - {detail}" for detail in item.details]
         lines.append("")
-    return [comment([*lines, "  \n".join(_closing(report, code))])]
+    lines.append("  \n".join(_score_and_notes(report, code)))
+    return [comment(lines)]
 
 
 def json(report: DiffReport, style: Style) -> list[bytes]:
+    before, after = report.scores
     document = {
         "changes": report.changes,
         "unjudged": list(report.unjudged),
         "reasons": report.unjudged,
         "findings": {
-            "added": list(map(_entry, report.added)),
-            "fixed": list(map(_entry, report.fixed)),
+            "added": list(map(_json_entry, report.added)),
+            "fixed": list(map(_json_entry, report.fixed)),
         },
         "score": {
-            "before": report.scores[0] and float(report.scores[0]),
-            "after": report.scores[1] and float(report.scores[1]),
+            "before": float(before) if before else None,
+            "after": float(after) if after else None,
         },
     }
     return [to_json(document)]
 
 
-def _entry(finding: Finding) -> dict[str, Any]:
-    facts = {key: getattr(finding, key) for key in ("rule", "column", "key", "message")}
-    return {"subject": finding.subject.unique_id, **facts}
-
-
-def _sections(report: DiffReport, name: Quote, prose: Quote) -> Iterator[tuple[str, list[_Item]]]:
-    def finding(it: Finding) -> _Item:
-        return f"{name(it.subject.display_name)}: {prose(f'{it.rule}: {it.message}')}", []
-
-    # A break that is only inherited is told with its cause, unless that one is not a break.
-    told = {
-        it
-        for change in report.changes
-        if not change.inherited
-        for it in (*change.affects, *change.checks)
+def _json_entry(finding: Finding) -> dict[str, Any]:
+    return {
+        "subject": finding.subject.unique_id,
+        "rule": finding.rule,
+        "column": finding.column,
+        "key": finding.key,
+        "message": finding.message,
     }
-    own = [it for it in report.changes if not it.inherited or {*it.affects, *it.checks} - told]
-
-    def change(it: Change) -> _Item:
-        return sentence(report, it, name), _capped(list(details(report, it, name)), _DETAILS_LISTED)
-
-    def unjudged(key: str) -> _Item:
-        allowed = " (allowed)" * (key in report.allowed)
-        return f"{name(name_of(report, key))}{allowed}: {prose(report.unjudged[key])}", []
-
-    yield from _section("Breaking", [it for it in own if it.breaking], change)
-    yield from _section("Not judged", list(report.unjudged), unjudged)
-    yield from _section("Other changes", [it for it in own if not it.breaking], change)
-    yield from _section("Findings added", report.added, finding)
-    yield from _section("Findings fixed", report.fixed, finding)
 
 
-def _section(
-    title: str, items: Sequence[T], word: Callable[[T], _Item]
-) -> Iterator[tuple[str, list[_Item]]]:
-    if items:
-        rest: list[_Item] = [(it, []) for it in _more(items, _LISTED)]
-        yield f"{title} ({len(items):,})", [*map(word, items[:_LISTED]), *rest]
+def _sections(report: DiffReport, quote_name: Quote, quote_text: Quote) -> list[_Section]:
+    """The sections that have something to show."""
+
+    def change_item(change: Change) -> _Item:
+        lines = list(details(report, change, quote_name))
+        if len(lines) > _MAX_DETAILS:
+            lines = [*lines[:_MAX_DETAILS], _and_more(len(lines) - _MAX_DETAILS)]
+        return _Item(sentence(report, change, quote_name), lines)
+
+    def unjudged_item(unique_id: str) -> _Item:
+        name = quote_name(name_of(report, unique_id))
+        if unique_id in report.allowed:
+            name += " (allowed)"
+        return _Item(f"{name}: {quote_text(report.unjudged[unique_id])}")
+
+    def finding_item(finding: Finding) -> _Item:
+        message = quote_text(f"{finding.rule}: {finding.message}")
+        return _Item(f"{quote_name(finding.subject.display_name)}: {message}")
+
+    changes = _changes_to_list(report.changes)
+    breaking = [change for change in changes if change.breaking]
+    harmless = [change for change in changes if not change.breaking]
+    sections = [
+        _section("Breaking", breaking, change_item),
+        _section("Not judged", list(report.unjudged), unjudged_item),
+        _section("Other changes", harmless, change_item),
+        _section("Findings added", report.added, finding_item),
+        _section("Findings fixed", report.fixed, finding_item),
+    ]
+    return [section for section in sections if section.items]
 
 
-def _capped(lines: list[str], most: int) -> list[str]:
-    return lines[:most] + _more(lines, most)
+def _changes_to_list(changes: list[Change]) -> list[Change]:
+    """The changes to show. An inherited one is left out, unless it breaks more than its cause."""
+    already_listed: set[str] = set()
+    for change in changes:
+        if not change.inherited:
+            already_listed.update(change.affects, change.checks)
+    return [
+        change
+        for change in changes
+        if not change.inherited or not already_listed.issuperset(change.affects + change.checks)
+    ]
 
 
-def _more(items: Sequence[object], most: int) -> list[str]:
-    return [f"and {len(items) - most:,} more; see -f json"] * (len(items) > most)
+def _section(title: str, entries: Sequence[T], to_item: Callable[[T], _Item]) -> _Section:
+    items = [to_item(entry) for entry in entries[:_MAX_ITEMS]]
+    if len(entries) > _MAX_ITEMS:
+        items.append(_Item(_and_more(len(entries) - _MAX_ITEMS)))
+    return _Section(f"{title} ({len(entries):,})", items)
 
 
-def _closing(report: DiffReport, prose: Quote) -> list[str]:
+def _and_more(count: int) -> str:
+    return f"and {count:,} more; see -f json"
+
+
+def _score_and_notes(report: DiffReport, quote_text: Quote) -> list[str]:
     before, after = (score or "none" for score in report.scores)
     score = f"Score: {after}, unchanged." if before == after else f"Score: {before} to {after}."
-    return [score, *map(prose, report.notes)]
+    return [score, *map(quote_text, report.notes)]
 
 
 def _verdict(report: DiffReport) -> str:
-    breaking = sum(change.breaking and not change.inherited for change in report.changes)
-    breaking = breaking or sum(change.breaking for change in report.changes)
-    unjudged = len(report.unjudged.keys() - report.allowed)
-    parts = [plural(breaking, "breaking change")] * bool(breaking)
-    parts += [f"{plural(unjudged, 'dataset')} not judged"] * bool(unjudged)
-    parts += ["a rule could not run"] * bool(report.errors)
-    return f"{', '.join(parts) or 'Nothing breaks'}."
+    breaking = [change for change in report.changes if change.breaking]
+    # Inherited breaks are counted only where there are no others.
+    causes = [change for change in breaking if not change.inherited] or breaking
+    unjudged = report.unjudged.keys() - report.allowed
+    parts = []
+    if causes:
+        parts.append(plural(len(causes), "breaking change"))
+    if unjudged:
+        parts.append(f"{plural(len(unjudged), 'dataset')} not judged")
+    if report.errors:
+        parts.append("a rule could not run")
+    return f"{', '.join(parts)}." if parts else "Nothing breaks."

@@ -18,15 +18,12 @@ Kind = Literal[
     "materialization",
     "query",
 ]
+# The kinds of change after which the old name is gone.
+LOSSES = ("removed", "renamed")
 
 
 class Change(Struct, kw_only=True):
-    """A change to a dataset or, with `column`, to one of its columns.
-
-    `affects` are the ids of what would break; `blocks` those of the datasets that could then not be
-    built; `checks` the names of live checks that would fail. `inherited` marks a change that only
-    follows from one upstream, through a `*`.
-    """
+    """A change to a dataset or, with `column`, to one of its columns."""
 
     dataset: str
     column: str | None = None
@@ -34,23 +31,31 @@ class Change(Struct, kw_only=True):
     before: str | None = None
     after: str | None = None
     breaking: bool = False
+    # The ids of what would break.
     affects: list[str] = []
+    # The ids of the datasets that could then not be built.
     blocks: list[str] = []
+    # The names of the live checks that would fail.
     checks: list[str] = []
+    # Whether it only follows from a change upstream, through a `*`.
     inherited: bool = False
 
 
 class DiffReport(Struct, kw_only=True):
-    """`unjudged` gives the reason for each dataset whose effect cannot be told."""
+    """How a project differs from an earlier state of it, and what that would break."""
 
     base: Project
     project: Project
     changes: list[Change]
+    # For each dataset whose effect cannot be told, the reason.
     unjudged: dict[str, str]
+    # The datasets that may go unjudged.
     allowed: set[str] = set()
     critical_checks: set[str] = set()
+    # The findings that the change adds, and those that it fixes.
     added: list[Finding] = []
     fixed: list[Finding] = []
+    # Before and after.
     scores: tuple[str | None, str | None] = (None, None)
     notes: list[str] = []
     errors: list[str] = []

@@ -10,43 +10,61 @@ from lintage.model.graph import components, reachable
 from lintage.model.lineage import ColumnRef
 
 
-def spread(
-    changes: Sequence[Change], was: Mapping[str, Dataset], now: Mapping[str, Dataset]
+def spread_breaks(
+    changes: Sequence[Change], old: Mapping[str, Dataset], new: Mapping[str, Dataset]
 ) -> None:
-    _gather_from_heirs(changes, was)
-
+    """Add to each change what it breaks or blocks further down, and mark it if it is breaking."""
+    _add_inherited_breaks(changes, old)
     # Many changes break the same datasets, so the graph is walked once for them all.
-    @cache
-    def below(broken: frozenset[Subject]) -> tuple[list[str], list[str]]:
-        found = reachable(broken, lambda it: it.get("children", ())) - broken
-        exposures, datasets = (
-            sorted(it.unique_id for it in found if isinstance(it, kind))
-            for kind in (Exposure, Dataset)
-        )
-        return exposures, datasets
-
+    downstream_of = cache(_downstream_of)
     for change in changes:
-        exposures, change.blocks = below(frozenset(now[it] for it in change.affects if it in now))
+        broken = frozenset(new[unique_id] for unique_id in change.affects if unique_id in new)
+        exposures, change.blocks = downstream_of(broken)
         change.affects = list(dict.fromkeys(change.affects + exposures))
         change.breaking = bool(change.affects or change.checks)
 
 
-def _gather_from_heirs(changes: Sequence[Change], was: Mapping[str, Dataset]) -> None:
-    """A change breaks all that the changes inherited from it break."""
-    lost = {
-        column_key((it.dataset, it.column)): it
-        for it in changes
-        if it.column and it.kind != "added"
+def _downstream_of(broken: frozenset[Subject]) -> tuple[list[str], list[str]]:
+    """The ids of the exposures, and of the datasets, that depend on these subjects."""
+    below = reachable(broken, lambda subject: subject.get("children", ())) - broken
+    exposures = sorted(subject.unique_id for subject in below if isinstance(subject, Exposure))
+    datasets = sorted(subject.unique_id for subject in below if isinstance(subject, Dataset))
+    return exposures, datasets
+
+
+def _add_inherited_breaks(changes: Sequence[Change], old: Mapping[str, Dataset]) -> None:
+    """Make each change to a column break all that the changes inherited from it break."""
+    by_column = {
+        column_key((change.dataset, change.column)): change
+        for change in changes
+        if change.column and change.kind != "added"
     }
+    heirs = _heirs(by_column, old)
+    # Heirs come first, so theirs are complete by then. The columns of a cycle come as one group.
+    for group in components(by_column, lambda column: heirs.get(column, ())):
+        affects: list[str] = []
+        checks: list[str] = []
+        for column in group:
+            for related in (column, *heirs.get(column, ())):
+                affects += by_column[related].affects
+                checks += by_column[related].checks
+        for column in group:
+            by_column[column].affects = list(dict.fromkeys(affects))
+            by_column[column].checks = list(dict.fromkeys(checks))
+
+
+def _heirs(
+    by_column: Mapping[ColumnRef, Change], old: Mapping[str, Dataset]
+) -> dict[ColumnRef, list[ColumnRef]]:
+    """For each column, the columns made from it whose changes are inherited."""
     heirs: dict[ColumnRef, list[ColumnRef]] = {}
-    for dataset in sorted({it.dataset for it in lost.values() if it.inherited}):
-        lineage = was[dataset].lineage
-        for column in lineage.columns if lineage else ():
-            if (ref := column_key((dataset, column.name))) in lost:
+    for dataset in sorted({change.dataset for change in by_column.values() if change.inherited}):
+        lineage = old[dataset].lineage
+        if not lineage:
+            continue
+        for column in lineage.columns:
+            heir = column_key((dataset, column.name))
+            if heir in by_column:
                 for parent in column.parents:
-                    heirs.setdefault(column_key(parent), []).append(ref)
-    for group in components(lost, lambda it: heirs.get(it, ())):
-        line = [lost[it] for ref in group for it in (ref, *heirs.get(ref, ()))]
-        for ref in group:
-            lost[ref].affects = list(dict.fromkeys(it for each in line for it in each.affects))
-            lost[ref].checks = list(dict.fromkeys(it for each in line for it in each.checks))
+                    heirs.setdefault(column_key(parent), []).append(heir)
+    return heirs

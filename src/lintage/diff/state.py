@@ -4,12 +4,12 @@ from lintage.model import Dataset, Project, Subject
 
 
 def states(before: Project, after: Project) -> dict[str, set[str]]:
-    """As in dbt, what is new is also modified."""
+    """The ids of the new subjects, and of the modified. As in dbt, those include the new."""
     new = after.subjects.keys() - before.subjects.keys()
     changed = {
         unique_id
         for unique_id, subject in after.subjects.items()
-        if unique_id in new or _identity(subject) != _identity(before.subjects[unique_id])
+        if unique_id in new or _definition(subject) != _definition(before.subjects[unique_id])
     }
     return {"new": new, "modified": changed}
 
@@ -20,11 +20,22 @@ def logic(subject: Subject) -> object:
     return subject.origin.logic(subject.unique_id), parents
 
 
-def _identity(subject: Subject) -> object:
+def _definition(subject: Subject) -> object:
+    """All that makes a subject count as modified when it changes."""
     columns = subject.columns if isinstance(subject, Dataset) else ()
     return (
         logic(subject),
         subject.origin.stated_config(subject.unique_id),
         (subject.description, subject.meta, sorted(subject.tags), subject.get("access")),
-        [(it.name, it.description, it.data_type, it.meta, it.tags, it.active) for it in columns],
+        [
+            (
+                column.name,
+                column.description,
+                column.data_type,
+                column.meta,
+                column.tags,
+                column.active,
+            )
+            for column in columns
+        ],
     )

@@ -3,14 +3,16 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 
-from lintage.diff.promises import needs_full_refresh
+from lintage.diff.contracts import needs_full_refresh
 from lintage.diff.records import Change, DiffReport
 from lintage.model import Dataset, Subject
 
 # Wraps a name or other text of the user's, to suit the output's format.
 Quote = Callable[[str], str]
 
-_NUMBERS = ("no", "a", "two", "three", "four", "five", "six", "seven", "eight", "nine")
+_NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
+# The types of exposure that read well as nouns.
+_EXPOSURE_NOUNS = ("dashboard", "notebook", "application")
 
 
 def subject_of(report: DiffReport, unique_id: str) -> Subject | None:
@@ -23,22 +25,29 @@ def name_of(report: DiffReport, unique_id: str) -> str:
 
 
 def sentence(report: DiffReport, change: Change, quote: Quote) -> str:
-    effects = [*_failed(report, change), *_broken(report, change, quote)]
-    return (
-        f"This {_action(report, change, quote)}{'; that ' * bool(effects)}{', and '.join(effects)}."
-    )
+    """What a change does, and what that fails and breaks."""
+    effects = []
+    if change.checks:
+        nouns = [_check_noun(report, name) for name in change.checks]
+        effects.append(f"fails {_tally(nouns)}")
+    if broken := _broken_subjects(report, change):
+        effects.append(f"breaks {_tally_with_owners(broken, quote)}")
+    action = _action(report, change, quote)
+    if effects:
+        return f"This {action}; that {', and '.join(effects)}."
+    return f"This {action}."
 
 
 def details(report: DiffReport, change: Change, quote: Quote) -> Iterator[str]:
+    """The lines under a change's sentence: one for each thing that it fails or breaks."""
     for name in change.checks:
-        yield f"{'critical ' * (name in report.critical_checks)}check {quote(name)}"
-    for subject in filter(None, (subject_of(report, it) for it in change.affects)):
+        yield f"{_check_noun(report, name)} {quote(name)}"
+    for subject in _broken_subjects(report, change):
+        line = f"{_noun(subject)} {quote(subject.display_name)}"
         owners = ", ".join(map(quote, subject.get("owners", ())))
-        yield (
-            f"{_noun(subject)} "
-            f"{quote(subject.display_name)}{f', owned by {owners}' if owners else ''}"
-        )
-    old, new = (side.subjects.get(change.dataset) for side in (report.base, report.project))
+        yield f"{line}, owned by {owners}" if owners else line
+    old = report.base.subjects.get(change.dataset)
+    new = report.project.subjects.get(change.dataset)
     if (
         isinstance(old, Dataset)
         and isinstance(new, Dataset)
@@ -50,9 +59,11 @@ def details(report: DiffReport, change: Change, quote: Quote) -> Iterator[str]:
 
 
 def _action(report: DiffReport, change: Change, quote: Quote) -> str:
-    dataset, column = quote(name_of(report, change.dataset)), quote(change.column or "")
-    before, after = (quote(it) if it else "none" for it in (change.before, change.after))
+    dataset = quote(name_of(report, change.dataset))
+    before = quote(change.before) if change.before else "none"
+    after = quote(change.after) if change.after else "none"
     if change.column:
+        column = quote(change.column)
         return {
             "added": f"adds {column} to {dataset}",
             "removed": f"drops {column} from {dataset}",
@@ -68,35 +79,42 @@ def _action(report: DiffReport, change: Change, quote: Quote) -> str:
     }.get(change.kind, f"changes the {change.kind} of {dataset} from {before} to {after}")
 
 
-def _failed(report: DiffReport, change: Change) -> Iterator[str]:
-    kinds = Counter(
-        "critical check" if it in report.critical_checks else "check" for it in change.checks
-    )
-    if kinds:
-        yield f"fails {_listed(_counted(count, noun) for noun, count in kinds.items())}"
+def _broken_subjects(report: DiffReport, change: Change) -> list[Subject]:
+    subjects = (subject_of(report, unique_id) for unique_id in change.affects)
+    return [subject for subject in subjects if subject]
 
 
-def _broken(report: DiffReport, change: Change, quote: Quote) -> Iterator[str]:
-    subjects = [it for unique_id in change.affects if (it := subject_of(report, unique_id))]
-    if subjects:
-        things = _listed(
-            _counted(count, noun) for noun, count in Counter(map(_noun, subjects)).items()
-        )
-        owners = dict.fromkeys(owner for it in subjects for owner in it.get("owners", ()))
-        yield f"breaks {things}{f' owned by {_listed(map(quote, owners))}' if owners else ''}"
+def _check_noun(report: DiffReport, name: str) -> str:
+    return "critical check" if name in report.critical_checks else "check"
 
 
 def _noun(subject: Subject) -> str:
-    kind = subject.get("type") if subject.resource_type == "exposure" else None
-    named = kind in ("dashboard", "notebook", "application")
-    return str(kind if named else subject.resource_type).replace("_", " ")
+    if subject.resource_type == "exposure" and subject.get("type") in _EXPOSURE_NOUNS:
+        return str(subject.get("type"))
+    return subject.resource_type.replace("_", " ")
+
+
+def _tally_with_owners(subjects: list[Subject], quote: Quote) -> str:
+    tally = _tally(map(_noun, subjects))
+    owners = dict.fromkeys(owner for subject in subjects for owner in subject.get("owners", ()))
+    if owners:
+        return f"{tally} owned by {_join_with_and(map(quote, owners))}"
+    return tally
+
+
+def _tally(nouns: Iterable[str]) -> str:
+    """How many there are of each noun, as in "two models and a dashboard"."""
+    return _join_with_and(_counted(count, noun) for noun, count in Counter(nouns).items())
 
 
 def _counted(count: int, noun: str) -> str:
-    word = _NUMBERS[count] if count < len(_NUMBERS) else f"{count:,}"
-    return f"{word}{'n' * (noun[0] in 'aeio')} {noun}" if count == 1 else f"{word} {noun}s"
+    if count == 1:
+        # Not "u", for the sake of "a unit test".
+        return f"an {noun}" if noun[0] in "aeio" else f"a {noun}"
+    number = _NUMBERS[count] if count < len(_NUMBERS) else f"{count:,}"
+    return f"{number} {noun}s"
 
 
-def _listed(parts: Iterable[str]) -> str:
-    *most, last = parts
-    return f"{', '.join(most)} and {last}" if most else last
+def _join_with_and(parts: Iterable[str]) -> str:
+    *others, last = parts
+    return f"{', '.join(others)} and {last}" if others else last
