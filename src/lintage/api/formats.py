@@ -16,10 +16,16 @@ if TYPE_CHECKING:
 
     AnyReport = Report | HealthReport | DiffReport | ChecksReport
 
+# Each table gives a format's module and function by name, so that only the one in use is imported.
 _CI_FORMATS = {
-    name: (f"lintage.lint.formats.{name}", "render")
-    for name in ("sarif", "junit", "github", "gitlab", "markdown", "badge")
-} | {"svg": ("lintage.lint.formats.badge", "render")}
+    "sarif": ("lintage.lint.formats.sarif", "render"),
+    "junit": ("lintage.lint.formats.junit", "render"),
+    "github": ("lintage.lint.formats.github", "render"),
+    "gitlab": ("lintage.lint.formats.gitlab", "render"),
+    "markdown": ("lintage.lint.formats.markdown", "render"),
+    "badge": ("lintage.lint.formats.badge", "render"),
+    "svg": ("lintage.lint.formats.badge", "render"),
+}
 LINT_FORMATS = {
     "text": ("lintage.lint.formats.text", "render"),
     "json": ("lintage.lint.formats.json", "render"),
@@ -36,7 +42,7 @@ HEALTH_FORMATS = {
 DIFF_FORMATS = {name: ("lintage.diff.formats", name) for name in ("text", "json", "markdown")}
 CHECKS_FORMATS = {name: ("lintage.checks.formats.run", name) for name in ("text", "json", "junit")}
 
-_JSON = ("json", "manifest", "sarif", "gitlab")
+_JSON_FORMATS = ("json", "manifest", "sarif", "gitlab")
 
 
 def render(report: "AnyReport", format: str | None = None, *, colour: bool = False) -> str:
@@ -47,18 +53,30 @@ def render(report: "AnyReport", format: str | None = None, *, colour: bool = Fal
 
 
 def render_output(report: "AnyReport", format: str | None, style: Style) -> str | Iterable[bytes]:
-    """Formats for programs come as UTF-8 bytes, whatever the console's encoding."""
-    if isinstance(report, Report):
-        formats, format = LINT_FORMATS, format or report.settings.format
-    elif hasattr(report, "changes"):
-        formats = DIFF_FORMATS
-    else:
-        formats = HEALTH_FORMATS if hasattr(report, "datasets") else CHECKS_FORMATS
+    """The report as text for a person, or as pieces of UTF-8 for a program.
+
+    A program gets bytes so that the console's encoding does not affect them.
+    """
+    if not format and isinstance(report, Report):
+        format = report.settings.format
     format = format or "text"
+    formats = _formats_of(report)
     if format not in formats:
         raise LintageError(describe_unknown("format", format, formats))
     module, function = formats[format]
     output: str | Iterable[bytes] = getattr(import_module(module), function)(report, style)
-    if format in _JSON:
-        return map(defuse_json_for_ci, [output.encode()] if isinstance(output, str) else output)
+    if format in _JSON_FORMATS:
+        pieces = [output.encode()] if isinstance(output, str) else output
+        return map(defuse_json_for_ci, pieces)
     return defuse_for_ci(output) if isinstance(output, str) else output
+
+
+def _formats_of(report: "AnyReport") -> dict[str, tuple[str, str]]:
+    if isinstance(report, Report):
+        return LINT_FORMATS
+    # The other kinds are told apart by their fields, to avoid importing their classes.
+    if hasattr(report, "changes"):
+        return DIFF_FORMATS
+    if hasattr(report, "datasets"):
+        return HEALTH_FORMATS
+    return CHECKS_FORMATS

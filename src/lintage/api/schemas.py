@@ -24,15 +24,17 @@ def json_schema(file: str) -> dict[str, Any]:
         from lintage.lint.settings_schema import settings_schema
 
         return dialect | settings_schema()
-    schema: dict[str, Any] = _with_lone_items(msgspec.json.schema(FILES[file]))
+    schema: dict[str, Any] = _allow_single_items(msgspec.json.schema(FILES[file]))
     return dialect | schema
 
 
-def _with_lone_items(schema: Any) -> Any:
-    """In these files, one item may stand for a list of one."""
+def _allow_single_items(schema: Any) -> Any:
+    """Let every list in the schema also be one bare item, as these files allow."""
     if isinstance(schema, list):
-        return list(map(_with_lone_items, schema))
+        return list(map(_allow_single_items, schema))
     if not isinstance(schema, dict):
         return schema
-    inner = {key: _with_lone_items(value) for key, value in schema.items()}
-    return {"anyOf": [inner, inner["items"]]} if inner.get("type") == "array" else inner
+    changed = {key: _allow_single_items(value) for key, value in schema.items()}
+    if changed.get("type") == "array":
+        return {"anyOf": [changed, changed["items"]]}
+    return changed

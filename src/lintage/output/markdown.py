@@ -8,27 +8,34 @@ from lintage.output.style import defuse_for_ci, one_line
 # GitHub takes 65,536 characters. The rest is room for a marker or a footer.
 COMMENT_BYTES = 60_000
 _LONGEST_CODE = 1000
-_CUT = b"\nThe rest is cut off, to fit in a comment; see -f json."
+_CUT_NOTICE = b"\nThe rest is cut off, to fit in a comment; see -f json."
 
 
 def code(text: str) -> str:
-    """Inside a code span, nothing is markup or a mention."""
-    text = one_line(text if len(text) <= _LONGEST_CODE else f"{text[:_LONGEST_CODE]}...")
-    # Parsers give up on a very long fence, and an empty span is no span.
-    text = re.sub("`{16}", r"\g<0> ", defuse_for_ci(text)) or " "
-    fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
-    pad = " " * (len(fence) > 1)
-    return f"{fence}{pad}{text}{pad}{fence}"
+    """The text as a code span, inside which nothing is markup or a mention."""
+    if len(text) > _LONGEST_CODE:
+        text = f"{text[:_LONGEST_CODE]}..."
+    text = defuse_for_ci(one_line(text))
+    # Parsers give up on a very long fence, so break up long runs of backticks.
+    text = re.sub("`{16}", r"\g<0> ", text)
+    longest_run = max(map(len, re.findall("`+", text)), default=0)
+    if longest_run == 0:
+        return f"`{text or ' '}`"  # An empty span is no span.
+    fence = "`" * (longest_run + 1)
+    return f"{fence} {text} {fence}"
 
 
 def cell(text: str) -> str:
-    """A bar ends a table's cell even in a code span, and parsers differ on how to escape it."""
+    """The text as a code span for a table's cell."""
+    # A bar ends the cell even in a code span, and parsers differ on how to escape it.
     return code(text.replace("|", "\N{BROKEN BAR}"))
 
 
 def comment(lines: Iterable[str]) -> bytes:
-    """Cut between lines only, since half a code span is markup again."""
+    """Join the lines, and cut them short if they would not fit in a comment."""
     whole = "\n".join(lines).encode()
     if len(whole) <= COMMENT_BYTES:
         return whole
-    return whole[: whole.rfind(b"\n", 0, COMMENT_BYTES - len(_CUT)) + 1] + _CUT
+    # Cut between lines only, since half a code span is markup again.
+    last_break = whole.rfind(b"\n", 0, COMMENT_BYTES - len(_CUT_NOTICE))
+    return whole[: last_break + 1] + _CUT_NOTICE

@@ -11,22 +11,25 @@ _STATUS_COLOURS = {"OK": "1;32", "WARN": "1;33", "ERR": "1;31", "ERROR": "1;31"}
 
 
 def one_line(text: str) -> str:
+    """The text with its line breaks and other unsafe characters written as escapes."""
     if text.isprintable():
         return text
-    return re.sub(_UNSAFE, lambda found: ascii(found[0])[1:-1], text)
+    return re.sub(_UNSAFE, lambda match: ascii(match[0])[1:-1], text)
 
 
 def defuse_for_ci(text: str) -> str:
-    """Text that a CI runner will not obey: `::` starts a command on a line, and `##[` anywhere."""
+    """Escape whatever a CI runner would obey as a command in its log."""
     if "::" in text:
+        # `::` starts a command at the beginning of a line, even after spaces.
         text = re.sub(r"(?m)^([^\S\n]*)::", r"\1\\::", text)
     if "##" in text:
+        # `##[` and `##vso[` start one anywhere.
         text = re.sub(r"(##(?:vso)?)\[", r"\1\\[", text)
     return text
 
 
 def defuse_json_for_ci(data: bytes) -> bytes:
-    """The same values, spelt so that a CI runner finds no command in them."""
+    """Escape JSON so that a CI runner finds no command in it. Its values stay the same."""
     if b"#" not in data:
         return data
     return data.replace(b"##[", rb"##\u005b").replace(b"##vso[", rb"##vso\u005b")
@@ -36,7 +39,14 @@ def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
+def and_more(listed: str, unlisted: int) -> str:
+    """Such as "orders and 3 more", or just "orders" if nothing was left out."""
+    return f"{listed} and {unlisted:,} more" if unlisted > 0 else listed
+
+
 class Style(Struct, frozen=True):
+    """Adds a terminal's colour codes to text, if `colour` is on."""
+
     colour: bool = False
 
     def bold(self, text: str) -> str:
@@ -46,6 +56,7 @@ class Style(Struct, frozen=True):
         return self._paint("2", text)
 
     def status(self, word: str, text: str | None = None) -> str:
+        """`text`, or else the status word itself, in that status's colour."""
         return self._paint(_STATUS_COLOURS[word], text or f"{word:<4}")
 
     def _paint(self, code: str, text: str) -> str:

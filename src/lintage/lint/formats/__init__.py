@@ -1,1 +1,1 @@
-"""One module an output format."""
+"""The output formats of lint and health reports, one module for each."""

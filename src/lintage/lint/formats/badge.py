@@ -6,17 +6,25 @@ from lintage.lint.score import display_score
 from lintage.output.style import Style
 
 # Each is dark enough for white text.
-_GREEN, _AMBER, _RED, _GREY = "#2e7d32", "#9a6700", "#c62828", "#6e7781"
-_LETTER_WIDTH, _MARGIN = 7, 6
+_GREEN = "#2e7d32"
+_AMBER = "#9a6700"
+_RED = "#c62828"
+_GREY = "#6e7781"
+
+_LETTER_WIDTH = 7
+_MARGIN = 6
 
 
 def render(report: Report | HealthReport, style: Style) -> list[bytes]:
     label = "lintage" if isinstance(report, Report) else "health"
     if report.errors:
         value, colour = "incomplete", _RED
+    elif isinstance(report, Report):
+        value, colour = _score_and_colour(report)
     else:
-        value, colour = _score(report) if isinstance(report, Report) else _level(report)
-    left, right = (len(it) * _LETTER_WIDTH + 2 * _MARGIN for it in (label, value))
+        value, colour = _level_and_colour(report)
+    left = _width(label)
+    right = _width(value)
     lines = [
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{left + right}" height="20" role="img">',
         f"  <title>{label}: {value}</title>",
@@ -32,20 +40,25 @@ def render(report: Report | HealthReport, style: Style) -> list[bytes]:
     return ["\n".join(lines).encode()]
 
 
-def _score(report: Report) -> tuple[str, str]:
+def _width(text: str) -> int:
+    return len(text) * _LETTER_WIDTH + 2 * _MARGIN
+
+
+def _score_and_colour(report: Report) -> tuple[str, str]:
     score = report.score
     value = "no score" if score is None else display_score(score, report)
     if report.failures:
         return f"{value}, failed", _RED
     if score is None:
         return value, _GREY
-    missed = sum(score < badge.threshold for badge in report.settings.badges)
-    return value, _GREEN if missed <= 1 else _AMBER
+    badges_missed = sum(score < badge.threshold for badge in report.settings.badges)
+    return value, _GREEN if badges_missed <= 1 else _AMBER
 
 
-def _level(report: HealthReport) -> tuple[str, str]:
-    levels: list[str] = [each.level for each in report.everything]
-    for level, word, colour in (("error", "ERROR", _RED), ("warning", "WARN", _AMBER)):
-        if count := levels.count(level):
-            return f"{count:,} {word}", colour
+def _level_and_colour(report: HealthReport) -> tuple[str, str]:
+    levels = [health.level for health in report.everything]
+    if errors := levels.count("error"):
+        return f"{errors:,} ERROR", _RED
+    if warnings := levels.count("warning"):
+        return f"{warnings:,} WARN", _AMBER
     return "OK", _GREEN

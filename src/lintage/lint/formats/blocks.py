@@ -12,6 +12,7 @@ from lintage.output.style import Style, one_line, plural
 
 
 def is_shown(evaluation: Evaluation, show: str | None) -> bool:
+    """Whether a subject is listed under this value of --show."""
     if show == "all" or not evaluation.passed:
         return bool(evaluation.results) or evaluation.subject.resource_type != "project"
     failed = any(result.status != "OK" for result in evaluation.results.values())
@@ -19,7 +20,9 @@ def is_shown(evaluation: Evaluation, show: str | None) -> bool:
 
 
 def shown_results(evaluation: Evaluation, show: str | None) -> Iterable[tuple[str, Result]]:
-    return [item for item in evaluation.results.items() if show == "all" or item[1].status != "OK"]
+    if show == "all":
+        return evaluation.results.items()
+    return [(rule, result) for rule, result in evaluation.results.items() if result.status != "OK"]
 
 
 def header_line(evaluation: Evaluation, report: Report, style: Style) -> str:
@@ -33,17 +36,19 @@ def header_line(evaluation: Evaluation, report: Report, style: Style) -> str:
 
 def result_line(name: str, result: Result, style: Style, message: str | None = None) -> str:
     line = f"    {style.status(result.status)} ({result.severity}) {name}"
-    message = (
-        message or result.message or (f"{len(result.waived):,} waived." if result.waived else None)
-    )
+    message = message or result.message
+    if not message and result.waived:
+        message = f"{len(result.waived):,} waived."
     return f"{line}: {one_line(message)}" if message else line
 
 
 def place_text(project: Project, file: str | None, line: int | None) -> str:
-    """As a terminal or an editor can follow it from the working directory."""
+    """A file and line, written so that a terminal can follow it from the working directory."""
     if file and project.folder:
         file = short_path(os.path.abspath(os.path.join(project.folder, file)))
-    return one_line(f"{file}:{line}" if line else file or project.path)
+    if line:
+        return one_line(f"{file}:{line}")
+    return one_line(file or project.path)
 
 
 def remarks(report: Report) -> Iterator[str]:
@@ -52,12 +57,13 @@ def remarks(report: Report) -> Iterator[str]:
 
 
 def set_aside(report: Report) -> Iterator[str]:
-    if waived := report.waived:
-        yield f"{plural(waived, 'finding')} waived."
-    if held := report.baseline:
-        fixed = (
-            f" {held.fixed:,} {'fixed or waived' if waived else 'fixed'}: `lintage "
-            "baseline prune` drops them." * bool(held.fixed)
-        )
-        yield f"Baseline: {held.accepted:,} accepted, {held.new:,} new.{fixed}"
+    """Lines on what did not count: waived and accepted findings, and skipped rules."""
+    if report.waived:
+        yield f"{plural(report.waived, 'finding')} waived."
+    if baseline := report.baseline:
+        line = f"Baseline: {baseline.accepted:,} accepted, {baseline.new:,} new."
+        if baseline.fixed:
+            fixed = "fixed or waived" if report.waived else "fixed"
+            line += f" {baseline.fixed:,} {fixed}: `lintage baseline prune` drops them."
+        yield line
     yield from skipped_summary(report.skipped)

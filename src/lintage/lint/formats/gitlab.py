@@ -12,16 +12,16 @@ _SEVERITIES = {"low": "minor", "medium": "major", "high": "critical", "critical"
 def render(report: Report | HealthReport, style: Style) -> list[bytes]:
     outcome = Outcome(report)
     # GitLab compares with the target branch, and would call a finding fixed once it was accepted.
-    findings = outcome.findings(accepted=True)
+    findings = outcome.findings(with_accepted=True)
     findings = [*outcome.alarms(findings), *findings]
     issues = [
         {
-            "description": sentence(it),
-            "check_name": it.rule,
+            "description": sentence(finding),
+            "check_name": finding.rule,
             "fingerprint": fingerprint,
-            "severity": "info" if it.accepted else _SEVERITIES[it.severity],
-            "location": {"path": it.file, "lines": {"begin": it.line or 1}},
+            "severity": "info" if finding.accepted else _SEVERITIES[finding.severity],
+            "location": {"path": finding.file, "lines": {"begin": finding.line or 1}},
         }
-        for it, fingerprint in zip(findings, fingerprints(findings), strict=True)
+        for finding, fingerprint in zip(findings, fingerprints(findings), strict=True)
     ]
     return [to_json(issues)]

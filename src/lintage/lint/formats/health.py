@@ -5,66 +5,80 @@ from itertools import groupby
 from typing import Any
 
 from lintage.lint.formats.blocks import place_text
-from lintage.lint.health import DatasetHealth, HealthReport
+from lintage.lint.health import DatasetHealth, HealthReport, Level
 from lintage.model import Dataset, Project
 from lintage.output.json import json_pieces
 from lintage.output.style import Style, one_line, plural
 
 _FINDING_KEYS = ("rule", "severity", "message", "column", "key", "file", "line")
-_LABELS = {"ok": "OK", "warning": "WARN", "error": "ERROR"}
+_LABELS: dict[Level, str] = {"ok": "OK", "warning": "WARN", "error": "ERROR"}
 
 
 def text(report: HealthReport, style: Style) -> str:
     total = len(report.datasets)
     notes = list(map(one_line, report.notes))
-    notes += [f"{plural(report.waived, 'finding')} waived."] * bool(report.waived)
+    if report.waived:
+        notes.append(f"{plural(report.waived, 'finding')} waived.")
     if not total:
         return "\n".join([style.status("OK", "No dataset to judge."), *notes])
-    affected = [it for it in report.everything if it.findings]
+    affected = [health for health in report.everything if health.findings]
     if not affected:
         verdict = f"All {total:,} datasets are healthy." if total > 1 else "The dataset is healthy."
         return "\n".join([style.status("OK", verdict), *notes])
-    counts = ", ".join(
-        f"{report.count(level):,} {_LABELS[level]}" for level in ("ok", "warning", "error")
-    )
-    lines = [f"{plural(total, 'dataset')}: {counts}", *notes]
-    for each in sorted(affected, key=lambda each: each.level != "error"):
-        lines += ["", *_block(each, report.project, style)]
+    lines = [level_counts(report), *notes]
+    errors_first = sorted(affected, key=lambda health: health.level != "error")
+    for health in errors_first:
+        lines += ["", *_block(health, report.project, style)]
     return "\n".join(lines)
 
 
+def level_counts(report: HealthReport) -> str:
+    """Such as "12 datasets: 9 OK, 2 WARN, 1 ERROR"."""
+    counts = ", ".join(f"{report.count(level):,} {label}" for level, label in _LABELS.items())
+    return f"{plural(len(report.datasets), 'dataset')}: {counts}"
+
+
 def json(report: HealthReport, style: Style) -> Iterator[bytes]:
-    entries = [(unique_id, _entry(each)) for unique_id, each in report.datasets.items()]
-    totals = {level: report.count(level) for level in ("ok", "warning", "error")}
-    others = {unique_id: _entry(each) for unique_id, each in report.others.items()}
-    return json_pieces(
-        "datasets",
-        entries,
-        {"totals": totals, "waived": report.waived} | ({"others": others} if others else {}),
-    )
+    entries = [(unique_id, _entry(health)) for unique_id, health in report.datasets.items()]
+    rest: dict[str, Any] = {
+        "totals": {level: report.count(level) for level in _LABELS},
+        "waived": report.waived,
+    }
+    if report.others:
+        rest["others"] = {unique_id: _entry(health) for unique_id, health in report.others.items()}
+    return json_pieces("datasets", entries, rest)
 
 
-def _entry(each: DatasetHealth) -> dict[str, Any]:
-    name, layer = each.subject.display_name, _layer(each)
-    findings = [{key: getattr(it, key) for key in _FINDING_KEYS} for it in each.findings]
-    return {"name": name, "layer": layer, "level": each.level, "findings": findings}
+def _entry(health: DatasetHealth) -> dict[str, Any]:
+    return {
+        "name": health.subject.display_name,
+        "layer": _layer(health),
+        "level": health.level,
+        "findings": [
+            {key: getattr(finding, key) for key in _FINDING_KEYS} for finding in health.findings
+        ],
+    }
 
 
-def _layer(each: DatasetHealth) -> str | None:
-    subject = each.subject
+def _layer(health: DatasetHealth) -> str | None:
+    subject = health.subject
     return subject.layer.name if isinstance(subject, Dataset) and subject.layer else None
 
 
-def _block(each: DatasetHealth, project: Project, style: Style) -> Iterator[str]:
-    subject, label = each.subject, _LABELS[each.level]
-    facts = one_line(", ".join(filter(None, [_layer(each), subject.unique_id])))
+def _block(health: DatasetHealth, project: Project, style: Style) -> Iterator[str]:
+    """A heading for the subject, then its findings by family."""
+    subject = health.subject
+    label = _LABELS[health.level]
+    status = style.status(label, f"{label:<5}")
     name = style.bold(one_line(subject.display_name))
-    yield f"{style.status(label, f'{label:<5}')} {name} {style.dim(f'({facts})')}"
-    for family, findings in groupby(each.findings, key=lambda finding: finding.family):
+    layer = _layer(health)
+    facts = f"({layer}, {subject.unique_id})" if layer else f"({subject.unique_id})"
+    yield f"{status} {name} {style.dim(one_line(facts))}"
+    for family, findings in groupby(health.findings, key=lambda finding: finding.family):
         yield f"  {family}"
-        for it in findings:
-            rule = style.dim(f"[{it.rule}]")
-            place = (
-                f" {place_text(project, it.file, it.line)}" if it.file and project.folder else ""
-            )
-            yield f"    ({it.severity}) {one_line(it.message)} {rule}{place}"
+        for finding in findings:
+            rule = style.dim(f"[{finding.rule}]")
+            line = f"    ({finding.severity}) {one_line(finding.message)} {rule}"
+            if finding.file and project.folder:
+                line += f" {place_text(project, finding.file, finding.line)}"
+            yield line

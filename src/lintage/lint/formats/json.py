@@ -31,18 +31,27 @@ class _FindingEntry(Struct, gc=False):
 
 
 def render(report: Report, style: Style) -> Iterator[bytes]:
-    detailed = report.settings.places or report.baseline
-    results = _Detailer(report) if detailed else attrgetter("results")
+    needs_detail = report.settings.places or report.baseline
+    results_of = _DetailedResults(report) if needs_detail else attrgetter("results")
     entries = (
-        (unique_id, _Entry(it.subject.resource_type, it.score, it.badge, it.passed, results(it)))
-        for unique_id, it in report.evaluations.items()
+        (
+            unique_id,
+            _Entry(
+                evaluation.subject.resource_type,
+                evaluation.score,
+                evaluation.badge,
+                evaluation.passed,
+                results_of(evaluation),
+            ),
+        )
+        for unique_id, evaluation in report.evaluations.items()
     )
     overall = report.overall
     project = {
         "score": overall.score,
         "badge": overall.badge,
         "pass": overall.passed,
-        "results": results(overall),
+        "results": results_of(overall),
     }
     rest = {
         "project": project,
@@ -52,31 +61,35 @@ def render(report: Report, style: Style) -> Iterator[bytes]:
         "errors": report.errors,
         "skipped": {rule.name: rule.needs for rule in report.skipped},
     }
-    return json_pieces("evaluables", entries, {key: it for key, it in rest.items() if it})
+    return json_pieces("evaluables", entries, {key: value for key, value in rest.items() if value})
 
 
-class _Detailer:
+class _DetailedResults:
     """Gives each finding its place, and says whether the baseline holds it."""
 
     def __init__(self, report: Report) -> None:
         from lintage.lint.findings import Locator
 
-        self._places = Locator(report).places_in
+        self._places_in = Locator(report).places_in
 
-    def __call__(self, each: Evaluation) -> dict[str, Result]:
-        failed = [item for item in each.results.items() if item[1].findings]
+    def __call__(self, evaluation: Evaluation) -> dict[str, Result]:
+        # For speed, this reuses the (rule, result) pairs, and copies only if a rule failed.
+        failed = [pair for pair in evaluation.results.items() if pair[1].findings]
         if not failed:
-            return each.results
-        results, place = each.results.copy(), self._places(each.subject)
+            return evaluation.results
+        results = evaluation.results.copy()
+        locate = self._places_in(evaluation.subject)
         for rule, result in failed:
-            findings: list[Any] = []
-            for it in result.findings:
-                file, line = place(rule, it)
-                findings.append(
-                    _FindingEntry(it.message, it.column, it.key, file, line, it.severity)
+            entries: list[Any] = []
+            for finding in result.findings:
+                file, line = locate(rule, finding)
+                entries.append(
+                    _FindingEntry(
+                        finding.message, finding.column, finding.key, file, line, finding.severity
+                    )
                 )
-            if each.new is not None:
-                for entry, accepted in zip(findings, each.accepted(rule), strict=True):
+            if evaluation.new is not None:
+                for entry, accepted in zip(entries, evaluation.accepted(rule), strict=True):
                     entry.accepted = accepted
-            results[rule] = Result("WARN", result.severity, result.message, findings, result.waived)
+            results[rule] = Result("WARN", result.severity, result.message, entries, result.waived)
         return results

@@ -15,10 +15,11 @@ from lintage.output.style import Style, one_line
 
 
 class Case(Struct, gc=False):
-    """`status` is the name of the element that it holds. It passes with none."""
+    """One <testcase>."""
 
     group: str
     name: str
+    # The name of the element inside it. A case with none has passed.
     status: Literal["failure", "error", "skipped"] | None = None
     message: str = ""
     details: Sequence[str] = ()
@@ -29,27 +30,33 @@ class Case(Struct, gc=False):
 
 def render(report: Report | HealthReport, style: Style) -> list[bytes]:
     outcome = Outcome(report)
-    found: dict[str, list[Finding]] = {}
-    for it in outcome.findings():
-        found.setdefault(it.subject.unique_id, []).append(it)
-    evaluations = report.everything if isinstance(report, Report) else []
-    broken = {
-        each.subject.unique_id: f"{rule} could not run: {result.message}"
-        for each in evaluations
-        for rule, result in each.results.items()
-        if result.status == "ERR"
-    }
+    findings: dict[str, list[Finding]] = {}
+    for finding in outcome.findings():
+        findings.setdefault(finding.subject.unique_id, []).append(finding)
+    rule_errors = _rule_errors(report) if isinstance(report, Report) else {}
     cases = [verdict(outcome.errors, outcome.failures)]
     for subject in outcome.subjects:
-        key = subject.unique_id
-        case = _case(subject.resource_type, key, found.get(key, []))
-        if key in broken:
-            case.status, case.message = "error", broken[key]
+        unique_id = subject.unique_id
+        case = _case(subject.resource_type, unique_id, findings.get(unique_id, []))
+        if unique_id in rule_errors:
+            case.status = "error"
+            case.message = rule_errors[unique_id]
         cases.append(case)
     return document(f"lintage.{outcome.command}", cases)
 
 
+def _rule_errors(report: Report) -> dict[str, str]:
+    """By subject, a message on a rule that could not run on it."""
+    errors = {}
+    for evaluation in report.everything:
+        for rule, result in evaluation.results.items():
+            if result.status == "ERR":
+                errors[evaluation.subject.unique_id] = f"{rule} could not run: {result.message}"
+    return errors
+
+
 def verdict(errors: Sequence[str], failures: Sequence[str] = ()) -> Case:
+    """The test case that stands for the run as a whole."""
     if reasons := [*errors, *failures]:
         return Case("run", "verdict", "error" if errors else "failure", reasons[0], reasons)
     return Case("run", "verdict")
@@ -74,21 +81,26 @@ def document(suite: str, cases: Sequence[Case]) -> list[bytes]:
 def _case(group: str, name: str, findings: Sequence[Finding]) -> Case:
     if not findings:
         return Case(group, name)
-    first, rest = findings[0], len(findings) - 1
-    message = f"{first.rule}: {first.message}" + f" And {rest:,} more." * bool(rest)
-    details = [f"({it.severity}) {location(it)}: {it.rule}: {it.message}" for it in findings]
+    first = findings[0]
+    message = f"{first.rule}: {first.message}"
+    if len(findings) > 1:
+        message += f" And {len(findings) - 1:,} more."
+    details = [
+        f"({finding.severity}) {location(finding)}: {finding.rule}: {finding.message}"
+        for finding in findings
+    ]
     return Case(group, name, "failure", message, details, first.severity, first.file, first.line)
 
 
 def _element(suite: str, case: Case) -> str:
-    named = _attributes(
+    identity = _attributes(
         classname=f"{suite}.{case.group}", name=case.name, file=case.file, line=case.line
     )
     if not case.status:
-        return f"    <testcase {named}/>"
-    said = _attributes(message=case.message, type=case.type)
+        return f"    <testcase {identity}/>"
+    reason = _attributes(message=case.message, type=case.type)
     details = "\n".join(map(_escaped, case.details))
-    return f"    <testcase {named}><{case.status} {said}>{details}</{case.status}></testcase>"
+    return f"    <testcase {identity}><{case.status} {reason}>{details}</{case.status}></testcase>"
 
 
 def _attributes(**values: str | int | None) -> str:
@@ -98,5 +110,5 @@ def _attributes(**values: str | int | None) -> str:
 
 
 def _escaped(text: str) -> str:
-    """The references hide `::` and `##[` from a CI runner, and read back as they were."""
+    """Escape text for XML. Character references also hide `::` and `##[` from a CI runner."""
     return escape(one_line(text)).replace("[", "&#91;").replace("::", "&#58;:")

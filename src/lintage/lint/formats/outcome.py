@@ -17,107 +17,139 @@ from lintage.model import Project, Subject
 from lintage.model.findings import Finding, FindingId
 from lintage.model.severity import Severity
 from lintage.output.style import one_line, plural
-from lintage.platforms.places import Place
 
-# Stand-ins for rules, in formats that can say nothing but findings.
-FAILED, INCOMPLETE = "lintage.failed", "lintage.incomplete"
+# Stand-ins for rules, in formats that can hold nothing but findings.
+FAILED = "lintage.failed"
+INCOMPLETE = "lintage.incomplete"
+
+_VERDICT_BY_EXIT_CODE = {0: "passed", 1: "failed", 2: "incomplete"}
 
 
 class Outcome:
-    """A finding is open unless the baseline holds it. Paths start from the repository's root."""
+    """What a CI format needs to know of a lint or a health report.
+
+    A finding is open unless the baseline holds it. Paths start from the repository's root.
+    """
 
     def __init__(self, report: Report | HealthReport) -> None:
         self.report = report
-        self.lint = report if isinstance(report, Report) else report.lint
-        self.project, self.baseline, self.errors = report.project, self.lint.baseline, report.errors
-        self.command = "lint" if isinstance(report, Report) else "health"
-        self.failures = report.failures if isinstance(report, Report) else _unhealthy(report)
+        if isinstance(report, Report):
+            self.command = "lint"
+            self.lint = report
+            self.failures = report.failures
+        else:
+            self.command = "health"
+            self.lint = report.lint
+            self.failures = _health_failures(report)
+        self.project = report.project
+        self.baseline = self.lint.baseline
+        self.errors = report.errors
         self.notes = [*skipped_summary(self.lint.skipped), *report.notes]
-        self.verdict = ("passed", "failed", "incomplete")[report.exit_code]
+        self.verdict = _VERDICT_BY_EXIT_CODE[report.exit_code]
         self._paths = RepositoryPaths(report.project)
 
     @property
     def subjects(self) -> list[Subject | Project]:
         report = self.report
         if isinstance(report, Report):
-            return [each.subject for each in report.everything if each.results]
-        return [each.subject for each in report.everything]
+            return [evaluation.subject for evaluation in report.everything if evaluation.results]
+        return [health.subject for health in report.everything]
 
     @property
     def open_count(self) -> int:
         if isinstance(self.report, Report):
-            return sum(len(_open_ranks(each)) for each in self.report.everything)
+            return sum(len(_open_ranks(evaluation)) for evaluation in self.report.everything)
         return len(self.findings())
 
-    def findings(self, *, accepted: bool = False, most: int | None = None) -> list[Finding]:
-        """The gravest first. Files are read only for those that are asked for."""
+    def findings(self, *, with_accepted: bool = False, limit: int | None = None) -> list[Finding]:
+        """The findings, most severe first, each with its path in the repository."""
         report = self.report
         if isinstance(report, HealthReport):
-            found = [copy(it) for each in report.everything for it in each.findings]
+            # Copied, because their paths are changed below.
+            findings = [
+                copy(finding) for health in report.everything for finding in health.findings
+            ]
         else:
-            chosen = [it for it in report.everything if accepted or it.new is None or it.new]
-            if most is not None:
-                chosen.sort(key=lambda each: -max(_open_ranks(each), default=0))
-            found = [it for it in findings_of(report, chosen[:most]) if accepted or not it.accepted]
-        ranks = {severity: -severity.rank for severity in Severity}
-        found = sorted(found, key=lambda it: ranks[it.severity])[:most]
-        for it in found:
-            if not (path := it.file and self._paths.of(it.file)):
-                path, it.line = self._home
-            it.file = path
-        return found
+            findings = _lint_findings(report, with_accepted, limit)
+        order = {severity: -severity.rank for severity in Severity}
+        findings = sorted(findings, key=lambda finding: order[finding.severity])[:limit]
+        for finding in findings:
+            path = self._paths.of(finding.file) if finding.file else None
+            if path:
+                finding.file = path
+            else:
+                finding.file = self._project_file
+                finding.line = None
+        return findings
 
     def alarms(self, findings: Iterable[Finding]) -> list[Finding]:
-        """What must be added to `findings`, for them not to look cleaner than the run was."""
+        """Stand-in findings for errors and failures, so that a bad run never looks clean."""
         alarms = [self.alarm(INCOMPLETE, error) for error in self.errors]
-        if all(it.accepted for it in findings):
+        if all(finding.accepted for finding in findings):
             alarms += [self.alarm(FAILED, failure) for failure in self.failures]
         return alarms
 
     def alarm(self, rule: str, reason: str) -> Finding:
         message = f"{reason.rstrip('.')}."
-        return Finding(self.project, rule, Severity.CRITICAL, message, None, None, *self._home)
+        return Finding(self.project, rule, Severity.CRITICAL, message, file=self._project_file)
 
     @cached_property
-    def _home(self) -> Place:
-        """Hosts drop a finding that has no file, so those stand on the project's own."""
+    def _project_file(self) -> str:
+        """Where to put a finding that has no file, which code hosts would otherwise drop."""
         file, _ = self.lint.places.of_project(None)
-        return (file and self._paths.of(file)) or ".", None
+        path = self._paths.of(file) if file else None
+        return path or "."
 
 
 def sentence(finding: Finding) -> str:
-    """A message does not name its subject, and many subjects share a file."""
+    """The finding's message after its subject's name, since many subjects share a file."""
     return one_line(f"{finding.subject.display_name}: {finding.message or finding.rule}")
 
 
 def location(finding: Finding) -> str:
-    return f"{finding.file}:{finding.line}" if finding.line else finding.file or ""
+    if finding.line:
+        return f"{finding.file}:{finding.line}"
+    return finding.file or ""
 
 
 def fingerprints(findings: Iterable[Finding]) -> Iterator[str]:
-    """Each is unique, and outlives a change of wording, file or line."""
-    seen = Counter[FindingId]()
+    """A unique hash for each finding, which survives a change of wording, file or line."""
+    occurrences = Counter[FindingId]()
     for finding in findings:
         identity = finding.identity
-        seen[identity] += 1
-        data = "\0".join([*astuple(identity), str(seen[identity])]).encode(
-            errors="backslashreplace"
-        )
-        yield blake2b(data, digest_size=16).hexdigest()
+        occurrences[identity] += 1
+        text = "\0".join([*astuple(identity), str(occurrences[identity])])
+        yield blake2b(text.encode(errors="backslashreplace"), digest_size=16).hexdigest()
 
 
-def _open_ranks(each: Evaluation) -> list[int]:
-    return [
-        it.severity_under(result.severity).rank
-        for rule, result in each.results.items()
-        for it in (result.findings if each.new is None else each.new.get(rule, ()))
+def _lint_findings(report: Report, with_accepted: bool, limit: int | None) -> list[Finding]:
+    """Findings that include the `limit` most severe. Only their subjects' files are read."""
+    evaluations = [
+        evaluation
+        for evaluation in report.everything
+        if with_accepted or evaluation.new is None or evaluation.new
     ]
+    if limit is not None:
+        evaluations.sort(key=lambda evaluation: -max(_open_ranks(evaluation), default=0))
+    findings = findings_of(report, evaluations[:limit])
+    return [finding for finding in findings if with_accepted or not finding.accepted]
 
 
-def _unhealthy(report: HealthReport) -> list[str]:
-    levels: list[str] = [each.level for each in report.everything]
-    return [
-        f"{plural(levels.count(level), 'resource')} in {label} health"
-        for level, label in (("error", "ERROR"), ("warning", "WARN"))
-        if level in levels and level in ("error", report.fail_on)
-    ]
+def _open_ranks(evaluation: Evaluation) -> list[int]:
+    """The rank of the severity of each open finding."""
+    ranks = []
+    for rule, result in evaluation.results.items():
+        open_findings = result.findings if evaluation.new is None else evaluation.new.get(rule, ())
+        for finding in open_findings:
+            ranks.append(finding.severity_under(result.severity).rank)
+    return ranks
+
+
+def _health_failures(report: HealthReport) -> list[str]:
+    counts = Counter(health.level for health in report.everything)
+    failures = []
+    if counts["error"]:
+        failures.append(f"{plural(counts['error'], 'resource')} in ERROR health")
+    if counts["warning"] and report.fail_on == "warning":
+        failures.append(f"{plural(counts['warning'], 'resource')} in WARN health")
+    return failures

@@ -8,14 +8,17 @@ from lintage.model import Project
 
 
 class RepositoryPaths:
+    """Turns paths from the project's folder into paths from the repository's root."""
+
     def __init__(self, project: Project) -> None:
-        self._folder = project.folder and os.path.realpath(project.folder)
-        self._root = os.path.join(_root(self._folder), "") if self._folder else ""
+        self._folder = os.path.realpath(project.folder) if project.folder else None
+        # It ends with a separator, so that a folder with a longer name does not match it.
+        self._root = os.path.join(_repository_root(self._folder), "") if self._folder else ""
         self._real_folder = cache(os.path.realpath)
         self.of = cache(self._of)
 
     def _of(self, file: str) -> str | None:
-        """`file` starts from the project's folder. None where it lies outside the repository."""
+        """The file's path from the root, or None if it lies outside the repository."""
         file = file.replace("\\", "/")
         if not self._folder:
             return file
@@ -23,14 +26,20 @@ class RepositoryPaths:
         stated = os.path.join(self._folder, file)
         folder, name = os.path.split(stated)
         real = os.path.join(self._real_folder(folder), name)
-        for path in (os.path.realpath(real) if os.path.islink(real) else real, stated):
-            if (path := os.path.normpath(path)).startswith(self._root):
+        if os.path.islink(real):
+            real = os.path.realpath(real)
+        for candidate in (real, stated):
+            path = os.path.normpath(candidate)
+            if path.startswith(self._root):
                 return path.removeprefix(self._root).replace(os.sep, "/")
         return None
 
 
-def _root(folder: str) -> str:
-    """Where `.git` is, as a folder or a file. Without one, a job starts at the checkout's root."""
-    above = list(folders_upward(folder))
-    roots = (it for it in above if os.path.exists(os.path.join(it, ".git")))
-    return next(roots, os.getcwd() if os.getcwd() in above else folder)
+def _repository_root(folder: str) -> str:
+    """The nearest folder that has `.git`, as a folder or a file."""
+    ancestors = list(folders_upward(folder))
+    for ancestor in ancestors:
+        if os.path.exists(os.path.join(ancestor, ".git")):
+            return ancestor
+    # Without one, rely on a CI job starting at the root of its checkout.
+    return os.getcwd() if os.getcwd() in ancestors else folder

@@ -14,27 +14,29 @@ def rule_list(
     active: Iterable[RuleDefinition], idle: Iterable[RuleDefinition], style: Style
 ) -> str:
     sections = {
-        "On": _distinct(active),
-        "Off (turned on by the settings, a preset or --rule)": _distinct(idle),
+        "On": _sorted_by_name(active),
+        "Off (turned on by the settings, a preset or --rule)": _sorted_by_name(idle),
     }
     width = max(len(rule.name) for rules in sections.values() for rule in rules)
     lines = []
     for title, rules in sections.items():
         if rules:
             lines += ["", style.bold(title)]
-        lines += [f"  {r.name:<{width}}  {r.severity:<8}  {r.description}{_need(r)}" for r in rules]
+        for rule in rules:
+            description = f"{rule.description}{_needs_sentence(rule)}"
+            lines.append(f"  {rule.name:<{width}}  {rule.severity:<8}  {description}")
     return "\n".join(lines[1:])
 
 
-def _need(rule: RuleDefinition) -> str:
+def _needs_sentence(rule: RuleDefinition) -> str:
     return f" Needs {NEEDS[rule.needs].name}." if rule.needs else ""
 
 
 def markdown_section(rule: RuleDefinition, preset: str | None) -> str:
-    """`preset` is the smallest that has the rule."""
+    """A rule's section in the docs. `preset` is the smallest preset that has the rule."""
     facts = f"{summary_of(rule)} Severity: {rule.severity}."
     facts += f" In `{preset}`." if preset else " In no preset."
-    rows = [f"| `{name}` | {_cell(it)} |" for name, it in rule.effective_settings.items()]
+    rows = [f"| `{name}` | {_cell(value)} |" for name, value in rule.effective_settings.items()]
     table = "\n".join(["| Setting | Default |", "|---|---|", *rows]) if rows else ""
     return "\n\n".join(filter(None, [f"## {rule.name}", inspect.cleandoc(rule.doc), facts, table]))
 
@@ -50,27 +52,34 @@ def rule_page(rule: RuleDefinition, active: bool, style: Style) -> str:
 
 
 def summary_of(rule: RuleDefinition) -> str:
-    kinds, others = (
-        ", ".join(getattr(kind, "resource_type", "") for kind in group)
-        for group in (
-            rule.signature.kinds,
-            [it for it in rule.possible_kinds if it not in rule.signature.kinds],
-        )
-    )
-    facts = [f"A {'hazard' if rule.hazard else 'standard'} for: {kinds}."]
-    facts += [f"`kinds` can add: {others}."] * bool(others)
-    facts += ["It counts toward health."] * rule.health
-    facts += [f"It is `{rule.based_on}` under another name."] * bool(rule.based_on)
-    facts += [
-        f"It requires `{'` or `'.join(it.split())}`." for it in rule.requires if not rule.based_on
-    ]
-    return " ".join(facts) + _need(rule)
+    """A few sentences on what the rule judges and what it needs."""
+    kinds = rule.signature.kinds
+    facts = [f"A {'hazard' if rule.hazard else 'standard'} for: {_kind_names(kinds)}."]
+    if others := _kind_names(kind for kind in rule.possible_kinds if kind not in kinds):
+        facts.append(f"`kinds` can add: {others}.")
+    if rule.health:
+        facts.append("It counts toward health.")
+    if rule.based_on:
+        facts.append(f"It is `{rule.based_on}` under another name.")
+    else:
+        for requirement in rule.requires:
+            alternatives = " or ".join(f"`{name}`" for name in requirement.split())
+            facts.append(f"It requires {alternatives}.")
+    return " ".join(facts) + _needs_sentence(rule)
+
+
+def _kind_names(kinds: Iterable[type]) -> str:
+    return ", ".join(getattr(kind, "resource_type", "") for kind in kinds)
 
 
 def settings_table(header: str, severity: str | int, rule: RuleDefinition) -> str:
     """The rule's present settings, as TOML to paste."""
-    scope = {name: value for name in ("select", "exclude") if (value := getattr(rule, name))}
-    values = {"severity": severity, **scope, **rule.effective_settings}
+    values: dict[str, Any] = {"severity": severity}
+    if rule.select:
+        values["select"] = rule.select
+    if rule.exclude:
+        values["exclude"] = rule.exclude
+    values.update(rule.effective_settings)
     lines = [
         f"# {name} =" if value is None else f"{name} = {toml_value(value)}"
         for name, value in values.items()
@@ -80,19 +89,19 @@ def settings_table(header: str, severity: str | int, rule: RuleDefinition) -> st
 
 def toml_value(value: Any) -> str:
     if isinstance(value, dict):
-        return (
-            "{"
-            + ", ".join(f"{toml_value(str(k))} = {toml_value(v)}" for k, v in value.items())
-            + "}"
-        )
+        pairs = [f"{toml_value(str(key))} = {toml_value(item)}" for key, item in value.items()]
+        return "{" + ", ".join(pairs) + "}"
     if isinstance(value, list | tuple | set | frozenset):
         return "[" + ", ".join(map(toml_value, value)) + "]"
+    # Single quotes save doubling the backslashes of a regular expression.
     if isinstance(value, str) and "\\" in value and "'" not in value and value.isprintable():
         return f"'{value}'"
     return json.dumps(value, ensure_ascii=False, default=str)
 
 
-def _distinct(rules: Iterable[RuleDefinition]) -> list[RuleDefinition]:
-    return sorted(
-        {rule.name: rule for rule in reversed(list(rules))}.values(), key=lambda r: r.name
-    )
+def _sorted_by_name(rules: Iterable[RuleDefinition]) -> list[RuleDefinition]:
+    """The rules in order of name. Of several with one name, only the first is kept."""
+    by_name: dict[str, RuleDefinition] = {}
+    for rule in rules:
+        by_name.setdefault(rule.name, rule)
+    return [by_name[name] for name in sorted(by_name)]

@@ -21,7 +21,7 @@ MOST_RESULTS = 25_000
 _LONGEST_DESCRIPTION = 1024
 _SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
 _LEVELS = {"low": "note", "medium": "warning", "high": "error", "critical": "error"}
-_OWN_RULES = {
+_ALARM_DOCS = {
     FAILED: "The run failed, though it has no new finding to show.",
     INCOMPLETE: "The run was incomplete, so findings may be missing.",
 }
@@ -29,47 +29,54 @@ _OWN_RULES = {
 
 def render(report: Report | HealthReport, style: Style) -> list[bytes]:
     outcome = Outcome(report)
-    findings = _within_limit(outcome)
+    findings = _findings_within_limit(outcome)
     rules = {rule.name: _rule(rule.name, rule.doc, rule.severity) for rule in outcome.lint.rules}
-    for it in findings:
-        if it.rule not in rules:
-            rules[it.rule] = _rule(it.rule, _OWN_RULES.get(it.rule, ""), it.severity)
-    indexes = {name: index for index, name in enumerate(rules)}
-    uri = cache(lambda path: quote(path, errors="surrogateescape"))
-
-    # Each is encoded as it is made: thousands of nested dicts would cost more than their text.
-    @lru_cache(1)
-    def locations(file: str, line: int | None, subject: str) -> Raw:
-        place: dict[str, Any] = {"artifactLocation": {"uri": uri(file)}}
-        if line:
-            place["region"] = {"startLine": line}
-        named = [{"fullyQualifiedName": subject}]
-        return Raw(encode([{"physicalLocation": place, "logicalLocations": named}]))
-
-    def result(it: Finding, fingerprint: str) -> Raw:
-        fields = {
-            "ruleId": it.rule,
-            "ruleIndex": indexes[it.rule],
-            "level": _LEVELS[it.severity],
-            "message": _message(sentence(it)),
-            "locations": locations(it.file, it.line, it.subject.unique_id),
-            # The only key that GitHub reads, whatever its name suggests.
-            "partialFingerprints": {"primaryLocationLineHash": fingerprint},
-        }
-        return Raw(encode(fields))
-
+    for finding in findings:
+        if finding.rule not in rules:
+            doc = _ALARM_DOCS.get(finding.rule, "")
+            rules[finding.rule] = _rule(finding.rule, doc, finding.severity)
     run = {
         "tool": {"driver": {"name": "Lintage", "rules": [*rules.values()]}},
         # Uploads of one category replace each other.
         "automationDetails": {"id": f"lintage-{outcome.command}/{quote(report.project.name)}/"},
         "invocations": [_invocation(outcome)],
-        "results": list(map(result, findings, fingerprints(findings))),
+        "results": _results(findings, list(rules)),
     }
     return [encode({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]})]
 
 
-def _within_limit(outcome: Outcome) -> list[Finding]:
-    """Accepted findings are left out: GitHub ignores `suppressions`, and would open alerts."""
+def _results(findings: list[Finding], rule_names: list[str]) -> list[Raw]:
+    """A result for each finding, already encoded: nested dicts would cost more than their text."""
+    indexes = {name: index for index, name in enumerate(rule_names)}
+    uri = cache(lambda path: quote(path, errors="surrogateescape"))
+
+    # One finding is often in the same place as the one before.
+    @lru_cache(1)
+    def locations(file: str, line: int | None, subject: str) -> Raw:
+        place: dict[str, Any] = {"artifactLocation": {"uri": uri(file)}}
+        if line:
+            place["region"] = {"startLine": line}
+        logical = [{"fullyQualifiedName": subject}]
+        return Raw(encode([{"physicalLocation": place, "logicalLocations": logical}]))
+
+    def result(finding: Finding, fingerprint: str) -> Raw:
+        fields = {
+            "ruleId": finding.rule,
+            "ruleIndex": indexes[finding.rule],
+            "level": _LEVELS[finding.severity],
+            "message": _message(sentence(finding)),
+            "locations": locations(finding.file, finding.line, finding.subject.unique_id),
+            # The only key that GitHub reads, whatever its name suggests.
+            "partialFingerprints": {"primaryLocationLineHash": fingerprint},
+        }
+        return Raw(encode(fields))
+
+    return list(map(result, findings, fingerprints(findings)))
+
+
+def _findings_within_limit(outcome: Outcome) -> list[Finding]:
+    """The alarms and open findings, cut to as many as GitHub accepts."""
+    # Accepted findings are left out: GitHub ignores `suppressions`, and would open alerts.
     findings = outcome.findings()
     alarms = outcome.alarms(findings)
     if len(alarms) + len(findings) > MOST_RESULTS:
@@ -81,7 +88,7 @@ def _within_limit(outcome: Outcome) -> list[Finding]:
 
 def _rule(name: str, doc: str, severity: Severity) -> dict[str, Any]:
     doc = cleandoc(doc) or name
-    paragraphs = [" ".join(it.split()) for it in doc.split("\n\n")]
+    paragraphs = [" ".join(paragraph.split()) for paragraph in doc.split("\n\n")]
     return {
         "id": name,
         "shortDescription": {"text": paragraphs[0][:_LONGEST_DESCRIPTION]},
@@ -93,20 +100,22 @@ def _rule(name: str, doc: str, severity: Severity) -> dict[str, Any]:
 
 
 def _invocation(outcome: Outcome) -> dict[str, Any]:
-    said = {"error": outcome.errors, "warning": outcome.failures, "note": outcome.notes}
+    texts_by_level = {"error": outcome.errors, "warning": outcome.failures, "note": outcome.notes}
     return {
         "executionSuccessful": not outcome.errors,
         "exitCode": outcome.report.exit_code,
         "toolExecutionNotifications": [
             {"level": level, "message": _message(one_line(text))}
-            for level, texts in said.items()
+            for level, texts in texts_by_level.items()
             for text in texts
         ],
     }
 
 
 def _message(text: str) -> dict[str, str]:
-    """Even in plain text, SARIF reads `[words](target)` as a link and `{0}` as a placeholder."""
+    """A SARIF message that reads exactly as `text` does."""
+    # Even in plain text, SARIF reads `[words](target)` as a link and `{0}` as a placeholder.
     if "](" in text:
+        # Put a backslash before each bracket and backslash.
         text = re.sub(r"[][\\]", r"\\\g<0>", text)
     return {"text": text.replace("{", "{{").replace("}", "}}")}

@@ -1,8 +1,10 @@
 """A lint report for a person: the worst first, then what to do about it."""
 
 from collections import Counter
-from collections.abc import Iterator
-from itertools import chain, islice
+from collections.abc import Container, Iterator
+from itertools import islice
+
+from msgspec import Struct
 
 from lintage.lint.findings import Locator, findings_in
 from lintage.lint.formats.blocks import (
@@ -18,60 +20,90 @@ from lintage.lint.gains import best_fixes, gains
 from lintage.lint.results import Evaluation, Report, Result, summarize
 from lintage.lint.score import display_score, mean_score
 from lintage.lint.teams import team_scores
-from lintage.output.style import Style, one_line, plural
+from lintage.model.findings import Finding
+from lintage.output.style import Style, and_more, one_line, plural
 
 _BLOCKS_SHOWN = 10
 _NAMES_SHOWN = 5
 _FIXES_SHOWN = 3
 _NEW_SHOWN = 50
 _TEAMS_SHOWN = 10
-# A rule is reported once when it fails on this share of at least this many models.
-_WIDESPREAD_SHARE, _WIDESPREAD_FROM = 0.9, 5
+# A rule is reported once when it fails on this share of the models, and on at least this many.
+_WIDESPREAD_SHARE = 0.9
+_WIDESPREAD_MINIMUM = 5
+# Anything less would be printed as +0.0.
+_SMALLEST_GAIN = 0.05
+_TOP_SCORE = 10
+
+
+class _Block(Struct):
+    """Subjects with the very same findings, which the summary shows once."""
+
+    results: list[tuple[str, Result]]
+    evaluations: list[Evaluation]
 
 
 def render(report: Report, style: Style) -> str:
+    lines: list[str] = []
+    if report.settings.show != "summary":
+        lines += _in_full(report, style)
+    elif not report.baseline:
+        lines += _summary(report, style)
+    if report.baseline:
+        lines += _new_findings(report, style)
+    lines += _scores(report, style)
+    lines += _teams(report)
+    lines += _fixes(report)
+    lines += _verdict(report, style)
+    return "\n".join(lines)
+
+
+def _worst_first(report: Report) -> list[Evaluation]:
+    """The evaluations to show: the blocking ones, then those in the project's score, by score."""
     show = report.settings.show
-    counted = {id(each) for each in report.counted}
-    everything = [*report.evaluations.values(), report.overall]
-    shown = sorted(
-        (each for each in everything if is_shown(each, show)),
-        key=lambda each: (
-            not each.blocking,
-            id(each) not in counted,
-            10 if each.score is None else each.score,
-            each.subject.display_name,
+    counted = {id(evaluation) for evaluation in report.counted}
+    return sorted(
+        (evaluation for evaluation in report.everything if is_shown(evaluation, show)),
+        key=lambda evaluation: (
+            not evaluation.blocking,
+            id(evaluation) not in counted,
+            _TOP_SCORE if evaluation.score is None else evaluation.score,
+            evaluation.subject.display_name,
         ),
     )
-    body = _summary(report, shown, style) if show == "summary" else _in_full(report, shown, style)
-    if report.baseline:
-        body = chain(() if show == "summary" else body, _new_findings(report, style))
-    closing = _scores(report, style), _teams(report), _fixes(report), _verdict(report, style)
-    return "\n".join(chain(body, *closing))
 
 
 def _new_findings(report: Report, style: Style) -> Iterator[str]:
-    having = [each for each in report.everything if each.new]
-    most = _NEW_SHOWN if report.settings.show == "summary" else None
-    locator = Locator(report)
-    found = (finding for each in having for finding in findings_in(each, locator))
-    listed = list(islice((it for it in found if not it.accepted), most))
+    limit = _NEW_SHOWN if report.settings.show == "summary" else None
+    listed = list(islice(_unaccepted_findings(report), limit))
     if listed:
         yield style.bold("New findings")
-    for it in listed:
-        place = place_text(report.project, it.file, it.line)
-        name = one_line(it.subject.display_name)
-        yield f"    {place}: {name}: {one_line(it.message)} {style.dim(f'[{it.rule}]')}"
-    if report.baseline and (rest := report.baseline.new - len(listed)):
-        yield f"    {rest:,} more. See them with --show failing-rules."
+    for finding in listed:
+        place = place_text(report.project, finding.file, finding.line)
+        name = one_line(finding.subject.display_name)
+        rule = style.dim(f"[{finding.rule}]")
+        yield f"    {place}: {name}: {one_line(finding.message)} {rule}"
+    unlisted = report.baseline.new - len(listed) if report.baseline else 0
+    if unlisted:
+        yield f"    {unlisted:,} more. See them with --show failing-rules."
     if listed:
         yield ""
 
 
-def _place(locator: Locator | None, each: Evaluation, name: str, result: Result) -> str:
-    """Where the result's first finding is."""
+def _unaccepted_findings(report: Report) -> Iterator[Finding]:
+    locator = Locator(report)
+    for evaluation in report.everything:
+        if evaluation.new:
+            yield from (
+                finding for finding in findings_in(evaluation, locator) if not finding.accepted
+            )
+
+
+def _place(locator: Locator | None, evaluation: Evaluation, rule: str, result: Result) -> str:
+    """Where the result's first finding is, to add to the end of its line."""
     if not (locator and result.findings):
         return ""
-    file, line = locator.place(each.subject, name, result.findings[0])
+    file, line = locator.place(evaluation.subject, rule, result.findings[0])
     return f" [{place_text(locator.project, file, line)}]" if file else ""
 
 
@@ -79,62 +111,76 @@ def _locator(report: Report) -> Locator | None:
     return Locator(report) if report.settings.places else None
 
 
-def _in_full(report: Report, shown: list[Evaluation], style: Style) -> Iterator[str]:
+def _in_full(report: Report, style: Style) -> Iterator[str]:
     locator = _locator(report)
-    for each in shown:
-        yield header_line(each, report, style)
-        for name, result in shown_results(each, report.settings.show):
-            yield result_line(name, result, style) + _place(locator, each, name, result)
+    for evaluation in _worst_first(report):
+        yield header_line(evaluation, report, style)
+        for rule, result in shown_results(evaluation, report.settings.show):
+            yield result_line(rule, result, style) + _place(locator, evaluation, rule, result)
         yield ""
 
 
-def _summary(report: Report, shown: list[Evaluation], style: Style) -> Iterator[str]:
-    models = [each for each in report.evaluations.values() if each.subject.resource_type == "model"]
-    widespread = _widespread(models)
+def _summary(report: Report, style: Style) -> Iterator[str]:
+    """The worst few subjects, then the rules that nearly every model fails."""
+    models = [
+        evaluation
+        for evaluation in report.evaluations.values()
+        if evaluation.subject.resource_type == "model"
+    ]
+    widespread = _widespread_failures(models)
+    blocks = _group_alike(_worst_first(report), widespread)
 
-    # Subjects with the very same findings share one block.
-    blocks: dict[object, tuple[list[tuple[str, Result]], list[Evaluation]]] = {}
-    for each in shown:
-        kind = each.subject.resource_type
-        said = widespread if kind == "model" else {}
-        own = [(name, it) for name, it in shown_results(each, None) if name not in said]
-        if own or not each.passed:
-            key = (kind, each.score, *((name, result.message) for name, result in own))
-            blocks.setdefault(key, (own, []))[1].append(each)
-
-    listed, locator = list(blocks.values()), _locator(report)
-    for own, (first, *alike) in listed[:_BLOCKS_SHOWN]:
+    locator = _locator(report)
+    for block in blocks[:_BLOCKS_SHOWN]:
+        first, *alike = block.evaluations
         yield header_line(first, report, style)
-        for name, result in own:
-            yield result_line(name, result, style, _shortened(result)) + _place(
-                locator, first, name, result
-            )
+        for rule, result in block.results:
+            line = result_line(rule, result, style, _short_message(result))
+            yield line + _place(locator, first, rule, result)
         if alike:
             yield style.dim(f"    The same for {_names(alike)}.")
         yield ""
-    if rest := sum(len(group) for _, group in listed[_BLOCKS_SHOWN:]):
+    if rest := sum(len(block.evaluations) for block in blocks[_BLOCKS_SHOWN:]):
         yield f"{rest:,} more with findings. See them with --show failing-rules, or narrow with -s."
         yield ""
     if widespread:
         yield style.bold("Nearly every model")
-        for name, failed in widespread.items():
-            [(message, _)] = Counter(map(_shortened, failed)).most_common(1)
-            count = f"{len(failed):,} of {len(models):,} models"
-            yield result_line(name, failed[0], style, f"{count}. {message or ''}".strip())
+        for rule, results in widespread.items():
+            commonest_message, _ = Counter(map(_short_message, results)).most_common(1)[0]
+            message = f"{len(results):,} of {len(models):,} models. {commonest_message or ''}"
+            yield result_line(rule, results[0], style, message.strip())
         yield ""
 
 
-def _widespread(models: list[Evaluation]) -> dict[str, list[Result]]:
-    failed: dict[str, list[Result]] = {}
-    for each in models:
-        for name, result in each.results.items():
+def _widespread_failures(models: list[Evaluation]) -> dict[str, list[Result]]:
+    """The rules that nearly every model fails, each with its failing results."""
+    failures: dict[str, list[Result]] = {}
+    for model in models:
+        for rule, result in model.results.items():
             if result.findings:
-                failed.setdefault(name, []).append(result)
-    least = max(_WIDESPREAD_FROM, _WIDESPREAD_SHARE * len(models))
-    return {name: results for name, results in failed.items() if len(results) >= least}
+                failures.setdefault(rule, []).append(result)
+    minimum = max(_WIDESPREAD_MINIMUM, _WIDESPREAD_SHARE * len(models))
+    return {rule: results for rule, results in failures.items() if len(results) >= minimum}
 
 
-def _shortened(result: Result) -> str | None:
+def _group_alike(evaluations: list[Evaluation], widespread: Container[str]) -> list[_Block]:
+    """Group subjects by their findings, leaving out models' failures of the widespread rules."""
+    blocks: dict[object, _Block] = {}
+    for evaluation in evaluations:
+        kind = evaluation.subject.resource_type
+        left_out = widespread if kind == "model" else ()
+        results = [
+            (rule, result)
+            for rule, result in shown_results(evaluation, None)
+            if rule not in left_out
+        ]
+        if results or not evaluation.passed:
+            key = (kind, evaluation.score, *((rule, result.message) for rule, result in results))
+            blocks.setdefault(key, _Block(results, [])).evaluations.append(evaluation)
+    return list(blocks.values())
+
+
+def _short_message(result: Result) -> str | None:
     rest = len(result.findings) - _NAMES_SHOWN
     if rest <= 0:
         return result.message
@@ -142,9 +188,8 @@ def _shortened(result: Result) -> str | None:
 
 
 def _names(evaluations: list[Evaluation]) -> str:
-    names = ", ".join(one_line(each.subject.display_name) for each in evaluations[:_NAMES_SHOWN])
-    rest = len(evaluations) - _NAMES_SHOWN
-    return f"{names} and {rest:,} more" if rest > 0 else names
+    names = [one_line(evaluation.subject.display_name) for evaluation in evaluations[:_NAMES_SHOWN]]
+    return and_more(", ".join(names), len(evaluations) - len(names))
 
 
 def _scores(report: Report, style: Style) -> Iterator[str]:
@@ -155,9 +200,9 @@ def _scores(report: Report, style: Style) -> Iterator[str]:
     else:
         yield f"Project score: {style.bold(display_score(report.score, report))} {report.badge}"
     by_kind: dict[str, list[Evaluation]] = {}
-    for each in report.evaluations.values():
-        if each.score is not None:
-            by_kind.setdefault(each.subject.resource_type, []).append(each)
+    for evaluation in report.evaluations.values():
+        if evaluation.score is not None:
+            by_kind.setdefault(evaluation.subject.resource_type, []).append(evaluation)
     means = [
         f"{plural(len(group), kind)} {display_score(mean_score(group) or 0, report)}"
         for kind, group in by_kind.items()
@@ -168,32 +213,34 @@ def _scores(report: Report, style: Style) -> Iterator[str]:
 
 
 def _teams(report: Report) -> Iterator[str]:
-    if len(teams := [it for it in team_scores(report) if it.score is not None]) < 2:
+    teams = [team for team in team_scores(report) if team.score is not None]
+    if len(teams) < 2:
         return
     yield ""
-    yield (
-        "Teams:"
-        if len(teams) <= _TEAMS_SHOWN
-        else f"The lowest of {len(teams)} teams (see `lintage teams`):"
-    )
-    for it in teams[-_TEAMS_SHOWN:]:
-        score = display_score(it.score or 0, report, it.threshold)
-        yield f"    {it.badge} {score:>4}  {one_line(it.name)}"
+    if len(teams) <= _TEAMS_SHOWN:
+        yield "Teams:"
+    else:
+        yield f"The lowest of {len(teams)} teams (see `lintage teams`):"
+    for team in teams[-_TEAMS_SHOWN:]:
+        score = display_score(team.score or 0, report, team.threshold)
+        yield f"    {team.badge} {score:>4}  {one_line(team.name)}"
 
 
 def _fixes(report: Report) -> Iterator[str]:
-    best = [gain for gain in gains(report)[:_FIXES_SHOWN] if gain.points >= 0.05]
-    if best:
-        held = any(each.critical for each in (*report.evaluations.values(), report.overall))
+    best_gains = [gain for gain in gains(report)[:_FIXES_SHOWN] if gain.points >= _SMALLEST_GAIN]
+    if best_gains:
         yield ""
-        yield f"What would raise it most{', once nothing is critical' if held else ''}:"
-    for gain in best:
+        if any(evaluation.critical for evaluation in report.everything):
+            yield "What would raise it most, once nothing is critical:"
+        else:
+            yield "What would raise it most:"
+    for gain in best_gains:
         yield f"    +{gain.points:.1f}  {gain.rule}, on {plural(gain.resources, 'resource')}"
-    if len(report.counted) > _BLOCKS_SHOWN and (
-        first := best_fixes(report, report.counted, _FIXES_SHOWN)
-    ):
+    if len(report.counted) <= _BLOCKS_SHOWN:
+        return
+    if fixes := best_fixes(report, report.counted, _FIXES_SHOWN):
         yield "Where to start, by points and by what lies downstream:"
-        yield from fix_lines(first)
+        yield from fix_lines(fixes)
 
 
 def _verdict(report: Report, style: Style) -> Iterator[str]:
