@@ -92,7 +92,7 @@ def test_with_no_pip_it_offers_uv(monkeypatch):
 
 
 def test_a_module_of_no_extra_is_a_fault():
-    assert extras.extra_for("serve", "lintage.mistyped") is None
+    assert extras.missing_extra_error("serve", "lintage.mistyped") is None
 
 
 def test_each_extra_is_documented_and_each_engine_has_one():

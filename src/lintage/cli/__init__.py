@@ -1,1 +1,1 @@
-"""One module a command: parse arguments, call the API, print."""
+"""The command line. Each command is a module that parses arguments, calls the API and prints."""

@@ -9,14 +9,14 @@ from lintage.cli import console, options
 from lintage.cli.lint import add_judging, judging
 from lintage.output.style import one_line, plural
 
+run = options.run_action
+
 
 def add_arguments(parser: options.Parser) -> None:
-    parser.add_action("create", "Accept every present finding", add_judging, _rewrite)
-    parser.add_action("prune", "Drop the findings that have been fixed", add_judging, _rewrite)
-
-
-def run(arguments: Namespace) -> int:
-    return options.run_action(arguments)
+    parser.add_action("create", "Accept every current finding", add_judging, _rewrite)
+    parser.add_action(
+        "prune", "Drop the accepted findings that have been fixed", add_judging, _rewrite
+    )
 
 
 def _rewrite(arguments: Namespace) -> int:

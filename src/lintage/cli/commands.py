@@ -1,30 +1,30 @@
-"""The commands, each of which is the module of its name."""
+"""The list of commands. Each is implemented by the module of the same name."""
 
 from lintage.cli.options import Parser
 
 COMMANDS = {
     "init": "Write settings that fit the project",
     "lint": "Score each resource against the rules",
-    "health": "Find configuration that will not load",
+    "health": "Find datasets whose configuration will stop them from loading",
     "baseline": "Accept today's findings, so that only new ones fail",
-    "fix": "Make the edits to YAML that need no judgement",
+    "fix": "Fix the findings in YAML files that have one right answer",
     "teams": "Show each team's score, trend and best fixes",
-    "checks": "Guard live datasets: add, run and manage checks",
-    "schedules": "Name the builds that checks guard",
-    "groups": "Say who hears of failed checks",
-    "diff": "Tell what a change would break, before it is merged",
-    "lineage": "Follow a dataset or a column up and down",
-    "serve": "Open the lineage app",
-    "report": "Write the app as one read-only HTML file",
+    "checks": "Add, run and manage checks on live data",
+    "schedules": "Describe your scheduled builds, so that checks can watch them",
+    "groups": "Choose who is alerted when checks fail",
+    "diff": "Show what a change would break, before it is merged",
+    "lineage": "Show where a dataset or a column comes from, and what uses it",
+    "serve": "Open the lineage app in a browser",
+    "report": "Write the lineage app as one read-only HTML file",
     "rules": "List the rules, or explain one",
-    "list": "List the rules as dbt-score does",
-    "schema": "Print the JSON Schema of a file that you write",
-    "completion": "Print a script that completes these commands in a shell",
+    "list": "List the rules in dbt-score's format",
+    "schema": "Print the JSON Schema of a settings, checks or datasets file",
+    "completion": "Print a tab-completion script for your shell",
 }
 
 
 def top_parser() -> Parser:
-    """The parser that lists the commands. It imports none, and so lacks their arguments."""
+    """The parser that lists the commands. It lacks their arguments, since it imports none."""
     from lintage import __version__
 
     parser = Parser(

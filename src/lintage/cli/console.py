@@ -16,17 +16,27 @@ if TYPE_CHECKING:
     from lintage.cli.outputs import Output
 
 
+# These formats print a report's notes themselves.
+_FORMATS_WITH_NOTES = {"text", "plain", "markdown"}
+# Seconds between lines of progress.
+_TERMINAL_INTERVAL = 2
+_LOG_INTERVAL = 10
+
+
 def style() -> Style:
     if os.environ.get("NO_COLOR"):
         return Style(colour=False)
-    forced = os.environ.get("FORCE_COLOR", "0") not in ("", "0")
-    return Style(
-        colour=forced
-        or (bool(sys.stdout) and sys.stdout.isatty() and os.environ.get("TERM") != "dumb")
-    )
+    if os.environ.get("FORCE_COLOR", "") not in ("", "0"):
+        return Style(colour=True)
+    return Style(colour=is_terminal(sys.stdout) and os.environ.get("TERM") != "dumb")
+
+
+def is_terminal(stream: TextIO | None) -> bool:
+    return stream is not None and stream.isatty()
 
 
 def show(output: str | Iterable[bytes]) -> None:
+    """Print a command's result to stdout."""
     if sys.stdout is None:
         raise LintageError("the output could not be written: it is closed.")
     try:
@@ -39,31 +49,35 @@ def conclude(report: "AnyReport", format: str | None, outputs: Sequence["Output"
     """Print a report, write it to each of `outputs`, and give its exit code."""
     from lintage.api.formats import render_output
 
-    printed = [it.format for it in outputs if it.is_stdout] or [format or "text"]
-    unwritten = []
+    write_errors = []
     if outputs:
         from lintage.cli.outputs import write_files
 
-        unwritten = write_files(report, outputs)
-    for each in printed:
-        show(render_output(report, each, style()))
-    if hasattr(report, "project") and not {"text", "plain", "markdown"} & {*printed}:
+        write_errors = write_files(report, outputs)
+    printed_formats = [output.format for output in outputs if output.is_stdout]
+    if not printed_formats:
+        printed_formats = [format or "text"]
+    for printed_format in printed_formats:
+        show(render_output(report, printed_format, style()))
+    # A report of checks has no project, and its command prints its notes.
+    if hasattr(report, "project") and _FORMATS_WITH_NOTES.isdisjoint(printed_formats):
         for message in report.notes:
             note(message)
-    for message in (*report.errors, *unwritten):
+    for message in (*report.errors, *write_errors):
         error(message)
-    return 2 if unwritten else report.exit_code
+    return 2 if write_errors else report.exit_code
 
 
-def progress(doing: str) -> Callable[[int, int], None]:
-    """Quiet for a short run. A long one reports every few seconds, or more rarely to a log."""
-    due = time.monotonic() + 2
+def progress(activity: str) -> Callable[[int, int], None]:
+    """A callback that prints how far a long run has got. A short run prints nothing."""
+    due = time.monotonic() + _TERMINAL_INTERVAL
 
-    def report(at: int, total: int) -> None:
+    def report(done: int, total: int) -> None:
         nonlocal due
         if time.monotonic() >= due:
-            due = time.monotonic() + (2 if sys.stderr and sys.stderr.isatty() else 10)
-            tell(f"{doing} {at:,} of {total:,}")
+            interval = _TERMINAL_INTERVAL if is_terminal(sys.stderr) else _LOG_INTERVAL
+            due = time.monotonic() + interval
+            tell(f"{activity} {done:,} of {total:,}")
 
     return report
 
@@ -77,7 +91,7 @@ def error(message: str) -> None:
 
 
 def tell(text: str) -> None:
-    """If even stderr cannot be written, the exit code is all that is left to speak."""
+    """Print to stderr. A failure is ignored, since there is nowhere left to report it."""
     if sys.stderr is not None:
         with suppress(OSError):
             _write(sys.stderr, text)
@@ -85,18 +99,18 @@ def tell(text: str) -> None:
 
 def _write(stream: TextIO, output: str | Iterable[bytes]) -> None:
     try:
-        if not isinstance(output, str):
-            stream.flush()
-            stream.buffer.writelines(output)
-        else:
+        if isinstance(output, str):
             if isinstance(stream, io.TextIOWrapper):
                 # A console that has no emoji gets the badge's name.
                 stream.reconfigure(errors="namereplace")
             stream.write(defuse_for_ci(output))
+        else:
+            stream.flush()
+            stream.buffer.writelines(output)
         stream.write("\n")
         stream.flush()
     except OSError as problem:
-        # What is still buffered would fail again as Python exits.
+        # Discard what is still buffered, or it would fail again as Python exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
         # A reader that has seen enough, such as `head`, does not change the verdict.
         if not isinstance(problem, BrokenPipeError):

@@ -7,17 +7,17 @@ from contextlib import redirect_stdout
 from lintage.api.commands import diff_projects
 from lintage.api.formats import DIFF_FORMATS
 from lintage.cli import console, options
+from lintage.output.style import and_more
 
 
 def add_arguments(parser: options.Parser) -> None:
-    parser.add_argument("base", metavar="BASE", help="the earlier manifest, or any other input")
-    options.add_path(parser)
-    options.add_format(parser, DIFF_FORMATS)
-    help = "do not exit 2 because this dataset cannot be judged"
+    help = "the project before the change: a manifest, or any other input that PATH takes"
+    parser.add_argument("base", metavar="BASE", help=help)
+    options.add_input(parser)
+    options.add_format_and_output(parser, DIFF_FORMATS)
+    help = "do not exit with 2 if the effect on this dataset cannot be judged"
     parser.add_repeatable("--allow-unjudged", metavar="NAME", help=help)
-    parser.add_argument(
-        "--checks-file", metavar="FILE", help="the checks (default: lintage-checks.yml)"
-    )
+    options.add_checks_file(parser)
 
 
 def run(arguments: Namespace) -> int:
@@ -32,8 +32,6 @@ def run(arguments: Namespace) -> int:
         )
     code = console.conclude(report, arguments.format, arguments.output)
     if unjudged := sorted(report.unjudged.keys() - report.allowed):
-        more = f" and {len(unjudged) - 1:,} more" if len(unjudged) > 1 else ""
-        console.error(
-            f"{unjudged[0]}{more} cannot be judged. Review by hand, then add --allow-unjudged NAME."
-        )
+        names = and_more(unjudged[0], len(unjudged) - 1)
+        console.error(f"{names} cannot be judged. Review by hand, then add --allow-unjudged NAME.")
     return code

@@ -8,12 +8,14 @@ from lintage.platforms import fix_formats as formats
 
 
 def add_arguments(parser: options.Parser) -> None:
-    options.add_path(parser)
+    options.add_input(parser)
     options.add_selection(parser)
-    parser.add_argument("--write", action="store_true", help="apply the diff")
-    help = "also remove columns and entries of what no longer exists"
+    help = "change the files (default: only print the diff)"
+    parser.add_argument("--write", action="store_true", help=help)
+    help = "also remove the YAML for columns and resources that no longer exist"
     parser.add_argument("--remove-stale", action="store_true", help=help)
-    parser.add_argument("--verbose", action="store_true", help="name all that was left alone")
+    help = "list everything that was left unchanged, and why"
+    parser.add_argument("--verbose", action="store_true", help=help)
 
 
 def run(arguments: Namespace) -> int:

@@ -10,17 +10,19 @@ from lintage.cli import console, options
 
 
 def add_arguments(parser: options.Parser) -> None:
-    options.add_path(parser)
+    options.add_input(parser)
     options.add_selection(parser)
     options.add_changed_since(parser)
     options.add_rule_choice(parser)
-    options.add_format(parser, HEALTH_FORMATS)
-    help = "the level that exits 1 (default: warning)"
+    options.add_format_and_output(parser, HEALTH_FORMATS)
+    help = "fail if any dataset's health is at least this bad (default: warning)"
     parser.add_argument(
         "--fail-on", type=str.lower, choices=HEALTH_LEVELS, default="warning", help=help
     )
-    parser.add_argument("--record", action="store_true", help="keep the levels in the history")
-    parser.add_argument("--with-checks", action="store_true", help="count checks' latest results")
+    help = "save the health levels in the history"
+    parser.add_argument("--record", action="store_true", help=help)
+    help = "also count the latest results of live checks"
+    parser.add_argument("--with-checks", action="store_true", help=help)
     options.add_history(parser)
 
 

@@ -9,25 +9,22 @@ from lintage.workspace.initialising import init_project
 
 
 def add_arguments(parser: options.Parser) -> None:
-    help = "a project's folder or file (default: found from the working directory)"
-    parser.add_argument("path", nargs="?", metavar="PATH", help=help)
-    parser.add_argument("--force", action="store_true", help="replace the settings that apply now")
-    parser.add_repeatable("--package", metavar="NAME", help="judge this dbt package too")
-    parser.add_argument("--target-path", metavar="DIR", help="where dbt writes its artifacts")
-    parser.add_argument("-p", "--run-dbt-parse", action="store_true", help="run `dbt parse` first")
+    options.add_path(parser)
+    parser.add_argument("--force", action="store_true", help="replace any existing settings")
+    options.add_dbt(parser)
 
 
 def run(arguments: Namespace) -> int:
-    done = init_project(
+    result = init_project(
         arguments.path,
         force=arguments.force,
         packages=arguments.package,
         target_path=arguments.target_path,
         run_dbt_parse=arguments.run_dbt_parse,
     )
-    for message in done.notes:
+    for message in result.notes:
         console.note(message)
-    found = done.found
+    found = result.found
     facts = {
         "Layers": " -> ".join(layer.name for layer in found.layers) or "none found",
         "Owner keys": ", ".join(found.owner_keys) or "none found",
@@ -35,7 +32,7 @@ def run(arguments: Namespace) -> int:
         "Packages": ", ".join(found.packages),
     }
     lines = [
-        f"Wrote {done.path}.",
+        f"Wrote {result.path}.",
         *(f"  {label}: {value}" for label, value in facts.items() if value),
         "",
         "Next, accept today's findings, so that only new ones fail:",

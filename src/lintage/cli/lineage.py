@@ -1,6 +1,7 @@
 """lintage lineage"""
 
 from argparse import Namespace
+from collections.abc import Sequence
 
 from lintage.cli import console, options
 from lintage.errors import LintageError, describe_unknown
@@ -13,33 +14,32 @@ _DIRECTIONS = ("upstream", "downstream")
 
 
 def add_arguments(parser: options.Parser) -> None:
-    options.add_path(parser)
+    options.add_input(parser)
     options.add_selection(parser)
-    parser.add_argument("--column", action=options.Once, metavar="NAME", help="follow this column")
-    for direction in _DIRECTIONS:
-        parser.add_argument(f"--{direction}", action="store_true", help=f"follow it {direction}")
+    help = "follow this column instead of whole datasets"
+    parser.add_argument("--column", action=options.Once, metavar="NAME", help=help)
+    parser.add_argument("--upstream", action="store_true", help="show where it comes from")
+    parser.add_argument("--downstream", action="store_true", help="show what uses it")
     options.add_format(parser, ("tree", "json", "mermaid"))
 
 
 def run(arguments: Namespace) -> int:
-    progress, format = console.progress("Tracing model"), arguments.format or "tree"
+    format = arguments.format or "tree"
+    progress = console.progress("Tracing model")
     workspace = Workspace(arguments.path, progress=progress, **options.input_options(arguments))
     project = workspace.project
-    picked = workspace.select(Selection.of(**options.selection(arguments)), [])
+    selected = workspace.select(Selection.of(**options.selection(arguments)), [])
     workspace.trace()
-    starts = [it for it in project.datasets if picked is None or it in picked]
+    starts = [dataset for dataset in project.datasets if selected is None or dataset in selected]
     if not starts:
         raise LintageError("nothing to trace: no dataset was selected.")
     if arguments.column:
-        starts = _having(project, starts, arguments.column)
-    elif picked is None and format == "tree":
+        starts = _datasets_with_column(project, starts, arguments.column)
+    elif selected is None and format == "tree":
         console.show(formats.summary(project))
         return 0
 
-    # JSON of whole datasets holds just those selected, unless a direction is asked for.
-    usual = () if format == "json" and not arguments.column else _DIRECTIONS
-    directions = [it for it in _DIRECTIONS if getattr(arguments, it)] or usual
-    walk = formats.Walk(project, starts, arguments.column, directions)
+    walk = formats.Walk(project, starts, arguments.column, _directions(arguments))
     if format == "tree":
         console.show(formats.tree(walk, console.style()))
         return 0
@@ -49,15 +49,29 @@ def run(arguments: Namespace) -> int:
     return 0
 
 
-def _having(project: Project, datasets: list[Dataset], column: str) -> list[Dataset]:
-    """A column of a table that is not known may still be named by those that read it."""
-    names: dict[str, set[str]] = {it.unique_id: set() for it in datasets}
+def _directions(arguments: Namespace) -> Sequence[str]:
+    if chosen := [direction for direction in _DIRECTIONS if getattr(arguments, direction)]:
+        return chosen
+    # JSON of whole datasets holds just those selected, unless a direction is asked for.
+    if arguments.format == "json" and not arguments.column:
+        return ()
+    return _DIRECTIONS
+
+
+def _datasets_with_column(project: Project, datasets: list[Dataset], column: str) -> list[Dataset]:
+    """Those of `datasets` that have the column. It is an error if none has."""
+    columns: dict[str, set[str]] = {dataset.unique_id: set() for dataset in datasets}
     for subject in project.subjects.values():
-        if isinstance(subject, Dataset) and (lineage := subject.lineage):
-            own = ((subject.unique_id, it.name) for it in lineage.columns)
-            for unique_id, name in (*own, *lineage.reads):
-                if unique_id in names:
-                    names[unique_id].add(name.lower())
-    if found := [it for it in datasets if column.lower() in names[it.unique_id]]:
-        return found
-    raise LintageError(describe_unknown("column", column, set().union(*names.values())))
+        if not (isinstance(subject, Dataset) and subject.lineage):
+            continue
+        if subject.unique_id in columns:
+            names = (traced.name.lower() for traced in subject.lineage.columns)
+            columns[subject.unique_id].update(names)
+        # Even if a table's columns are unknown, the queries that read it name some of them.
+        for unique_id, name in subject.lineage.reads:
+            if unique_id in columns:
+                columns[unique_id].add(name.lower())
+    found = [dataset for dataset in datasets if column.lower() in columns[dataset.unique_id]]
+    if not found:
+        raise LintageError(describe_unknown("column", column, set().union(*columns.values())))
+    return found

@@ -14,17 +14,16 @@ from lintage.settings.definition import SHOW_MODES
 
 
 def add_judging(parser: options.Parser, *, baseline: bool = True) -> None:
-    """What is judged, and by which rules. `baseline` and `teams` take these too."""
-    options.add_path(parser)
+    """Add the arguments that choose resources and rules. `baseline` and `teams` take them too."""
+    options.add_input(parser)
     options.add_selection(parser)
     options.add_preset(parser)
     parser.add_repeatable("--rule", metavar="RULE", help="run only this rule")
-    help = "also trace each query, and run the rules that need that"
+    help = "also analyse each model's SQL, and run the rules that need it"
     parser.add_argument("--sql", action="store_const", const=True, help=help)
     if baseline:
-        parser.add_argument(
-            "--baseline", metavar="FILE", help=f"the accepted findings (default: {BASELINE_FILE})"
-        )
+        help = f"the file of accepted findings (default: {BASELINE_FILE})"
+        parser.add_argument("--baseline", metavar="FILE", help=help)
 
 
 def judging(arguments: Namespace) -> dict[str, Any]:
@@ -41,23 +40,25 @@ def judging(arguments: Namespace) -> dict[str, Any]:
 
 def add_arguments(parser: options.Parser) -> None:
     add_judging(parser)
-    parser.add_argument("--no-baseline", action="store_true", help="judge as if there were none")
+    help = "ignore the baseline, so that accepted findings count too"
+    parser.add_argument("--no-baseline", action="store_true", help=help)
     options.add_changed_since(parser)
-    parser.add_argument("-m", "--manifest", metavar="FILE", help="the same as PATH")
-    options.add_format(parser, LINT_FORMATS)
-    parser.add_argument("--show", type=str.lower, choices=SHOW_MODES, help="how much text to print")
-    for name, subject in (("project", "the project"), ("any-item", "any model")):
-        help = f"fail if {subject} scores less (default: 5)"
-        parser.add_argument(f"--fail-{name}-under", type=float, metavar="SCORE", help=help)
-    parser.add_argument(
-        "--fail-team-under", type=float, metavar="SCORE", help="fail if any team scores less"
-    )
-    parser.add_argument(
-        "--fail-on", metavar="SEVERITY", help="fail on any finding this severe: low, medium or high"
-    )
-    help = "open the debugger where a rule raises"
+    help = "the manifest to read; another way to give PATH"
+    parser.add_argument("-m", "--manifest", metavar="FILE", help=help)
+    options.add_format_and_output(parser, LINT_FORMATS)
+    help = "how much the text format lists (default: summary)"
+    parser.add_argument("--show", type=str.lower, choices=SHOW_MODES, help=help)
+    help = "fail if the project scores under this (default: 5)"
+    parser.add_argument("--fail-project-under", type=float, metavar="SCORE", help=help)
+    help = "fail if any resource that counts in the project's score is under this (default: 5)"
+    parser.add_argument("--fail-any-item-under", type=float, metavar="SCORE", help=help)
+    help = "fail if any team scores under this"
+    parser.add_argument("--fail-team-under", type=float, metavar="SCORE", help=help)
+    help = "fail on any finding at least this severe: low, medium or high"
+    parser.add_argument("--fail-on", metavar="SEVERITY", help=help)
+    help = "open the debugger when a rule raises an exception"
     parser.add_argument("-d", "--debug", action="store_const", const=True, help=help)
-    parser.add_argument("--record", action="store_true", help="keep the scores in the history")
+    parser.add_argument("--record", action="store_true", help="save the scores in the history")
     options.add_history(parser)
 
 
@@ -80,7 +81,8 @@ def run(arguments: Namespace) -> int:
             history=arguments.history,
             **judging(arguments),
         )
-    # In a cycle, the report is left for the system to free at exit, which is quicker.
-    lingering: list[object] = [report]
-    lingering.append(lingering)
+    # A reference cycle keeps the report alive. Leaving its memory to the system at exit is
+    # quicker than freeing it object by object.
+    cycle: list[object] = [report]
+    cycle.append(cycle)
     return console.conclude(report, arguments.format or report.settings.format, arguments.output)

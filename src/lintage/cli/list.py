@@ -15,9 +15,9 @@ def add_arguments(parser: options.Parser) -> None:
         "--format",
         choices=("terminal", "markdown"),
         default="terminal",
-        help="the output's form",
+        help="the format to print (default: terminal)",
     )
-    parser.add_argument("--title", help="the heading, in Markdown")
+    parser.add_argument("--title", help="a heading for the markdown format")
 
 
 def run(arguments: Namespace) -> int:

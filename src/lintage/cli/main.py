@@ -6,9 +6,13 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import NoReturn
 
+# What a shell reports for a process that Ctrl-C stopped.
+_INTERRUPTED = 130
+
 
 def run() -> NoReturn:
-    # The process is short and frees little, so collecting, during it or as it ends, is waste.
+    # The process is short and frees little, so garbage collection would only waste time.
+    # Freezing skips the collection that Python would run on exit.
     gc.disable()
     code = main(sys.argv[1:])
     gc.freeze()
@@ -21,19 +25,19 @@ def main(arguments: Sequence[str]) -> int:
     try:
         return _dispatch(arguments)
     except KeyboardInterrupt:
-        return 130
+        return _INTERRUPTED
     except Exception as error:
         # Python would exit 1, which means that the project was judged and failed.
-        console.error(_explain(error, arguments))
+        console.error(_error_message(error, arguments))
         return 2
 
 
-def _explain(error: Exception, arguments: Sequence[str]) -> str:
-    from lintage.cli.extras import extra_for, with_install_command
+def _error_message(error: Exception, arguments: Sequence[str]) -> str:
+    from lintage.cli.extras import missing_extra_error, with_install_command
     from lintage.errors import LintageError
 
     if isinstance(error, ModuleNotFoundError) and arguments:
-        error = extra_for(arguments[0], error.name) or error
+        error = missing_extra_error(arguments[0], error.name) or error
     if isinstance(error, LintageError):
         return with_install_command(str(error))
     import traceback
@@ -54,6 +58,7 @@ def _dispatch(arguments: Sequence[str]) -> int:
         code: int = command.run(parser.parse_args(rest))
         return code
 
+    # No command was named, so this ends in --help, --version, an error or the list of commands.
     parser = top_parser()
     parser.parse_args(arguments)
     parser.print_help(sys.stderr)

@@ -1,8 +1,12 @@
-"""Arguments that several commands share."""
+"""The argument parser, and the arguments that several commands share.
+
+Each `add_...` function declares some arguments. The function after it, if there is one, turns
+their values into keyword arguments for the API.
+"""
 
 import argparse
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, NoReturn
 
@@ -13,7 +17,10 @@ if TYPE_CHECKING:
 
 
 class Once(argparse.Action):
-    """argparse would keep the last of several values, and so judge less than was asked."""
+    """Refuses a flag that is given twice.
+
+    argparse would keep only the last value, and so judge less than was asked.
+    """
 
     def __call__(self, parser: Any, namespace: Any, values: Any, flag: Any = None) -> None:
         if getattr(namespace, self.dest) is not None:
@@ -22,14 +29,16 @@ class Once(argparse.Action):
 
 
 class Parser(argparse.ArgumentParser):
+    """An argument parser that refuses empty values, and raises `LintageError` on a mistake."""
+
     def __init__(self, **options: Any) -> None:
-        # What was added to it, which argparse keeps private and completion needs.
+        # Completion needs these two, and argparse keeps its own copies private.
         self.arguments: list[argparse.Action] = []
         self.subcommands: dict[str, Parser] = {}
         # With a width given, argparse does not import shutil to measure the terminal.
         formatter = partial(argparse.HelpFormatter, width=100, max_help_position=34)
         super().__init__(formatter_class=formatter, allow_abbrev=False, **options)
-        # For what depends on several arguments, and must be refused before the run.
+        # Steps that look at several arguments together, to refuse a mistake before the run.
         self.after_parsing: list[Callable[[argparse.Namespace], None]] = []
 
     def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
@@ -44,10 +53,12 @@ class Parser(argparse.ArgumentParser):
         raise LintageError(f"{message}. See `{self.prog} --help`.")
 
     def add_argument(self, *flags: str, **options: Any) -> argparse.Action:
-        if options.get("action") in (None, "append", Once):
+        takes_value = options.get("action") in (None, "append", Once)
+        if takes_value:
             options.setdefault("type", _not_empty)
-        self.arguments.append(super().add_argument(*flags, **options))
-        return self.arguments[-1]
+        argument = super().add_argument(*flags, **options)
+        self.arguments.append(argument)
+        return argument
 
     def add_action(
         self,
@@ -57,13 +68,13 @@ class Parser(argparse.ArgumentParser):
         run: Callable[[argparse.Namespace], int],
     ) -> None:
         """Add a subcommand, such as the `run` of `lintage checks run`."""
-        parser = self._actions_by_name.add_parser(name, help=summary, description=f"{summary}.")
+        parser = self._action_parsers.add_parser(name, help=summary, description=f"{summary}.")
         self.subcommands[name] = parser
         parser.set_defaults(run_action=run)
         add_arguments(parser)
 
     @cached_property
-    def _actions_by_name(self) -> Any:
+    def _action_parsers(self) -> Any:
         return self.add_subparsers(title="actions", dest="action", metavar="ACTION", required=True)
 
     def add_repeatable(self, *flags: str, metavar: str, help: str) -> None:
@@ -71,27 +82,38 @@ class Parser(argparse.ArgumentParser):
 
 
 def _not_empty(value: str) -> str:
-    """An unset variable in a CI script must not turn an option off."""
+    """Refuse an empty value, so that an unset variable in CI cannot turn an option off."""
     if not value:
         raise argparse.ArgumentTypeError("the value is empty")
     return value
 
 
-def add_config(parser: Parser) -> None:
-    parser.add_argument("--config", metavar="FILE", help="the settings (default: the nearest)")
-
-
-def add_input(parser: Parser) -> None:
-    add_config(parser)
-    parser.add_repeatable("--package", metavar="NAME", help="judge this dbt package too")
-    parser.add_argument("--target-path", metavar="DIR", help="where dbt writes its artifacts")
-    parser.add_argument("-p", "--run-dbt-parse", action="store_true", help="run `dbt parse` first")
+def run_action(arguments: argparse.Namespace) -> int:
+    """Run the subcommand that was chosen, of those that `Parser.add_action` added."""
+    code: int = arguments.run_action(arguments)
+    return code
 
 
 def add_path(parser: Parser) -> None:
-    help = "a project's folder or file (default: found from the working directory)"
+    help = "the project's folder or file (default: found from the working directory)"
     parser.add_argument("path", nargs="?", metavar="PATH", help=help)
-    add_input(parser)
+
+
+def add_config(parser: Parser) -> None:
+    parser.add_argument("--config", metavar="FILE", help="the settings file (default: the nearest)")
+
+
+def add_dbt(parser: Parser) -> None:
+    parser.add_repeatable("--package", metavar="NAME", help="include this installed dbt package")
+    help = "the folder that holds dbt's manifest (default: dbt's target path)"
+    parser.add_argument("--target-path", metavar="DIR", help=help)
+    parser.add_argument("-p", "--run-dbt-parse", action="store_true", help="run `dbt parse` first")
+
+
+def add_input(parser: Parser) -> None:
+    add_path(parser)
+    add_config(parser)
+    add_dbt(parser)
 
 
 def input_options(arguments: argparse.Namespace) -> "InputOptions":
@@ -105,22 +127,19 @@ def input_options(arguments: argparse.Namespace) -> "InputOptions":
     }
 
 
-def add_selection(parser: Parser) -> None:
-    parser.add_repeatable(
-        "-s",
-        "--select",
-        metavar="SELECTOR",
-        help="only what this picks, such as +orders or tag:daily",
-    )
-    parser.add_repeatable("-e", "--exclude", metavar="SELECTOR", help="leave out what this picks")
-    parser.add_argument(
-        "--selector", action=Once, metavar="NAME", help="a selector from selectors.yml"
-    )
-    parser.add_argument("--state", metavar="PATH", help="an earlier input, for state: selectors")
-
-
 def add_changed_since(parser: Parser) -> None:
-    parser.add_argument("--changed-since", metavar="REF", help="only what differs from a git ref")
+    help = "judge only what has changed since this git ref"
+    parser.add_argument("--changed-since", metavar="REF", help=help)
+
+
+def add_selection(parser: Parser) -> None:
+    help = "include only what this selects, such as +orders or tag:daily"
+    parser.add_repeatable("-s", "--select", metavar="SELECTOR", help=help)
+    parser.add_repeatable("-e", "--exclude", metavar="SELECTOR", help="leave out what this selects")
+    help = "use this selector from selectors.yml"
+    parser.add_argument("--selector", action=Once, metavar="NAME", help=help)
+    help = "an earlier version of the project, for state: selectors to compare with"
+    parser.add_argument("--state", metavar="PATH", help=help)
 
 
 def selection(arguments: argparse.Namespace) -> dict[str, Any]:
@@ -131,36 +150,39 @@ def selection(arguments: argparse.Namespace) -> dict[str, Any]:
     }
 
 
-def add_format(parser: Parser, formats: Iterable[str]) -> None:
-    """A table from `api.formats` also brings -o, whose values go to `console.conclude`."""
-    help = f"the output's form: {', '.join(formats)}"
+def add_format(parser: Parser, formats: Collection[str]) -> None:
+    """Add -f. The command uses the first of `formats` if the flag is not given."""
+    help = f"the format to print: {', '.join(formats)} (default: {next(iter(formats))})"
     parser.add_argument(
         "-f", "--format", type=str.lower, choices=formats, metavar="FORMAT", help=help
     )
-    if isinstance(formats, Mapping):
-        parser.add_repeatable("-o", "--output", metavar="FORMAT=FILE", help="write this file too")
-        parser.after_parsing.append(partial(_read_outputs, formats))
 
 
-def _read_outputs(formats: Iterable[str], arguments: argparse.Namespace) -> None:
+def add_format_and_output(parser: Parser, formats: Collection[str]) -> None:
+    """Add -f and -o, for a command that ends with `console.conclude`."""
+    add_format(parser, formats)
+    help = "also write the report to a file, such as json=report.json"
+    parser.add_repeatable("-o", "--output", metavar="FORMAT=FILE", help=help)
+    parser.after_parsing.append(partial(_parse_outputs, formats))
+
+
+def _parse_outputs(formats: Collection[str], arguments: argparse.Namespace) -> None:
     if arguments.output:
-        from lintage.cli.outputs import outputs_of
+        from lintage.cli.outputs import parse_outputs
 
-        arguments.output = outputs_of(arguments, list(formats))
+        arguments.output = parse_outputs(arguments, list(formats))
 
 
 def add_preset(parser: Parser) -> None:
-    parser.add_argument(
-        "--preset",
-        metavar="NAME",
-        help="minimal, recommended, strict, dbt-score or dbt-project-evaluator",
-    )
+    help = "the set of rules: minimal, recommended, strict, dbt-score or dbt-project-evaluator"
+    parser.add_argument("--preset", metavar="NAME", help=help)
     add_rule_choice(parser)
 
 
 def add_rule_choice(parser: Parser) -> None:
-    parser.add_repeatable("-n", "--namespace", metavar="MODULE", help="load these rules too")
-    parser.add_repeatable("--disabled-rule", metavar="RULE", help="turn this rule off too")
+    help = "also load the custom rules in this Python module"
+    parser.add_repeatable("-n", "--namespace", metavar="MODULE", help=help)
+    parser.add_repeatable("--disabled-rule", metavar="RULE", help="turn this rule off")
 
 
 def rule_choice(arguments: argparse.Namespace) -> dict[str, Any]:
@@ -170,30 +192,40 @@ def rule_choice(arguments: argparse.Namespace) -> dict[str, Any]:
     }
 
 
-def run_action(arguments: argparse.Namespace) -> int:
-    code: int = arguments.run_action(arguments)
-    return code
-
-
 def add_history(parser: Parser) -> None:
-    help = "a SQLite file or PostgreSQL URL (default: LINTAGE_HISTORY, or .lintage/history.db)"
+    help = (
+        "where past results are kept: a SQLite file or a PostgreSQL URL "
+        "(default: LINTAGE_HISTORY, or .lintage/history.db)"
+    )
     parser.add_argument("--history", metavar="WHERE", help=help)
 
 
+def add_checks_file(parser: Parser) -> None:
+    help = "the file that defines the checks (default: lintage-checks.yml)"
+    parser.add_argument("--checks-file", metavar="FILE", help=help)
+
+
 def add_access(parser: Parser) -> None:
-    help = "where the data is (default: LINTAGE_WAREHOUSE, or the dbt profile)"
+    """Add the arguments that say where the data, the checks and their history are."""
+    help = "the warehouse to connect to (default: LINTAGE_WAREHOUSE, or the dbt profile)"
     parser.add_argument("--warehouse", metavar="URL", help=help)
-    parser.add_argument("--catalog", metavar="FILE", help="read schemas from dbt's catalog instead")
-    parser.add_argument("-t", "--target", metavar="NAME", help="the dbt profile's target")
-    parser.add_argument("--profiles-dir", metavar="DIR", help="where profiles.yml is")
-    help = "the time limit of each statement (default: 300)"
+    help = "read schemas from this dbt catalog instead of the warehouse"
+    parser.add_argument("--catalog", metavar="FILE", help=help)
+    parser.add_argument("-t", "--target", metavar="NAME", help="the dbt profile's target to use")
+    parser.add_argument("--profiles-dir", metavar="DIR", help="the folder that holds profiles.yml")
+    help = "the time limit for each SQL statement (default: 300)"
     parser.add_argument("--timeout", type=float, default=300, metavar="SECONDS", help=help)
-    parser.add_argument(
-        "--checks-file", metavar="FILE", help="the checks (default: lintage-checks.yml)"
-    )
+    add_checks_file(parser)
     add_history(parser)
 
 
 def access(arguments: argparse.Namespace) -> dict[str, Any]:
-    names = ("warehouse", "catalog", "target", "profiles_dir", "timeout", "history")
-    return {"file": arguments.checks_file} | {name: getattr(arguments, name) for name in names}
+    return {
+        "file": arguments.checks_file,
+        "warehouse": arguments.warehouse,
+        "catalog": arguments.catalog,
+        "target": arguments.target,
+        "profiles_dir": arguments.profiles_dir,
+        "timeout": arguments.timeout,
+        "history": arguments.history,
+    }

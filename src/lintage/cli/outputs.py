@@ -17,7 +17,8 @@ if TYPE_CHECKING:
     from lintage.api.formats import AnyReport
 
 _STDOUT = ("-", "/dev/stdout", "/dev/fd/1")
-_BY_SUFFIX = {
+# The first suffix that matches wins.
+_FORMAT_BY_SUFFIX = {
     ".sarif": "sarif",
     ".sarif.json": "sarif",
     "gl-code-quality-report.json": "gitlab",
@@ -27,16 +28,19 @@ _BY_SUFFIX = {
     ".svg": "badge",
     ".txt": "text",
 }
+# The arguments, of any command, that name a file to read.
 _INPUT_ARGUMENTS = (
     *("path", "manifest", "base", "project", "state", "config", "baseline"),
     *("catalog", "checks_file", "run_results", "history"),
 )
-# No format is any of these, so such a file is one that Lintage reads.
+# No output format has these endings, so such a file is one that Lintage reads.
 _INPUT_ENDINGS = (
     *(".yml", ".yaml", ".toml", ".sql", ".py", ".csv", ".db", ".duckdb"),
     *("lintage-baseline.json", "codeowners"),
 )
 _DBT_ARTIFACTS = ("manifest.json", "catalog.json", "run_results.json")
+# The end of a dbt docs block, which marks a Markdown file as part of the project.
+_END_OF_DOCS_BLOCK = rb"\{%-?\s*enddocs"
 
 
 class Output(Struct, frozen=True):
@@ -49,45 +53,52 @@ class Output(Struct, frozen=True):
 
     @property
     def is_stream(self) -> bool:
-        """Whether it is added to: replacing it would lose what others wrote, or a device."""
+        """Whether to append to it. Replacing it would lose what others wrote, or a device."""
         path = self.path
-        special = os.path.exists(path) and not os.path.isfile(path)
-        return special or path.startswith(("/dev/fd/", "/dev/stderr")) or _is_step_summary(path)
+        is_special = os.path.exists(path) and not os.path.isfile(path)
+        return is_special or path.startswith(("/dev/fd/", "/dev/stderr")) or _is_step_summary(path)
 
 
-def outputs_of(arguments: Namespace, formats: Sequence[str]) -> list[Output]:
-    outputs = [_output(value, arguments.format, formats) for value in arguments.output]
-    if arguments.format and any(it.is_stdout and it.format != arguments.format for it in outputs):
+def parse_outputs(arguments: Namespace, formats: Sequence[str]) -> list[Output]:
+    """Read the values of -o, and refuse any that could not or should not be written."""
+    outputs = [_parse_output(value, arguments.format, formats) for value in arguments.output]
+    printed_formats = {output.format for output in outputs if output.is_stdout}
+    if arguments.format and printed_formats - {arguments.format}:
         raise LintageError("-f and -o both print to stdout, in different formats. Drop one.")
-    inputs = [getattr(arguments, name, None) for name in _INPUT_ARGUMENTS]
-    taken = set()
-    for it in outputs:
-        if os.path.isdir(it.path) or it.path.endswith(("/", os.sep)):
-            raise LintageError(f"-o {it.path}: is a folder. Name a file.")
-        if not (it.is_stdout or it.is_stream):
-            if (real := os.path.realpath(it.path)) in taken:
-                raise LintageError(f"-o {it.path}: is named twice.")
-            taken.add(real)
-            _refuse_input(it.path, [each for each in inputs if isinstance(each, str)])
+    inputs = _inputs_in_arguments(arguments)
+    real_paths = set()
+    for output in outputs:
+        if os.path.isdir(output.path) or output.path.endswith(("/", os.sep)):
+            raise LintageError(f"-o {output.path}: is a folder. Name a file.")
+        if output.is_stdout or output.is_stream:
+            continue
+        real_path = os.path.realpath(output.path)
+        if real_path in real_paths:
+            raise LintageError(f"-o {output.path}: is named twice. Give each output its own file.")
+        real_paths.add(real_path)
+        _refuse_to_overwrite_input(output.path, inputs)
     return outputs
 
 
 def write_files(report: "AnyReport", outputs: Sequence[Output]) -> list[str]:
-    """Write as many as can be written, and say why the others could not."""
-    problems = []
-    for it in outputs:
+    """Write every file that can be written, and return an error message for each of the rest."""
+    errors = []
+    for output in outputs:
+        if output.is_stdout:
+            continue
         try:
-            if not it.is_stdout:
-                _refuse_input(it.path, _inputs(report))
-                _write(it, f"{render(report, it.format)}\n".encode())
+            _refuse_to_overwrite_input(output.path, _inputs_of_report(report))
+            _write(output, f"{render(report, output.format)}\n".encode())
         except LintageError as error:
-            problems.append(str(error))
-    return problems
+            errors.append(str(error))
+    return errors
 
 
-def _output(value: str, stated: str | None, formats: Sequence[str]) -> Output:
+def _parse_output(value: str, chosen_format: str | None, formats: Sequence[str]) -> Output:
+    """Read FORMAT=FILE, or a FILE whose format comes from -f or from its name."""
     name, equals, path = value.partition("=")
-    if equals and not {*name} & {*"./\\"}:
+    looks_like_path = any(character in name for character in "./\\")
+    if equals and not looks_like_path:
         if name.lower() not in formats:
             raise LintageError(f"-o: {describe_unknown('format', name, formats)}")
         if not path:
@@ -95,36 +106,46 @@ def _output(value: str, stated: str | None, formats: Sequence[str]) -> Output:
         return Output(name.lower(), path)
     if value in formats:
         raise LintageError(f"-o {value}: name the file too, as in {value}=FILE, or use -f {value}.")
-    implied = (it for suffix, it in _BY_SUFFIX.items() if value.lower().endswith(suffix))
-    format = stated or next(implied, "markdown" if _is_step_summary(value) else "")
-    if format not in formats:
+    format = chosen_format or _format_implied_by(value)
+    if format is None or format not in formats:
         raise LintageError(
-            f"-o {value}: its format cannot be told. "
+            f"-o {value}: its name does not say which format to write. "
             f"Write FORMAT={value}, with one of: {', '.join(formats)}."
         )
     return Output(format, value)
+
+
+def _format_implied_by(path: str) -> str | None:
+    for suffix, format in _FORMAT_BY_SUFFIX.items():
+        if path.lower().endswith(suffix):
+            return format
+    return "markdown" if _is_step_summary(path) else None
 
 
 def _is_step_summary(path: str) -> bool:
     return path == os.environ.get("GITHUB_STEP_SUMMARY")
 
 
-def _inputs(report: "AnyReport") -> Iterator[str]:
-    for project in filter(None, (getattr(report, side, None) for side in ("project", "base"))):
-        yield project.path
-    if baseline := getattr(report, "baseline", None):
-        yield baseline.path
+def _inputs_in_arguments(arguments: Namespace) -> list[str]:
+    values = (getattr(arguments, name, None) for name in _INPUT_ARGUMENTS)
+    return [value for value in values if isinstance(value, str)]
 
 
-def _refuse_input(path: str, inputs: Iterable[str]) -> None:
+def _inputs_of_report(report: "AnyReport") -> Iterator[str]:
+    for attribute in ("project", "base", "baseline"):
+        if source := getattr(report, attribute, None):
+            yield source.path
+
+
+def _refuse_to_overwrite_input(path: str, inputs: Iterable[str]) -> None:
     if not os.path.isfile(path):
         return
     folder, name = os.path.split(os.path.realpath(path))
     if (
         name.lower().endswith(_INPUT_ENDINGS)
-        or (name.endswith(".md") and re.search(rb"\{%-?\s*enddocs", read_bytes(path)))
+        or (name.endswith(".md") and re.search(_END_OF_DOCS_BLOCK, read_bytes(path)))
         or (name in _DBT_ARTIFACTS and os.path.basename(folder) == "target")
-        or any(os.path.exists(it) and os.path.samefile(it, path) for it in inputs)
+        or any(os.path.exists(known) and os.path.samefile(known, path) for known in inputs)
     ):
         raise LintageError(f"-o {path}: that would overwrite an input. Name another file.")
 

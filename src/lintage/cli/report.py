@@ -13,17 +13,11 @@ from lintage.workspace.workspace import Workspace
 
 
 def add_arguments(parser: options.Parser) -> None:
-    options.add_path(parser)
+    options.add_input(parser)
     parser.add_argument("--sql", action="store_true", help="also run the rules that read SQL")
-    parser.add_argument(
-        "-o",
-        "--output",
-        default="report.html",
-        metavar="FILE",
-        help="the page to write (default: report.html)",
-    )
-    help = "the checks to show (default: lintage-checks.yml)"
-    parser.add_argument("--checks-file", metavar="FILE", help=help)
+    help = "the HTML file to write (default: report.html)"
+    parser.add_argument("-o", "--output", default="report.html", metavar="FILE", help=help)
+    options.add_checks_file(parser)
     options.add_history(parser)
 
 

@@ -9,7 +9,8 @@ from lintage.lint.formats.rule_pages import rule_list, rule_page
 
 
 def add_arguments(parser: options.Parser) -> None:
-    parser.add_argument("name", nargs="?", metavar="NAME", help="a rule to explain, or a family")
+    help = "a rule to explain, or a family of rules to list, such as docs"
+    parser.add_argument("name", nargs="?", metavar="NAME", help=help)
     options.add_config(parser)
     options.add_preset(parser)
 
@@ -18,16 +19,17 @@ def run(arguments: Namespace) -> int:
     rules = list_rules(
         config=arguments.config, preset=arguments.preset, **options.rule_choice(arguments)
     )
-    name, everything, style = arguments.name, [*rules.active, *rules.idle], console.style()
-    if named := next((rule for rule in everything if rule.name == name), None):
-        console.show(rule_page(named, named in rules.active, style))
-        return 0
+    name = arguments.name
+    all_rules = [*rules.active, *rules.idle]
+    for rule in all_rules:
+        if rule.name == name:
+            console.show(rule_page(rule, rule in rules.active, console.style()))
+            return 0
+
     prefix = f"{name}." if name else ""
-    active, idle = (
-        [rule for rule in group if rule.name.startswith(prefix)]
-        for group in (rules.active, rules.idle)
-    )
+    active = [rule for rule in rules.active if rule.name.startswith(prefix)]
+    idle = [rule for rule in rules.idle if rule.name.startswith(prefix)]
     if not (active or idle):
-        raise LintageError(describe_unknown("rule", name, {rule.name for rule in everything}))
-    console.show(rule_list(active, idle, style))
+        raise LintageError(describe_unknown("rule", name, {rule.name for rule in all_rules}))
+    console.show(rule_list(active, idle, console.style()))
     return 0

@@ -12,12 +12,14 @@ run = options.run_action
 
 
 def add_arguments(parser: options.Parser) -> None:
-    parser.add_action("add", "Name a build", _add_arguments, _add)
+    parser.add_action("add", "Add a schedule, which describes a build", _add_arguments, _add)
     parser.add_action("list", "List the schedules", _list_arguments, _show)
     parser.add_action(
-        "show", "Show a schedule's datasets and lacking checks", _show_arguments, _show
+        "show", "Show a schedule's datasets and missing checks", _named_arguments, _show
     )
-    parser.add_action("remove", "Delete a schedule, and the checks on it", _show_arguments, _remove)
+    parser.add_action(
+        "remove", "Delete a schedule, and the checks on it", _named_arguments, _remove
+    )
 
 
 def _list_arguments(parser: options.Parser) -> None:
@@ -25,26 +27,30 @@ def _list_arguments(parser: options.Parser) -> None:
     shared.add_suite(parser)
 
 
-def _show_arguments(parser: options.Parser) -> None:
+def _named_arguments(parser: options.Parser) -> None:
     parser.add_argument("name", metavar="NAME", help="the schedule's name")
     _list_arguments(parser)
 
 
 def _add_arguments(parser: options.Parser) -> None:
-    parser.add_repeatable("-s", "--select", "--targets", metavar="SELECTOR", help="what it builds")
-    parser.add_repeatable("--triggers", metavar="SELECTOR", help="the datasets that set it off")
+    help = "the targets: the datasets that the build is for"
+    parser.add_repeatable("-s", "--select", "--targets", metavar="SELECTOR", help=help)
+    parser.add_repeatable(
+        "--triggers", metavar="SELECTOR", help="the datasets that start the build"
+    )
     help = (
-        "its targets alone (the default), all their ancestors, or all between triggers and targets"
+        "what it builds: only the targets (the default), their ancestors too, "
+        "or everything between the triggers and the targets"
     )
     parser.add_argument(
         "--builds", choices=("targets", "ancestors", "between"), default="targets", help=help
     )
-    parser.add_argument("--cron", metavar="LINE", help="when it runs")
-    parser.add_argument(
-        "--timezone", default="UTC", metavar="ZONE", help="the cron line's time zone (default: UTC)"
-    )
+    help = "when the build runs, as five cron fields or a nickname such as @daily"
+    parser.add_argument("--cron", metavar="LINE", help=help)
+    help = "the time zone of --cron (default: UTC)"
+    parser.add_argument("--timezone", default="UTC", metavar="ZONE", help=help)
     parser.add_argument("--replace", action="store_true", help="overwrite a schedule of this name")
-    _show_arguments(parser)
+    _named_arguments(parser)
 
 
 def _add(arguments: Namespace) -> int:
@@ -61,12 +67,15 @@ def _add(arguments: Namespace) -> int:
 
 
 def _show(arguments: Namespace) -> int:
-    name, style = getattr(arguments, "name", None), console.style()
+    """Show the schedule that is named, or list them all."""
+    name = getattr(arguments, "name", None)
     views = checks.schedules(shared.suite(arguments), name)
     if arguments.format == "json":
         console.show(formats.json(views))
+    elif name:
+        console.show(formats.page(views[0], console.style()))
     else:
-        console.show(formats.page(views[0], style) if name else formats.listing(views, style))
+        console.show(formats.listing(views, console.style()))
     return 0
 
 

@@ -8,7 +8,7 @@ from lintage.output.json import to_json
 
 
 def add_arguments(parser: options.Parser) -> None:
-    parser.add_argument("file", choices=FILES, help="the kind of file")
+    parser.add_argument("file", choices=FILES, help="the kind of file to print the schema of")
 
 
 def run(arguments: Namespace) -> int:

@@ -10,13 +10,17 @@ from lintage.workspace.workspace import Workspace
 
 
 def add_arguments(parser: options.Parser) -> None:
-    options.add_path(parser)
+    options.add_input(parser)
     parser.add_argument("--sql", action="store_true", help="also run the rules that read SQL")
     options.add_access(parser)
-    help = "where to listen (default: 127.0.0.1); any but loopback needs LINTAGE_TOKEN"
+    help = (
+        "the address to listen on (default: 127.0.0.1); "
+        "one that other machines can reach needs a token in LINTAGE_TOKEN"
+    )
     parser.add_argument("--host", default="127.0.0.1", metavar="ADDRESS", help=help)
-    parser.add_argument("--port", type=int, default=8570, help="default: 8570; 0 picks a free one")
-    parser.add_argument("--no-browser", action="store_true", help="do not open the page")
+    help = "the port to listen on (default: 8570); 0 picks a free one"
+    parser.add_argument("--port", type=int, default=8570, help=help)
+    parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
 
 
 def run(arguments: Namespace) -> int:
@@ -25,22 +29,22 @@ def run(arguments: Namespace) -> int:
     from lintage.app.session import Session
     from lintage.checks.suite import Access
 
-    # Refuse at once, not after a large project has been read.
+    # These raise if the page or the token is missing. Find out before reading a large project.
     page()
     token_for(arguments.host)
-    reading = options.input_options(arguments)
-    reading["short_lived"] = False
-    workspace = Workspace(arguments.path, {"sql": arguments.sql or None}, **reading)
+    input_options = options.input_options(arguments)
+    input_options["short_lived"] = False
+    workspace = Workspace(arguments.path, {"sql": arguments.sql or None}, **input_options)
     session = Session(workspace, Access(**options.access(arguments)))
-    # A server needs the collector, but not its walks over the whole project, nor one for every
-    # few hundred objects while YAML or SQL is parsed.
+    # A server needs garbage collection. Freezing keeps it from walking the whole project, and the
+    # high threshold keeps it from running every few hundred objects while YAML or SQL is parsed.
     gc.freeze()
     gc.set_threshold(200_000)
     gc.enable()
 
     def announce(url: str) -> None:
         console.tell(f"Lintage is at {url} (Ctrl-C stops it)")
-        if not arguments.no_browser and sys.stdout and sys.stdout.isatty():
+        if not arguments.no_browser and console.is_terminal(sys.stdout):
             import threading
             import webbrowser
 

@@ -15,10 +15,8 @@ from lintage.output.json import to_json
 
 def add_arguments(parser: options.Parser) -> None:
     add_judging(parser, baseline=False)
-    parser.add_argument(
-        "-f", "--format", type=str.lower, choices=("text", "json"), help="the output's form"
-    )
-    help = "how many to list for each team (default: 3)"
+    options.add_format(parser, ("text", "json"))
+    help = "how many fixes to list for each team (default: 3)"
     parser.add_argument("--fixes", type=int, default=3, metavar="N", help=help)
     options.add_history(parser)
 
@@ -29,15 +27,17 @@ def run(arguments: Namespace) -> int:
     standings = leaderboard(report, history=arguments.history, fixes=arguments.fixes)
     if not standings:
         raise LintageError(
-            "no team was selected whole, or nothing has an owner. Name owners in meta.owner, "
-            "in dbt groups or in CODEOWNERS."
+            "nothing has an owner, or the selection covers no whole team. Name owners in "
+            "meta.owner, in dbt groups or in CODEOWNERS."
         )
-    as_json = arguments.format == "json"
-    console.show(
-        [to_json({"teams": standings})] if as_json else teams.text(standings, console.style())
-    )
+    if arguments.format == "json":
+        console.show([to_json({"teams": standings})])
+    else:
+        console.show(teams.text(standings, console.style()))
     for message in report.notes:
         console.note(message)
     for message in report.errors:
         console.error(message)
-    return 2 if report.errors else int(not all(it.passed for it in standings))
+    if report.errors:
+        return 2
+    return 0 if all(standing.passed for standing in standings) else 1

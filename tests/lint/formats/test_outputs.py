@@ -57,7 +57,7 @@ def test_streams_are_written_and_not_replaced():
         ("-o sarf=x", "Did you mean 'sarif'?"),
         ("-o sarif=", "name is empty"),
         ("-o sarif", "name the file too"),
-        ("-o report", "format cannot be told"),
+        ("-o report", "does not say which format"),
         ("-o json=target", "is a folder"),
         ("-o json=x -o sarif=./x", "named twice"),
         ("-f json -o sarif=-", "both print"),

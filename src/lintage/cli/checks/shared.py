@@ -8,39 +8,40 @@ from lintage.cli import options
 
 
 def add_suite(parser: options.Parser) -> None:
-    parser.add_argument("--project", metavar="PATH", help="the project (default: the nearest)")
-    options.add_input(parser)
+    """Add the arguments that say where the project, its checks and its data are."""
+    help = "the project's folder or file (default: found from the working directory)"
+    parser.add_argument("--project", metavar="PATH", help=help)
+    options.add_config(parser)
+    options.add_dbt(parser)
     options.add_access(parser)
 
 
 def suite(arguments: Namespace) -> Suite:
     # Checks can take long, and a build may rewrite the manifest meanwhile.
-    reading = options.input_options(arguments)
-    reading["short_lived"] = False
-    return open_checks(arguments.project, **options.access(arguments), **reading)
+    input_options = options.input_options(arguments)
+    input_options["short_lived"] = False
+    return open_checks(arguments.project, **options.access(arguments), **input_options)
 
 
 def add_pick(parser: options.Parser) -> None:
-    parser.add_argument("names", nargs="*", metavar="CHECK", help="only the checks of these names")
-    parser.add_repeatable("-s", "--select", metavar="SELECTOR", help="only those on these datasets")
-    parser.add_repeatable("-e", "--exclude", metavar="SELECTOR", help="not those on these datasets")
+    """Add the arguments that pick which checks to act on."""
     parser.add_argument(
-        "--group", action=options.Once, metavar="NAME", help="only those in this group"
+        "names", nargs="*", metavar="CHECK", help="only the checks with these names"
     )
+    help = "only the checks on the datasets that this selects"
+    parser.add_repeatable("-s", "--select", metavar="SELECTOR", help=help)
+    help = "leave out the checks on the datasets that this selects"
+    parser.add_repeatable("-e", "--exclude", metavar="SELECTOR", help=help)
+    help = "only the checks in this group"
+    parser.add_argument("--group", action=options.Once, metavar="NAME", help=help)
+    help = "only the checks of this type"
     parser.add_argument(
-        "--type",
-        action=options.Once,
-        choices=CHECK_TYPES,
-        metavar="TYPE",
-        help="only those of this type",
+        "--type", action=options.Once, choices=CHECK_TYPES, metavar="TYPE", help=help
     )
-    parser.add_argument(
-        "--schedule",
-        action=options.Once,
-        metavar="NAME",
-        help="only those that guard this schedule",
-    )
-    parser.add_argument("--inputs", action="store_true", help="with --schedule, only on its inputs")
+    help = "only the checks that guard this schedule"
+    parser.add_argument("--schedule", action=options.Once, metavar="NAME", help=help)
+    help = "with --schedule, only the checks on the schedule's inputs"
+    parser.add_argument("--inputs", action="store_true", help=help)
     add_suite(parser)
 
 

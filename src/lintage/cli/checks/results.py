@@ -16,32 +16,34 @@ def add_list(parser: options.Parser) -> None:
 
 
 def run_list(arguments: Namespace) -> int:
-    _show(checks.latest(shared.suite(arguments), **shared.pick(arguments)), arguments, "No checks.")
+    results = checks.latest(shared.suite(arguments), **shared.pick(arguments))
+    _show(results, arguments, if_empty="No checks.")
     return 0
 
 
 def add_history(parser: options.Parser) -> None:
     add_list(parser)
-    parser.add_argument("--limit", type=int, default=20, metavar="N", help="results for each check")
+    help = "how many results to show for each check (default: 20)"
+    parser.add_argument("--limit", type=int, default=20, metavar="N", help=help)
 
 
 def run_history(arguments: Namespace) -> int:
     results = checks.history(shared.suite(arguments), arguments.limit, **shared.pick(arguments))
-    as_json = arguments.format == "json"
-    console.show(
-        formats.history_json(results) if as_json else formats.history_text(results, console.style())
-    )
+    if arguments.format == "json":
+        console.show(formats.history_json(results))
+    else:
+        console.show(formats.history_text(results, console.style()))
     return 0
 
 
 def add_digest(parser: options.Parser) -> None:
     add_list(parser)
-    parser.add_argument("--send", action="store_true", help="also send it to the subscribers")
+    parser.add_argument("--send", action="store_true", help="also send the list to subscribers")
 
 
 def run_digest(arguments: Namespace) -> int:
     report = checks.digest(shared.suite(arguments), send=arguments.send, **shared.pick(arguments))
-    _show(report.results, arguments, "Nothing is open.")
+    _show(report.results, arguments, if_empty="Nothing is open.")
     for note in report.notes:
         console.note(note)
     for error in report.errors:
@@ -49,10 +51,10 @@ def run_digest(arguments: Namespace) -> int:
     return 2 if report.errors else 0
 
 
-def _show(results: Sequence[CheckResult], arguments: Namespace, if_none: str) -> None:
+def _show(results: Sequence[CheckResult], arguments: Namespace, *, if_empty: str) -> None:
     if arguments.format == "json":
         console.show(formats.json(results))
+    elif results:
+        console.show(formats.text(results, console.style(), everything=True))
     else:
-        console.show(
-            formats.text(results, console.style(), everything=True) if results else if_none
-        )
+        console.show(if_empty)
