@@ -10,13 +10,13 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any, Literal, TypeVar
 
-import msgspec
+from msgspec.structs import replace
 
 from lintage.api.commands import list_rules
 from lintage.errors import LintageError, describe_unknown
 from lintage.lint import RuleDefinition, RuleViolation
 from lintage.lint.configure import with_table
-from lintage.lint.results import Result
+from lintage.lint.results import Evaluation, Result
 from lintage.lint.rule import AnyRule, definition_of
 from lintage.lint.rules import catalogue
 from lintage.lint.runner import Runner
@@ -45,35 +45,46 @@ from lintage.settings.definition import Settings
 S = TypeVar("S", bound=Subject)
 
 _PACKAGE = "example"
+# Fields that may also be given in `config`.
+_CONFIG_FIELDS = ("tags", "group", "strategy", "unique_key")
 
 
 def build(kind: type[S], name: str = "example", **fields: Any) -> S:
     """Make a subject from its fields. A column may be just its name; `config` is a dict."""
-    unique_id = f"{kind.resource_type}.{_PACKAGE}.{name}"
     config = fields.pop("config", {})
     fields["meta"] = {**fields.get("meta", {}), **config.get("meta", {})}
-    for name_in_config in {"tags", "group", "strategy", "unique_key"} & set(kind.__struct_fields__):
-        if name_in_config in config:
-            fields.setdefault(name_in_config, config[name_in_config])
+    for field in _CONFIG_FIELDS:
+        if field in config and field in kind.__struct_fields__:
+            fields.setdefault(field, config[field])
     if kind is Model:
         fields.setdefault("materialization", config.get("materialized", "view"))
         config = {"materialized": fields["materialization"], **config}
     if issubclass(kind, Dataset):
-        columns = [Column(it) if isinstance(it, str) else it for it in fields.get("columns", ())]
-        tests = [*fields.pop("tests", ()), *fields.get("all_tests", ())]
-        for column in columns:
-            tests += [msgspec.structs.replace(it, column_name=column.name) for it in column.tests]
-        columns = [msgspec.structs.replace(column, tests=[]) for column in columns]
-        fields |= {"columns": columns, "all_tests": tests}
-    given: dict[str, Any] = {
-        "unique_id": unique_id,
-        "package_name": _PACKAGE,
-        "fqn": [_PACKAGE, name],
-        **fields,
-    }
-    origin = Origin(given.pop("platform", None))
-    origin.keep(given["unique_id"], {"config": config})
-    subject = kind(name=name, origin=origin, **given)
+        _gather_columns_and_tests(fields)
+    fields.setdefault("unique_id", f"{kind.resource_type}.{_PACKAGE}.{name}")
+    fields.setdefault("package_name", _PACKAGE)
+    fields.setdefault("fqn", [_PACKAGE, name])
+    origin = Origin(fields.pop("platform", None))
+    origin.keep(fields["unique_id"], {"config": config})
+    subject = kind(name=name, origin=origin, **fields)
+    _link(subject)
+    return subject
+
+
+def _gather_columns_and_tests(fields: dict[str, Any]) -> None:
+    """Make a `Column` of each bare name, and move every test into `all_tests`."""
+    tests = [*fields.pop("tests", ()), *fields.get("all_tests", ())]
+    columns = []
+    for given in fields.get("columns", ()):
+        column = Column(given) if isinstance(given, str) else given
+        tests += [replace(test, column_name=column.name) for test in column.tests]
+        columns.append(replace(column, tests=[]))
+    fields["columns"] = columns
+    fields["all_tests"] = tests
+
+
+def _link(subject: Subject) -> None:
+    """Connect a new subject with its columns, tests and parents, as reading a project would."""
     if isinstance(subject, Dataset):
         for column in subject.columns:
             column.dataset = subject
@@ -81,7 +92,6 @@ def build(kind: type[S], name: str = "example", **fields: Any) -> S:
     for parent in subject.parents:
         if isinstance(parent, Dataset) and isinstance(subject, Resource):
             parent.children.append(subject)
-    return subject
 
 
 model: Callable[..., Model] = partial(build, Model, raw_code="select 1", language="sql")
@@ -98,13 +108,15 @@ def data_test(type: str, column: str | None = None, **kwargs: Any) -> Test:
 
 def project(subjects: Iterable[Subject]) -> Project:
     """A project of these subjects and all that is linked to them."""
-    linked = reachable(subjects, lambda it: [*it.parents, *it.get("children", ())])
-    by_id = {it.unique_id: it for it in sorted(linked, key=lambda it: it.unique_id)}
-    made = Project(
-        name=_PACKAGE, subjects=by_id, packages=frozenset(it.package_name for it in linked)
+    linked = reachable(subjects, lambda subject: [*subject.parents, *subject.get("children", ())])
+    in_order = sorted(linked, key=lambda subject: subject.unique_id)
+    result = Project(
+        name=_PACKAGE,
+        subjects={subject.unique_id: subject for subject in in_order},
+        packages=frozenset(subject.package_name for subject in linked),
     )
-    apply_conventions(made, Settings())
-    return made
+    apply_conventions(result, Settings())
+    return result
 
 
 def failures(
@@ -118,8 +130,11 @@ def failures(
 def verdict(
     rule: AnyRule | str, subject: Subject | Project, /, **settings: Any
 ) -> Literal["pass", "fail", "not applicable"]:
+    """Whether the subject passes the rule, fails it, or is not judged by it."""
     result = _judge(rule, subject, settings)
-    return "not applicable" if result is None else "fail" if result.findings else "pass"
+    if result is None:
+        return "not applicable"
+    return "fail" if result.findings else "pass"
 
 
 def _judge(
@@ -130,23 +145,28 @@ def _judge(
         definition = definition.judging((type(subject),))
     if type(subject) not in definition.signature.kinds:
         raise TypeError(f"{definition.name} does not judge a {subject.resource_type}.")
-    whole = subject if isinstance(subject, Project) else project([subject])
-    selected = set() if isinstance(subject, Project) else {subject}
-    waivers = read_waivers(whole, Settings(), selected, [], lambda: list(catalogue()))
-    runner = Runner(whole, Settings(), waivers, selected)
-    evaluations, overall = runner.run([definition]), runner.overall
-    evaluation = overall if isinstance(subject, Project) else evaluations.get(subject.unique_id)
+    evaluation = _evaluate(definition, subject)
     result = evaluation.results.get(definition.name) if evaluation else None
     if result and result.status == "ERR":
         raise AssertionError(f"{definition.name} raised {result.message}")
     return result
 
 
+def _evaluate(definition: RuleDefinition, subject: Subject | Project) -> Evaluation | None:
+    whole_project = subject if isinstance(subject, Project) else project([subject])
+    selected = set() if isinstance(subject, Project) else {subject}
+    waivers = read_waivers(whole_project, Settings(), selected, [], lambda: list(catalogue()))
+    runner = Runner(whole_project, Settings(), waivers, selected)
+    evaluations = runner.run([definition])
+    return runner.overall if isinstance(subject, Project) else evaluations.get(subject.unique_id)
+
+
 def _definition(rule: AnyRule | str) -> RuleDefinition:
     if not isinstance(rule, str):
         return definition_of(rule)
     rules = list_rules()
-    known = {each.name: each for each in reversed([*rules.offered, *rules.idle])}
+    # Reversed, so that the first rule with a name wins.
+    known = {definition.name: definition for definition in reversed([*rules.offered, *rules.idle])}
     if rule not in known:
         raise LintageError(describe_unknown("rule", rule, known))
     return known[rule]

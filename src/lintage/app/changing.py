@@ -21,6 +21,7 @@ from lintage.errors import LintageError
 from lintage.model.selection import selector_for
 from lintage.output.style import plural
 
+# The options of every route here.
 _POST: dict[str, Any] = {"sync_to_thread": True, "status_code": 200}
 
 
@@ -35,9 +36,8 @@ class NewChecks(Request):
 
 
 class CheckChange(Request):
-    """A null setting goes back to its default."""
-
     name: str
+    # A null setting goes back to its default.
     settings: dict[str, Any]
     revision: str
 
@@ -54,9 +54,9 @@ class Snoozing(Request):
 
 
 class ScheduleChange(Request):
-    """Targets and triggers are selectors or ids. With a revision, it replaces its namesake."""
-
+    # Its targets and triggers are selectors or ids.
     schedule: Schedule
+    # With a revision, the schedule replaces the one of the same name.
     revision: str | None
 
 
@@ -73,8 +73,8 @@ class Outcome(Struct):
     message: str
 
 
-def _suite(state: State) -> Suite:
-    """A run or an edit is of the project as it is now, even if no page has asked since."""
+def _current_suite(state: State) -> Suite:
+    """The suite for the project as it is now, read again if its files have changed."""
     session = session_of(state)
     session.pulse(thorough=True)
     return session.analysis.suite
@@ -83,16 +83,18 @@ def _suite(state: State) -> Suite:
 @post("/checks/add", **_POST)
 def add_checks(state: State, data: JSONBody[NewChecks]) -> Outcome:
     """Add a check to each dataset, capturing what it needs from the warehouse."""
-    return _added(editing.add_to(_suite(state), data.type, data.datasets, data.settings))
+    return _outcome_of_adding(
+        editing.add_to(_current_suite(state), data.type, data.datasets, data.settings)
+    )
 
 
 @post("/checks/update", **_POST)
 def update_check(state: State, data: JSONBody[CheckChange]) -> Outcome:
     """Change a check's settings. The answer is 409 if the file has changed since `revision`."""
-    suite = _suite(state)
+    suite = _current_suite(state)
     was_open = any(result.is_open for result in checks.latest(suite, names=[data.name]))
     checks.update(suite, data.name, data.revision, **data.settings)
-    # Its failure was by the old settings, and would otherwise stay up.
+    # The check failed under its old settings, and would go on showing that failure.
     if was_open:
         checks.run(suite, names=[data.name])
     return Outcome(f"Saved {data.name}.")
@@ -101,13 +103,14 @@ def update_check(state: State, data: JSONBody[CheckChange]) -> Outcome:
 @post("/checks/act", **_POST)
 def act_on_checks(state: State, data: JSONBody[CheckAction]) -> Outcome:
     """Run, accept, pause, resume or remove checks. What is accepted is then run."""
-    suite = _suite(state)
+    suite = _current_suite(state)
     if not data.names:
         raise LintageError("name at least one check.")
     if data.action != "run":
         getattr(checks, data.action)(suite, names=data.names)
     if data.action not in ("run", "accept"):
-        return Outcome(f"{data.action.capitalize()}d {plural(len(data.names), 'check')}.")
+        verb = {"pause": "Paused", "resume": "Resumed", "remove": "Removed"}[data.action]
+        return Outcome(f"{verb} {plural(len(data.names), 'check')}.")
     report = checks.run(suite, names=data.names)
     if report.errors:
         raise LintageError(" ".join(report.errors))
@@ -117,19 +120,19 @@ def act_on_checks(state: State, data: JSONBody[CheckAction]) -> Outcome:
 @post("/checks/snooze", **_POST)
 def snooze_checks(state: State, data: JSONBody[Snoozing]) -> Outcome:
     """Silence alerts until a time, or for a duration such as 2h."""
-    snoozed = checks.snooze(_suite(state), data.until, data.reason, names=data.names)
+    snoozed = checks.snooze(_current_suite(state), data.until, data.reason, names=data.names)
     return Outcome(f"Snoozed {plural(len(snoozed), 'check')}.")
 
 
 @post("/schedules/save", **_POST)
 def save_schedule(state: State, data: JSONBody[ScheduleChange]) -> Outcome:
     """Create or change a schedule."""
-    suite, given = _suite(state), data.schedule
-    targets, triggers = (
-        tuple(selector_for(suite.project, it) for it in own)
-        for own in (given.targets, given.triggers)
+    suite = _current_suite(state)
+    schedule = replace(
+        data.schedule,
+        targets=tuple(selector_for(suite.project, target) for target in data.schedule.targets),
+        triggers=tuple(selector_for(suite.project, trigger) for trigger in data.schedule.triggers),
     )
-    schedule = replace(given, targets=targets, triggers=triggers)
     checks.save_schedule(
         suite, schedule, overwrite=data.revision is not None, revision=data.revision
     )
@@ -139,31 +142,31 @@ def save_schedule(state: State, data: JSONBody[ScheduleChange]) -> Outcome:
 @post("/schedules/recommended", **_POST)
 def add_recommended(state: State, data: JSONBody[Named]) -> Outcome:
     """Add the recommended checks that a schedule lacks."""
-    return _added(checks.add_recommended(_suite(state), data.name))
+    return _outcome_of_adding(checks.add_recommended(_current_suite(state), data.name))
 
 
 @post("/schedules/remove", **_POST)
 def remove_schedule(state: State, data: JSONBody[Named]) -> Outcome:
     """Delete a schedule, and the checks on the schedule itself."""
-    checks.remove_schedule(_suite(state), data.name)
+    checks.remove_schedule(_current_suite(state), data.name)
     return Outcome(f"Removed {data.name}.")
 
 
 @post("/groups/save", **_POST)
 def save_group(state: State, data: JSONBody[GroupChange]) -> Outcome:
     """Create a group, or replace its subscribers."""
-    checks.save_group(_suite(state), data.group, data.revision)
+    checks.save_group(_current_suite(state), data.group, data.revision)
     return Outcome(f"Saved {data.group.name}.")
 
 
 @post("/groups/remove", **_POST)
 def remove_group(state: State, data: JSONBody[Named]) -> Outcome:
     """Delete a group. Its checks stay."""
-    checks.remove_group(_suite(state), data.name)
+    checks.remove_group(_current_suite(state), data.name)
     return Outcome(f"Removed {data.name}.")
 
 
-def _added(added: editing.Added) -> Outcome:
+def _outcome_of_adding(added: editing.Added) -> Outcome:
     kept = f" {len(added.kept):,} already there." if added.kept else ""
     return Outcome(f"Added {plural(len(added.new), 'check')}.{kept}")
 

@@ -13,18 +13,24 @@ BUNDLE = os.path.join(os.path.dirname(__file__), "bundle")
 
 
 def page(embedded: object | None = None) -> str:
-    """With data embedded it is a report, and may load nothing. Without, it asks its server."""
+    """The page's HTML.
+
+    With `embedded` data it is a report, and may load nothing. Without, it asks its server.
+    """
     if not os.path.isfile(os.path.join(BUNDLE, "page.js")):
         raise LintageError(
             "this Lintage was built without Node.js, so it has no web page. Install Node.js 20 or "
             "later and then Lintage again, or install a wheel that was built with it."
         )
-    script, styles = (read_text(os.path.join(BUNDLE, name)) for name in ("page.js", "page.css"))
+    script = read_text(os.path.join(BUNDLE, "page.js"))
+    styles = read_text(os.path.join(BUNDLE, "page.css"))
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     policy = (
         f"default-src 'none'; script-src 'sha256-{digest}'; style-src 'unsafe-inline'; "
         "img-src data:; worker-src blob:; base-uri 'none'; form-action 'none'"
-    ) + ("; connect-src 'self'" if embedded is None else "")
+    )
+    if embedded is None:
+        policy += "; connect-src 'self'"
     # With no "<" left in it, no text in the data can close its element.
     data = msgspec.json.encode(embedded).decode().replace("<", "\\u003c")
     return f"""<!doctype html>

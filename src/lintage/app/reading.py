@@ -45,7 +45,8 @@ def read_details(state: State, id: FromQuery[str], lines: FromQuery[bool] = Fals
 @get("/selection", sync_to_thread=True)
 def read_selection(state: State, selector: FromQuery[str]) -> list[str]:
     """The ids that a selector picks."""
-    return [it.unique_id for it in select(session_of(state).analysis.lint.project, [selector])]
+    project = session_of(state).analysis.lint.project
+    return [subject.unique_id for subject in select(project, [selector])]
 
 
 @get("/columns", sync_to_thread=True)

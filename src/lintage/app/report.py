@@ -2,7 +2,6 @@
 
 import time
 from collections import Counter
-from collections.abc import Sequence
 
 from msgspec import Struct
 
@@ -10,7 +9,7 @@ from lintage.app.page import page
 from lintage.app.views.analysis import Analysis
 from lintage.app.views.details import Details, details
 from lintage.app.views.live import LiveView, live_view
-from lintage.app.views.project import ProjectView, project_view
+from lintage.app.views.project import Node, ProjectView, project_view
 from lintage.model import Resource
 
 # With no server to evaluate selectors, a report carries the answers to the commonest ones.
@@ -18,33 +17,43 @@ _SELECTORS_KEPT = 200
 
 
 class Embedded(Struct):
-    """`selectors` gives, for each, the positions of the nodes that it picks."""
+    """The data that a report carries in place of a server."""
 
     written: float
     project: ProjectView
     live: LiveView
     details: dict[str, Details]
+    # For each selector, the positions of the nodes that it picks.
     selectors: dict[str, list[int]]
 
 
 def html_report(analysis: Analysis) -> str:
-    project, live = project_view(analysis), live_view(analysis)
+    project = project_view(analysis)
+    live = live_view(analysis)
     live.unset_variables = []  # That is a fact about this machine.
-    picks: dict[str, list[int]] = {}
-    for at, node in enumerate(project.nodes):
+    selectors = _commonest_selectors(analysis, project.nodes)
+    details_by_id = {node.id: details(analysis, node.id) for node in project.nodes}
+    return page(Embedded(time.time(), project, live, details_by_id, selectors))
+
+
+def _commonest_selectors(analysis: Analysis, nodes: list[Node]) -> dict[str, list[int]]:
+    """The selectors that pick the most nodes, each with those nodes' positions."""
+    positions: dict[str, list[int]] = {}
+    for position, node in enumerate(nodes):
         resource = analysis.lint.project.subjects[node.id]
         assert isinstance(resource, Resource)
-        values: dict[str, Sequence[str | None]] = {
-            "resource_type": [node.type],
-            "layer": [node.layer],
-            "group": [resource.group],
-            "tag": resource.tags,
-        }
-        for term in {f"{method}:{it}" for method, own in values.items() for it in own if it}:
-            picks.setdefault(term, []).append(at)
-    commonest = Counter({term: len(picked) for term, picked in picks.items()}).most_common(
-        _SELECTORS_KEPT
-    )
-    everything = {node.id: details(analysis, node.id) for node in project.nodes}
-    selectors = {term: picks[term] for term, _ in sorted(commonest)}
-    return page(Embedded(time.time(), project, live, everything, selectors))
+        for selector in _selectors_matching(node, resource):
+            positions.setdefault(selector, []).append(position)
+    sizes = Counter({selector: len(picked) for selector, picked in positions.items()})
+    commonest = sorted(selector for selector, _ in sizes.most_common(_SELECTORS_KEPT))
+    return {selector: positions[selector] for selector in commonest}
+
+
+def _selectors_matching(node: Node, resource: Resource) -> set[str]:
+    selectors = {f"tag:{tag}" for tag in resource.tags if tag}
+    selectors.add(f"resource_type:{node.type}")
+    if node.layer:
+        selectors.add(f"layer:{node.layer}")
+    if resource.group:
+        selectors.add(f"group:{resource.group}")
+    return selectors

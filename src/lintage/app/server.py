@@ -29,7 +29,7 @@ def _index() -> str:
 
 
 def create_app(session: Session | None) -> Litestar:
-    """With no session, it serves only to describe the API."""
+    """The web application. With no session, it is good only for describing the API."""
     return Litestar(
         [_index, Router("/api", route_handlers=[*reading.ROUTES, *changing.ROUTES])],
         state=State({"session": session}),
@@ -46,8 +46,11 @@ def create_app(session: Session | None) -> Litestar:
 
 
 def token_for(host: str) -> str | None:
-    token = os.environ.get("LINTAGE_TOKEN") or None
-    if (token is not None or host not in LOOPBACK) and len(token or "") < _SHORTEST_TOKEN:
+    """The token that requests must carry. Only a server on loopback may go without one."""
+    token = os.environ.get("LINTAGE_TOKEN", "")
+    if not token and host in LOOPBACK:
+        return None
+    if len(token) < _SHORTEST_TOKEN:
         raise LintageError(
             f"listening on {host} needs a token of at least {_SHORTEST_TOKEN} characters in "
             "LINTAGE_TOKEN. Make one with `openssl rand -hex 24`."
@@ -57,7 +60,8 @@ def token_for(host: str) -> str | None:
 
 def serve(session: Session, host: str, port: int, on_ready: Callable[[str], None]) -> None:
     app = Guard(create_app(session), token_for(host))
-    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    is_ipv6 = ":" in host
+    family = socket.AF_INET6 if is_ipv6 else socket.AF_INET
     try:
         listener = socket.create_server((host, port), family=family)
     except (OSError, OverflowError) as error:
@@ -65,10 +69,11 @@ def serve(session: Session, host: str, port: int, on_ready: Callable[[str], None
             f"cannot listen on {host}, port {port}: {error}. Try another --port."
         ) from error
     with listener:
-        on_ready(f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/")
-        uvicorn.Server(uvicorn.Config(app, log_level="warning", ws="none", interface="asgi3")).run(
-            [listener]
-        )
+        url_host = f"[{host}]" if is_ipv6 else host
+        bound_port = listener.getsockname()[1]
+        on_ready(f"http://{url_host}:{bound_port}/")
+        config = uvicorn.Config(app, log_level="warning", ws="none", interface="asgi3")
+        uvicorn.Server(config).run([listener])
 
 
 def _refuse(request: Request[Any, Any, Any], error: LintageError) -> Response[dict[str, str]]:

@@ -15,14 +15,18 @@ from lintage.workspace.workspace import Workspace, collector_paused
 
 
 class Pulse(Struct):
-    """Each token changes when its view has. `problem` says why the project shown is out of date."""
+    """What the page polls, to learn when to fetch a view again."""
 
+    # Each of these two tokens changes when its view has.
     project: str
     live: str
+    # Why the project shown is out of date.
     problem: str | None
 
 
 class Session:
+    """What the server holds between requests."""
+
     analysis: Analysis
     project: ProjectView
 
@@ -33,13 +37,13 @@ class Session:
         self._read(workspace)
 
     def pulse(self, *, thorough: bool = False) -> Pulse:
-        """If the files no longer read, the last good reading stays up."""
+        """Read the project again if it has changed. If that fails, the last good one stays up."""
         with self._lock:
             try:
                 workspace = self._workspace.refreshed(thorough=thorough)
                 if workspace is not self._workspace:
                     self._read(workspace)
-                    # A project is full of cycles, so only the collector frees the last one.
+                    # A project is full of cycles, so only the collector frees the old one.
                     gc.unfreeze()
                     gc.collect()
                     gc.freeze()
@@ -47,11 +51,17 @@ class Session:
                 self._problem = str(error)
             suite = self.analysis.suite
             history, _ = history_location(suite.path, suite.access.history)
-            return Pulse(self._shown, self._shown + stamp_of([suite.path, history]), self._problem)
+            live_stamp = self._project_stamp + stamp_of([suite.path, history])
+            return Pulse(self._project_stamp, live_stamp, self._problem)
 
     def _read(self, workspace: Workspace) -> None:
-        self._workspace, stamp = workspace, workspace.watch.stamp
+        self._workspace = workspace
+        stamp = workspace.watch.stamp
         with collector_paused():
             analysis = analyse(workspace, self._access)
-            self.analysis, self.project = analysis, project_view(analysis)
-        self._shown, self._problem = stamp, None
+            project = project_view(analysis)
+            # Neither is replaced until both are ready, since requests read them meanwhile.
+            self.analysis = analysis
+            self.project = project
+        self._project_stamp = stamp
+        self._problem = None

@@ -12,14 +12,19 @@ from lintage.workspace.health import judge_health
 from lintage.workspace.workspace import Workspace, collector_paused
 
 
+class CachedLeaderboard(Struct):
+    # The state of the history that the standings were worked out for.
+    history_state: object
+    standings: list[Standing]
+
+
 class Analysis(Struct):
     lint: Report
     health: HealthReport
     suite: Suite
     rules: dict[str, RuleDefinition]
     locator: Locator
-    # The leaderboard as last worked out, with the state of the history that it was for.
-    leaderboard: tuple[object, list[Standing]] | None = None
+    leaderboard: CachedLeaderboard | None = None
 
     @property
     def errors(self) -> list[str]:

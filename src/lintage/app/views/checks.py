@@ -15,6 +15,8 @@ from lintage.history.records import State, Status, StoredResult
 
 
 class Point(Struct, gc=False):
+    """One point on a chart over time."""
+
     at: float
     value: float | None
     text: str
@@ -22,15 +24,11 @@ class Point(Struct, gc=False):
 
 
 class CheckView(Struct):
-    """`settings` are as in the file.
-
-    `recent` is oldest first. `schema` is what a schema check compares.
-    """
-
     name: str
     type: str
     dataset: str | None
     schedule: str | None
+    # As in the checks file.
     settings: dict[str, Any]
     severity: CheckSeverity
     status: Status
@@ -40,28 +38,23 @@ class CheckView(Struct):
     note: str | None
     paused: bool
     snoozed: str | None
+    # Whether accepting the check could end its failure.
     acceptable: bool
+    # Oldest first.
     recent: list[Point]
+    # What a schema check compares.
     schema: list[SchemaRow]
 
 
 def check_view(
     check: Check, state: State | None, result: CheckResult, stored: list[StoredResult]
 ) -> CheckView:
-    series = series_of(check)
-    recent = [
-        Point(
-            it.at,
-            it.value if it.series == series else None,
-            "" if it.value is None else show(it.value, check.unit),
-            it.status,
-        )
-        for it in reversed(stored)
-    ]
-    snooze, is_schema = check.snooze, check.pinned is not None
     settings = msgspec.to_builtins(check)
-    if is_schema:
+    if check.pinned is not None:
         del settings["columns"]
+    snoozed = None
+    if check.snooze and result.snoozed:
+        snoozed = f"until {check.snooze.until}: {check.snooze.reason}"
     return CheckView(
         name=check.name,
         type=check.type,
@@ -75,9 +68,25 @@ def check_view(
         groups=list(check.groups),
         note=check.note,
         paused=check.paused,
-        snoozed=f"until {snooze.until}: {snooze.reason}" if snooze and result.snoozed else None,
-        acceptable=result.status == "failed"
-        and (bool(state and state.columns) if is_schema else check.needs_history),
-        recent=recent,
+        snoozed=snoozed,
+        acceptable=result.status == "failed" and _can_accept(check, state),
+        recent=_points(check, stored),
         schema=check.schema_rows(state),
     )
+
+
+def _can_accept(check: Check, state: State | None) -> bool:
+    if check.pinned is not None:
+        return bool(state and state.columns)
+    return check.needs_history
+
+
+def _points(check: Check, stored: list[StoredResult]) -> list[Point]:
+    series = series_of(check)
+    points = []
+    for result in reversed(stored):
+        # A value from another series is not comparable, so it is not plotted.
+        value = result.value if result.series == series else None
+        text = "" if result.value is None else show(result.value, check.unit)
+        points.append(Point(result.at, value, text, result.status))
+    return points

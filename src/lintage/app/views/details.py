@@ -9,7 +9,7 @@ from msgspec import Struct
 from lintage.app.views.analysis import Analysis
 from lintage.errors import LintageError
 from lintage.files.urls import is_url, without_secrets
-from lintage.model import Column, Dataset, Model, Resource
+from lintage.model import Dataset, Model, Resource
 from lintage.model.severity import Severity
 
 _SECRET_KEY = re.compile(
@@ -18,7 +18,10 @@ _SECRET_KEY = re.compile(
 
 
 class FindingRow(Struct, gc=False):
-    """How the page lists a finding, or all of one rule's on a subject, at the first one's place."""
+    """A row in a list of findings.
+
+    It may stand for all of one rule's findings on a subject, and then has the first one's place.
+    """
 
     rule: str
     family: str
@@ -36,45 +39,65 @@ class ColumnView(Struct, gc=False):
 
 
 class Details(Struct):
-    """`health` decides the level. `standards` are the other findings, which only cost points."""
-
     id: str
     description: str
     facts: dict[str, str]
     columns: list[ColumnView]
+    # The findings that decide the health level.
     health: list[FindingRow]
+    # The other findings, which only cost points.
     standards: list[FindingRow]
 
 
 def details(analysis: Analysis, unique_id: str, *, lines: bool = False) -> Details:
-    """Without `lines`, only a standard's file is named, and none of the project's files is read."""
+    """One resource's metadata, columns and findings.
+
+    Without `lines`, a standard's finding names only its file, and no project file is read.
+    """
     resource = analysis.lint.project.subjects.get(unique_id)
     if not isinstance(resource, Resource):
         raise LintageError(f"the project has nothing with the id '{unique_id}'.")
-    health, evaluation = (
-        analysis.health.datasets.get(unique_id),
-        analysis.lint.evaluations.get(unique_id),
+    return Details(
+        id=unique_id,
+        description=resource.description,
+        facts=_facts(resource),
+        columns=_columns(resource) if isinstance(resource, Dataset) else [],
+        health=_health_rows(analysis, resource),
+        standards=_standards_rows(analysis, resource, lines=lines),
     )
-    found = [
-        FindingRow(it.rule, it.family, it.severity, it.message, _place(it.file, it.line))
-        for it in (health.findings if health else ())
-    ]
 
-    place = analysis.locator.places_in(resource, lines=lines)
-    others = [
-        FindingRow(
-            rule,
-            rule.partition(".")[0],
-            result.severity,
-            result.message or "",
-            _place(*place(rule, result.findings[0])) if result.findings else None,
-            bool(evaluation and result.findings and all(evaluation.accepted(rule))),
+
+def _health_rows(analysis: Analysis, resource: Resource) -> list[FindingRow]:
+    health = analysis.health.datasets.get(resource.unique_id)
+    if health is None:
+        return []
+    rows = []
+    for finding in health.findings:
+        place = _place(finding.file, finding.line)
+        rows.append(
+            FindingRow(finding.rule, finding.family, finding.severity, finding.message, place)
         )
-        for rule, result in (evaluation.results.items() if evaluation else ())
-        if result.status != "OK" and not (health and analysis.rules[rule].health)
-    ]
-    columns = _columns(resource) if isinstance(resource, Dataset) else []
-    return Details(unique_id, resource.description, _facts(resource), columns, found, others)
+    return rows
+
+
+def _standards_rows(analysis: Analysis, resource: Resource, *, lines: bool) -> list[FindingRow]:
+    """A row for each rule that the resource did not pass, but for those listed under health."""
+    evaluation = analysis.lint.evaluations.get(resource.unique_id)
+    if evaluation is None:
+        return []
+    has_health = resource.unique_id in analysis.health.datasets
+    locate = analysis.locator.places_in(resource, lines=lines)
+    rows = []
+    for rule, result in evaluation.results.items():
+        if result.status == "OK" or (has_health and analysis.rules[rule].health):
+            continue
+        family = rule.partition(".")[0]
+        row = FindingRow(rule, family, result.severity, result.message or "")
+        if result.findings:
+            row.place = _place(*locate(rule, result.findings[0]))
+            row.accepted = all(evaluation.accepted(rule))
+        rows.append(row)
+    return rows
 
 
 def _place(file: str | None, line: int | None) -> str | None:
@@ -83,32 +106,32 @@ def _place(file: str | None, line: int | None) -> str | None:
 
 def _columns(dataset: Dataset) -> list[ColumnView]:
     """The declared columns, then any others that the catalog lists."""
-    built = {it.name.lower(): it for it in dataset.catalog_columns or ()}
-
-    def view(column: Column) -> ColumnView:
-        known = built.pop(column.name.lower(), None)
-        kind = column.data_type or (known.type if known else None)
-        return ColumnView(
-            column.name, kind, column.description, [test.type for test in column.tests]
-        )
-
-    declared = list(map(view, dataset.columns))
-    return declared + [ColumnView(it.name, it.type, "", []) for it in built.values()]
+    in_catalog = {column.name.lower(): column for column in dataset.catalog_columns or ()}
+    views = []
+    for column in dataset.columns:
+        built = in_catalog.pop(column.name.lower(), None)
+        data_type = column.data_type or (built.type if built else None)
+        tests = [test.type for test in column.tests]
+        views.append(ColumnView(column.name, data_type, column.description, tests))
+    return views + [ColumnView(built.name, built.type, "", []) for built in in_catalog.values()]
 
 
 def _facts(resource: Resource) -> dict[str, str]:
-    facts: dict[str, Any] = {"Owners": ", ".join(resource.owners), "Tags": ", ".join(resource.tags)}
+    """The labelled values that the page lists. Empty ones are left out."""
+    facts: dict[str, str | None] = {
+        "Owners": ", ".join(resource.owners),
+        "Tags": ", ".join(resource.tags),
+    }
     if isinstance(resource, Dataset):
         load = resource.load
+        relation = [resource.database, resource.schema, resource.alias]
         facts |= {
-            "Relation": ".".join(
-                filter(None, [resource.database, resource.schema, resource.alias])
-            ),
-            "Layer": resource.layer and resource.layer.name,
-            "Strategy": load.strategy != "full" and load.strategy,
-            "Merge key": load.is_incremental and ", ".join(load.merge_key),
+            "Relation": ".".join(part for part in relation if part),
+            "Layer": resource.layer.name if resource.layer else None,
+            "Strategy": None if load.strategy == "full" else load.strategy,
+            "Merge key": ", ".join(load.merge_key) if load.is_incremental else None,
             "Business key": ", ".join(resource.business_key),
-            "Active": not resource.active and "no",
+            "Active": None if resource.active else "no",
         }
     if isinstance(resource, Model):
         facts |= {
@@ -125,10 +148,11 @@ def _facts(resource: Resource) -> dict[str, str]:
 
 
 def _masked(value: Any) -> Any:
-    """A report gets passed around, and teams do leave credentials in `meta`."""
+    """The value with its secrets hidden. Reports get shared, and `meta` can hold credentials."""
     if isinstance(value, dict):
         return {
-            key: "***" if _SECRET_KEY.search(str(key)) else _masked(it) for key, it in value.items()
+            key: "***" if _SECRET_KEY.search(str(key)) else _masked(item)
+            for key, item in value.items()
         }
     if isinstance(value, list):
         return list(map(_masked, value))

@@ -42,25 +42,26 @@ class CheckForm(Struct):
 def check_forms() -> list[CheckForm]:
     return [
         CheckForm(
-            name,
-            name.replace("_", " ").capitalize(),
-            kind.category,
-            kind.__doc__ or "",
-            _fields(kind),
+            type=name,
+            label=name.replace("_", " ").capitalize(),
+            category=check_type.category,
+            description=check_type.__doc__ or "",
+            fields=_fields(check_type),
         )
-        for name, kind in CHECK_TYPES.items()
+        for name, check_type in CHECK_TYPES.items()
     ]
 
 
-def _fields(kind: type[Check]) -> list[Field]:
+def _fields(check_type: type[Check]) -> list[Field]:
     fields = []
-    for name, setting in settings_of(kind).items():
+    for name, setting in settings_of(check_type).items():
         meanings = zip_longest(setting.choices, setting.meanings, fillvalue="")
         choices = [Choice(value, meaning) for value, meaning in meanings]
         control = setting.control or _CONTROLS.get(setting.type, "choice" if choices else "text")
-        if control != "common":
-            help = kind.explain(setting)
-            if control in ("lines", "columns"):
-                help += " One on each line."
-            fields.append(Field(name, setting.label, control, setting.required, help, choices))
+        if control == "common":
+            continue  # The page adds these to every form.
+        help = check_type.explain(setting)
+        if control in ("lines", "columns"):
+            help += " One on each line."
+        fields.append(Field(name, setting.label, control, setting.required, help, choices))
     return fields

@@ -5,7 +5,7 @@ import time
 
 from msgspec import Struct
 
-from lintage.app.views.analysis import Analysis
+from lintage.app.views.analysis import Analysis, CachedLeaderboard
 from lintage.app.views.checks import CheckView, Point, check_view
 from lintage.app.views.details import FindingRow
 from lintage.app.views.forms import CheckForm, check_forms
@@ -13,47 +13,51 @@ from lintage.checks.definitions import Group, Schedule
 from lintage.checks.file import ChecksFile, read_checks
 from lintage.checks.memory import state_of
 from lintage.checks.reading import check_findings
+from lintage.checks.results import CheckResult
 from lintage.checks.run import Describer
 from lintage.checks.schedules import recommendations, roles
 from lintage.errors import LintageError
+from lintage.history.records import Reading
 from lintage.history.store import History
 from lintage.lint.health import Level, level_of
 from lintage.lint.leaderboard import standings
 from lintage.lint.teams import Standing
 from lintage.model import Project
+from lintage.model.findings import Finding
 
-_RECENT = 30
+_RESULTS_CHARTED = 30
 _FIXES_LISTED = 5
 _SCORES_CHARTED = 200
+_SECONDS_PER_HOUR = 3600
 
 
 class Lack(Struct):
+    """A recommended check that a schedule does not have."""
+
     type: str
     dataset: str | None
 
 
 class SchedulePanel(Struct):
-    """`problem` is set where its selectors no longer fit the project."""
+    """A schedule, with the ids of its datasets and the checks that it is missing."""
 
     schedule: Schedule
     inputs: list[str]
     intermediates: list[str]
     targets: list[str]
     lacks: list[Lack]
+    # Set if its selectors no longer fit the project.
     problem: str | None
 
 
 class LiveView(Struct):
-    """`levels` and `findings` are those of the datasets that have an open check.
-
-    An edit sends `revision` back, and is refused if the file has changed since.
-    """
-
+    # An edit sends this back, and is refused if the checks file has changed since.
     revision: str
     checks: list[CheckView]
     schedules: list[SchedulePanel]
     groups: list[Group]
     unset_variables: list[str]
+    # These two cover only the datasets that have an open check.
     levels: dict[str, Level]
     findings: dict[str, list[FindingRow]]
     scores: list[Point]
@@ -62,78 +66,114 @@ class LiveView(Struct):
 
 
 def live_view(analysis: Analysis) -> LiveView:
-    suite, now = analysis.suite, time.time()
-    (file, revision), project = read_checks(suite.path), suite.project
+    suite = analysis.suite
+    project = suite.project
+    now = time.time()
+    file, revision = read_checks(suite.path)
     with suite.existing_history() as history:
-        states, describe = history.states() if history else {}, Describer(project, now)
-        known = [(check, state_of(check, states)) for check in file.checks]
-        results = [describe(check, state) for check, state in known]
-        past = history.recent([it.name for it in file.checks], _RECENT) if history else {}
-        checks = [
-            check_view(check, state, result, past.get(check.name, []))
-            for (check, state), result in zip(known, results, strict=True)
-        ]
+        results, checks = _results_and_views(project, file, history, now)
         readings = history.readings(project.unique_id) if history else []
-        teams = _teams(analysis, history, (readings[-1:], len(readings), now // 3600))
+        teams = _teams(analysis, history, readings, now)
 
-    schedules = [_schedule_panel(project, it, file, now) for it in file.schedules]
-    broken = {it.schedule.name for it in schedules if it.problem}
-    found = check_findings(project, file, [it for it in results if it.schedule not in broken])
-    levels = {
-        key: level_of([*health.findings, *found[key]])
-        for key in found
-        if (health := analysis.health.datasets.get(key))
-    }
-    # Thinned from the newest back, so that the latest score is always there.
-    charted = readings[:: -(len(readings) // _SCORES_CHARTED + 1)][::-1]
+    schedules = [_schedule_panel(project, schedule, file, now) for schedule in file.schedules]
+    broken_schedules = {panel.schedule.name for panel in schedules if panel.problem}
+    usable_results = [result for result in results if result.schedule not in broken_schedules]
+    findings = check_findings(project, file, usable_results)
     return LiveView(
         revision=revision,
         checks=checks,
         schedules=schedules,
         groups=file.groups,
-        unset_variables=sorted(
-            {
-                it.url_env
-                for g in file.groups
-                for it in g.subscribers
-                if not os.environ.get(it.url_env)
-            }
-        ),
-        levels=levels,
-        findings={
-            key: [FindingRow(it.key or "", it.family, it.severity, it.message) for it in own]
-            for key, own in found.items()
-        },
-        scores=[Point(it.at, it.score, f"{it.score:.2f}", None) for it in charted],
+        unset_variables=_unset_variables(file.groups),
+        levels=_levels(analysis, findings),
+        findings={unique_id: _rows(found) for unique_id, found in findings.items()},
+        scores=_score_points(readings),
         teams=teams,
         forms=check_forms(),
     )
 
 
-def _teams(analysis: Analysis, history: History | None, recorded: object) -> list[Standing]:
-    """Ranking fixes is most of this view's work, and running or editing a check changes none.
+def _results_and_views(
+    project: Project, file: ChecksFile, history: History | None, now: float
+) -> tuple[list[CheckResult], list[CheckView]]:
+    """Each check's latest result, and its view."""
+    states = history.states() if history else {}
+    names = [check.name for check in file.checks]
+    recent = history.recent(names, _RESULTS_CHARTED) if history else {}
+    describe = Describer(project, now)
+    results = []
+    views = []
+    for check in file.checks:
+        state = state_of(check, states)
+        result = describe(check, state)
+        results.append(result)
+        views.append(check_view(check, state, result, recent.get(check.name, [])))
+    return results, views
 
-    Teams' scores are recorded with the project's, so `recorded` need only follow that and the hour.
+
+def _teams(
+    analysis: Analysis, history: History | None, readings: list[Reading], now: float
+) -> list[Standing]:
+    """The leaderboard, worked out again only when a score is recorded or the hour changes.
+
+    Ranking fixes is most of this view's work, and running or editing a check changes none of it.
     """
-    known = analysis.leaderboard
-    if known is None or known[0] != recorded:
-        known = analysis.leaderboard = recorded, standings(analysis.lint, history, _FIXES_LISTED)
-    return known[1]
+    # Teams' scores are recorded with the project's, so the project's readings stand for them all.
+    history_state = (readings[-1:], len(readings), now // _SECONDS_PER_HOUR)
+    cached = analysis.leaderboard
+    if cached is None or cached.history_state != history_state:
+        cached = CachedLeaderboard(history_state, standings(analysis.lint, history, _FIXES_LISTED))
+        analysis.leaderboard = cached
+    return cached.standings
 
 
 def _schedule_panel(
     project: Project, schedule: Schedule, file: ChecksFile, now: float
 ) -> SchedulePanel:
     try:
-        found, lacks = (
-            roles(project, schedule),
-            recommendations(project, schedule, file.checks, now),
-        )
+        datasets = roles(project, schedule)
+        missing = recommendations(project, schedule, file.checks, now)
     except LintageError as error:
-        return SchedulePanel(schedule, [], [], [], [], str(error))
-    inputs, between, targets = (
-        [it.unique_id for it in group]
-        for group in (found.inputs, found.intermediates, found.targets)
+        return SchedulePanel(schedule, [], [], [], [], problem=str(error))
+    return SchedulePanel(
+        schedule,
+        inputs=[dataset.unique_id for dataset in datasets.inputs],
+        intermediates=[dataset.unique_id for dataset in datasets.intermediates],
+        targets=[dataset.unique_id for dataset in datasets.targets],
+        lacks=[
+            Lack(check.type, check.dataset.unique_id if check.dataset else None)
+            for check in missing
+        ],
+        problem=None,
     )
-    lacking = [Lack(it.type, it.dataset.unique_id if it.dataset else None) for it in lacks]
-    return SchedulePanel(schedule, inputs, between, targets, lacking, None)
+
+
+def _unset_variables(groups: list[Group]) -> list[str]:
+    variables = {subscriber.url_env for group in groups for subscriber in group.subscribers}
+    return sorted(variable for variable in variables if not os.environ.get(variable))
+
+
+def _levels(analysis: Analysis, from_checks: dict[str, list[Finding]]) -> dict[str, Level]:
+    """Each dataset's health level, once its checks' findings are counted too."""
+    levels = {}
+    for unique_id, findings in from_checks.items():
+        if health := analysis.health.datasets.get(unique_id):
+            levels[unique_id] = level_of([*health.findings, *findings])
+    return levels
+
+
+def _rows(findings: list[Finding]) -> list[FindingRow]:
+    return [
+        FindingRow(finding.key or "", finding.family, finding.severity, finding.message)
+        for finding in findings
+    ]
+
+
+def _score_points(readings: list[Reading]) -> list[Point]:
+    # Thinned from the newest back, so that the latest score is always there.
+    step = len(readings) // _SCORES_CHARTED + 1
+    newest_first = readings[::-step]
+    return [
+        Point(reading.at, reading.score, f"{reading.score:.2f}", None)
+        for reading in reversed(newest_first)
+    ]

@@ -13,18 +13,19 @@ from lintage.lint.results import Evaluation
 from lintage.lint.score import display_score
 from lintage.model import Dataset, Exposure, Project, Resource
 
+_GAINS_LISTED = 8
+
 
 class Score(Struct, gc=False):
-    """`rank` is 0 for the best badge and 3 for the lowest."""
-
     value: float
     text: str
     badge: str
+    # 0 for the best badge and 3 for the lowest.
     rank: int
 
 
 class Node(Struct, gc=False):
-    """`parents` are positions in the list of nodes. What is not judged has no level."""
+    """A dataset or an exposure in the graph."""
 
     id: str
     name: str
@@ -32,49 +33,48 @@ class Node(Struct, gc=False):
     layer: str | None
     owners: list[str]
     score: Score | None
+    # None if it is not judged.
     level: Level | None
+    # Positions in the list of nodes.
     parents: list[int]
     columns: list[str]
 
 
 class ProjectView(Struct):
-    """`rules` holds each rule's explanation. `notes` are things that the reader should know.
-
-    `left_out` says what was set aside: waived and accepted findings, and skipped rules.
-    """
-
     name: str
     score: Score | None
     nodes: list[Node]
     layers: list[str]
     gains: list[Gain]
+    # Each rule's explanation.
     rules: dict[str, str]
+    # Things that the reader should know.
     notes: list[str]
+    # What was set aside: waived and accepted findings, and skipped rules.
     left_out: list[str]
 
 
 def project_view(analysis: Analysis) -> ProjectView:
-    report, project = analysis.lint, analysis.lint.project
-    shown = graph_resources(project)
-    position: dict[object, int] = {resource: at for at, resource in enumerate(shown)}
+    report = analysis.lint
+    project = report.project
+    resources = graph_resources(project)
+    positions: dict[object, int] = {resource: index for index, resource in enumerate(resources)}
     scores = _Scores(analysis)
     nodes = []
-    for it in shown:
-        health, dataset = (
-            analysis.health.datasets.get(it.unique_id),
-            it if isinstance(it, Dataset) else None,
-        )
+    for resource in resources:
+        health = analysis.health.datasets.get(resource.unique_id)
+        dataset = resource if isinstance(resource, Dataset) else None
         nodes.append(
             Node(
-                it.unique_id,
-                it.display_name,
-                it.resource_type,  # type: ignore[arg-type]
-                dataset.layer.name if dataset and dataset.layer else None,
-                it.owners,
-                scores.of(report.evaluations.get(it.unique_id)),
-                health.level if health else None,
-                [position[parent] for parent in it.parents if parent in position],
-                [column.name for column in dataset.columns] if dataset else [],
+                id=resource.unique_id,
+                name=resource.display_name,
+                type=resource.resource_type,  # type: ignore[arg-type]
+                layer=dataset.layer.name if dataset and dataset.layer else None,
+                owners=resource.owners,
+                score=scores.of(report.evaluations.get(resource.unique_id)),
+                level=health.level if health else None,
+                parents=[positions[parent] for parent in resource.parents if parent in positions],
+                columns=[column.name for column in dataset.columns] if dataset else [],
             )
         )
     return ProjectView(
@@ -82,7 +82,7 @@ def project_view(analysis: Analysis) -> ProjectView:
         score=scores.of(report.overall),
         nodes=nodes,
         layers=[layer.name for layer in project.layers],
-        gains=gains(report)[:8],
+        gains=gains(report)[:_GAINS_LISTED],
         rules={name: inspect.cleandoc(rule.doc) for name, rule in analysis.rules.items()},
         notes=[*report.notes, *analysis.errors],
         left_out=list(set_aside(report)),
@@ -92,25 +92,28 @@ def project_view(analysis: Analysis) -> ProjectView:
 def graph_resources(project: Project) -> list[Resource]:
     """The judged datasets and exposures, and whatever of other packages they read directly."""
     judged: list[Resource] = [*project.datasets, *project.exposures]
-    read = (
-        parent for it in judged for parent in it.parents if isinstance(parent, Dataset | Exposure)
-    )
-    return list(dict.fromkeys([*judged, *read]))
+    parents: list[Resource] = []
+    for resource in judged:
+        for parent in resource.parents:
+            if isinstance(parent, Dataset | Exposure):
+                parents.append(parent)
+    return list(dict.fromkeys([*judged, *parents]))
 
 
 class _Scores:
-    """Thousands of resources share a handful of scores."""
+    """Makes each distinct `Score` once, since thousands of resources share a handful."""
 
     def __init__(self, analysis: Analysis) -> None:
         self._report = analysis.lint
-        self._made: dict[float, Score] = {}
+        self._by_value: dict[float, Score] = {}
 
     def of(self, evaluation: Evaluation | None) -> Score | None:
-        if evaluation is None or (value := evaluation.score) is None:
+        if evaluation is None or evaluation.score is None:
             return None
-        if value not in self._made:
+        value = evaluation.score
+        if value not in self._by_value:
             rank = sum(value < badge.threshold for badge in self._report.settings.badges)
-            self._made[value] = Score(
+            self._by_value[value] = Score(
                 value, display_score(value, self._report), evaluation.badge or "", rank
             )
-        return self._made[value]
+        return self._by_value[value]

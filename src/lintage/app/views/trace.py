@@ -8,27 +8,34 @@ from lintage.checks.datasets import find_dataset
 from lintage.checks.suite import Suite
 from lintage.lineage.formats import Walk
 
-_tracing = threading.Lock()
+_tracing_lock = threading.Lock()
 
 
 class TraceStep(Struct):
-    """A dataset with no `columns` uses the column without passing it on."""
+    """A dataset that the column comes from or goes to."""
 
     id: str
+    # Empty if the dataset uses the column without passing it on.
     columns: list[str]
+    # Why its lineage may be incomplete.
     doubt: str | None
 
 
 def column_trace(suite: Suite, unique_id: str, column: str) -> list[TraceStep]:
-    """The dataset itself comes first. The project is traced on the first call."""
+    """Every dataset that the column passes through, starting with its own.
+
+    The project is traced on the first call.
+    """
     project = suite.project
     dataset = find_dataset(project, unique_id)
-    with _tracing:
+    with _tracing_lock:
         suite.trace()
     steps = {dataset.unique_id: TraceStep(dataset.unique_id, [], None)}
-    for key, name in sorted(Walk(project, [dataset], column, ("upstream", "downstream")).places()):
-        step = steps.setdefault(key, TraceStep(key, [], None))
-        step.columns += [name] * bool(name)
-        lineage = project.subjects[key].get("lineage")
+    walk = Walk(project, [dataset], column, ("upstream", "downstream"))
+    for step_id, step_column in sorted(walk.places()):
+        step = steps.setdefault(step_id, TraceStep(step_id, [], None))
+        if step_column:
+            step.columns.append(step_column)
+        lineage = project.subjects[step_id].get("lineage")
         step.doubt = lineage.reason if lineage else None
     return list(steps.values())
