@@ -262,7 +262,7 @@ def test_only_what_is_certainly_stale_is_removed_and_only_when_asked():
     shop(nodes, files, disabled={"model.other.switched_off": []})
     report = fixed()
     assert report.edits == []
-    assert "base.gone: stale column not removed: that needs --remove-stale" in reasons(report)
+    assert "base.gone: stale column not removed: add --remove-stale to remove it" in reasons(report)
     fixed(remove_stale=True)
     kept = schema.replace("      - name: gone\n", "").replace("  - name: deleted\n", "")
     assert Path(SCHEMA).read_text() == DESCRIBED + kept

@@ -17,80 +17,104 @@ _JINJA = re.compile(r"(?s)\{\{.*?\}\}|\{%.*?%\}")
 
 
 def add_columns(plan: Plan, entry: Entry) -> None:
-    dataset, declared = entry.dataset, entry.columns()
+    """Add each column that the dataset has and its entry does not list."""
+    dataset = entry.dataset
+    declared = entry.columns()
     try:
         if any(map(is_templated, declared)):
             raise Unsafe("one of its columns' names is Jinja")
-        columns = _columns_of(plan, dataset)
+        columns = _actual_columns(plan, dataset)
     except Unsafe as refusal:
         plan.leave(dataset.display_name, None, f"columns not listed: {refusal}")
         return
     # A dotted name is a field of a struct, and stands for it.
-    known = {*declared, *(it.partition(".")[0] for it in declared)}
+    known = {*declared, *(name.partition(".")[0] for name in declared)}
     if isinstance(dataset, Snapshot):  # No rule asks anyone to describe these.
         known.update(map(normalize_name, snapshot_columns(dataset)))
-    if not (missing := [it for it in columns if normalize_name(it.name) not in known]):
+    missing = [column for column in columns if normalize_name(column.name) not in known]
+    if not missing:
         return
-    excluded, has_contract = listed_columns(entry.node), entry.has_contract
-    names = _Names(plan, dataset)
+
+    # A column that the model lists can only be missing because this version excludes it.
+    excluded = listed_columns(entry.node)
+    has_contract = entry.has_contract
+    speller = _NameSpeller(plan, dataset)
     for column in missing:
-        if normalize_name(column.name) in known:
+        name = normalize_name(column.name)
+        if name in known:
             continue
-        known.add(normalize_name(column.name))
-        item = names.item(column.name)
+        known.add(name)
+        item = speller.item(column.name)
         with plan.trying("column", entry.document, dataset.display_name, str(item["name"])):
-            if is_templated(column.name) or not normalize_name(column.name):
+            if is_templated(column.name) or not name:
                 raise Unsafe("dbt would not read its name as it is")
-            if normalize_name(column.name) in excluded:
+            if name in excluded:
                 raise Unsafe("the version leaves it out, though it has it")
             if has_contract:
-                if not column.type or column.type.lower() in _NOT_TYPES:
-                    raise Unsafe("the contract needs its data_type, which is not certain")
-                item["data_type"] = column.type.lower() if column.type.isupper() else column.type
-            entry.document.append(entry.own, ["columns"], item)
+                item["data_type"] = _contract_type(column)
+            entry.document.append(entry.own_node, ["columns"], item)
 
 
-def _columns_of(plan: Plan, dataset: Dataset) -> tuple[TracedColumn, ...]:
+def _contract_type(column: TracedColumn) -> str:
+    if not column.type or column.type.lower() in _NOT_TYPES:
+        raise Unsafe("the contract needs its data_type, which is not certain")
+    return column.type.lower() if column.type.isupper() else column.type
+
+
+def _actual_columns(plan: Plan, dataset: Dataset) -> tuple[TracedColumn, ...]:
+    """The dataset's columns, from its lineage or else the catalog. Raises `Unsafe` if unsure."""
     if dataset in plan.outdated:
         raise Unsafe(OUTDATED)
-    if (lineage := plan.lineage(dataset)) and lineage.is_complete:
+    lineage = plan.exact_lineage(dataset)
+    if lineage and lineage.is_complete:
         return lineage.columns
-    if not (built := dataset.catalog_columns):
+    built = dataset.catalog_columns
+    if not built:
         if dataset.lineage is None or isinstance(dataset, Source):
             raise Unsafe("it is in no catalog. Run `dbt docs generate`")
-        raise Unsafe(
-            f"it is in no catalog, and {dataset.lineage.reason or 'is not traced in full'}"
-        )
-    if not isinstance(dataset, Source):
-        made = os.stat(os.path.join(os.path.dirname(plan.project.path), "catalog.json")).st_mtime
-        path = posixpath.normpath(dataset.original_file_path)
-        # A snapshot may be defined in the YAML that a fix has just changed.
-        if not path.endswith((".yml", ".yaml")) and plan.files.modified[path] > made:
-            raise Unsafe("it has changed since the catalog was made. Run `dbt docs generate`")
-    # The type is that of the last build, which is not certain to be that of the next.
-    return tuple(TracedColumn(it.name) for it in built)
+        reason = dataset.lineage.reason or "is not traced in full"
+        raise Unsafe(f"it is in no catalog, and {reason}")
+    if not isinstance(dataset, Source) and _changed_since_catalog(plan, dataset):
+        raise Unsafe("it has changed since the catalog was made. Run `dbt docs generate`")
+    # Types are left out: those of the last build are not certain to be those of the next.
+    return tuple(TracedColumn(column.name) for column in built)
 
 
-class _Names:
+def _changed_since_catalog(plan: Plan, dataset: Dataset) -> bool:
+    catalog = os.path.join(os.path.dirname(plan.project.path), "catalog.json")
+    catalog_time = os.stat(catalog).st_mtime
+    path = posixpath.normpath(dataset.original_file_path)
+    # A snapshot may be defined in the YAML that a fix has just changed.
+    return not path.endswith((".yml", ".yaml")) and plan.files.modified[path] > catalog_time
+
+
+class _NameSpeller:
     """Writes a name so that dbt, and the warehouse after it, take it for the same column."""
 
     def __init__(self, plan: Plan, dataset: Dataset) -> None:
-        self._adapter, self._upper_case = plan.project.adapter, plan.habits.upper_case
+        self._adapter = plan.project.adapter
+        self._prefers_upper_case = plan.habits.prefers_upper_case
         sql = _JINJA.sub("", getattr(dataset, "raw_code", None) or "")
-        # The names whose letter case is known to be the warehouse's own.
-        self._exact = set(re.findall(r'"([^"]+)"', sql)) | {
-            column.name
-            for it in (dataset, *dataset.parents)
-            if isinstance(it, Dataset)
-            for column in it.catalog_columns or ()
-        }
+        # The names whose letter case is known to be the warehouse's: quoted, or in the catalog.
+        self._exact_names = set(re.findall(r'"([^"]+)"', sql))
+        for related in (dataset, *dataset.parents):
+            if isinstance(related, Dataset):
+                self._exact_names.update(column.name for column in related.catalog_columns or ())
 
     def item(self, name: str) -> dict[str, object]:
-        natural = {"snowflake": name.upper(), "postgres": name.lower()}.get(self._adapter or "")
-        if not name.replace("$", "_").isidentifier() or (
-            natural not in (None, name) and name in self._exact
-        ):
+        """The column's item for a `columns` list."""
+        if self._needs_quotes(name):
             return {"name": name, "quote": True}
-        if self._adapter == "snowflake" and name.isupper() and not self._upper_case:
+        if self._adapter == "snowflake" and name.isupper() and not self._prefers_upper_case:
             return {"name": name.lower()}
         return {"name": name}
+
+    def _needs_quotes(self, name: str) -> bool:
+        if not name.replace("$", "_").isidentifier():
+            return True
+        # These warehouses change the letter case of a name that has no quotes.
+        if self._adapter == "snowflake":
+            return name != name.upper() and name in self._exact_names
+        if self._adapter == "postgres":
+            return name != name.lower() and name in self._exact_names
+        return False

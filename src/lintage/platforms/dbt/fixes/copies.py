@@ -14,112 +14,150 @@ from lintage.model.pii import is_marked
 from lintage.platforms.dbt.fixes.entry import Entry, is_templated
 from lintage.platforms.dbt.fixes.plan import Plan
 
-_Key = tuple[str, str]
+# A dataset's unique ID, and a column's normalized name.
+_ColumnKey = tuple[str, str]
 
 
 class _Fact(Struct):
-    """A description, a tag, or the value of the meta `key`. `document` is where it is written."""
+    """What can be copied from a column: a description, a tag or a `meta` value."""
 
     node: Node
-    document: Document | None = None
-    key: str | None = None
+    document: Document | None = None  # Where it is written, if it is to be copied as written.
+    meta_key: str | None = None
 
     def copy(self) -> Node:
-        if not all(isinstance(it, ScalarNode) for it in children(self.node)):
+        if not all(isinstance(child, ScalarNode) for child in children(self.node)):
             raise Unsafe("the original is nested")
         return self.document.copy_of(self.node) if self.document else self.node
 
 
+class _Marking(Struct):
+    """What a column's `meta` and tags say about personal data."""
+
+    is_personal: bool | None  # None where they say nothing.
+    mark: _Fact | None = None  # What says that it is personal.
+
+
 class Copies:
-    """A fact passes through a column that lacks it, so a chain needs one run and no edit."""
+    """The description and the mark that each column has or inherits.
+
+    A fact passes through a column that lacks it, so one run fills a chain of copies, even if a
+    column on the way is not edited.
+    """
 
     def __init__(self, plan: Plan, is_placeholder: Callable[[str], bool]) -> None:
-        self._plan, self._is_placeholder = plan, is_placeholder
-        self._descriptions: dict[_Key, _Fact] = {}
-        self._marks: dict[_Key, _Fact] = {}
-        datasets = [it for it in plan.project.subjects.values() if isinstance(it, Dataset)]
-        for group in components(list[Subject](datasets), lambda it: it.parents):
+        self._plan = plan
+        self._is_placeholder = is_placeholder
+        self._descriptions: dict[_ColumnKey, _Fact] = {}
+        self._marks: dict[_ColumnKey, _Fact] = {}
+        datasets: list[Subject] = [
+            subject for subject in plan.project.subjects.values() if isinstance(subject, Dataset)
+        ]
+        for group in components(datasets, lambda subject: subject.parents):  # Parents first.
             for dataset in group:
                 if isinstance(dataset, Dataset):
                     self._inherit(dataset)
-                    self._read(dataset)
+                    self._read_stated(dataset)
 
     def add_to(self, entry: Entry) -> None:
+        """Give the entry's columns the descriptions and marks that they inherit and lack."""
         plan, document, dataset = self._plan, entry.document, entry.dataset
         for name, column in entry.columns().items():
-            key, label = (dataset.unique_id, name), text_of(value_at(column, "name"))
+            key = dataset.unique_id, name
+            label = text_of(value_at(column, "name"))
             if key in self._descriptions and is_blank(value_at(column, "description")):
                 with plan.trying("description", document, dataset.display_name, label):
-                    fact = self._agreed(self._descriptions, entry, name, column)
+                    fact = self._agreed_fact(self._descriptions, entry, name, column)
                     document.put(column, ["description"], fact.copy(), after="name")
-            if key in self._marks and self._mark_in(document, column)[0] is None:
+            if key in self._marks and self._marking(document, column).is_personal is None:
                 with plan.trying("mark", document, dataset.display_name, label):
-                    fact = self._agreed(self._marks, entry, name, column)
-                    keys = plan.habits.keys_to(document, column, "meta" if fact.key else "tags")
-                    if fact.key:
-                        document.put(column, [*keys, fact.key], fact.copy())
-                    else:
-                        document.append(column, keys, fact.copy())
+                    fact = self._agreed_fact(self._marks, entry, name, column)
+                    self._add_mark(document, column, fact)
 
-    def _agreed(self, facts: Mapping[_Key, _Fact], entry: Entry, name: str, column: Node) -> _Fact:
+    def _add_mark(self, document: Document, column: Node, mark: _Fact) -> None:
+        habits = self._plan.habits
+        if mark.meta_key:
+            keys = [*habits.keys_to(document, column, "meta"), mark.meta_key]
+            document.put(column, keys, mark.copy())
+        else:
+            document.append(column, habits.keys_to(document, column, "tags"), mark.copy())
+
+    def _agreed_fact(
+        self, facts: Mapping[_ColumnKey, _Fact], entry: Entry, name: str, column: Node
+    ) -> _Fact:
+        """The column's fact. Raises `Unsafe` unless each version that shares its YAML agrees."""
         fact = facts[entry.dataset.unique_id, name]
-        for version in self._plan.sharing(entry, name, column):
+        for version in self._plan.versions_sharing(entry, name, column):
             other = facts.get((version.dataset.unique_id, name))
-            if not (other and other.key == fact.key and same(other.node, fact.node)):
+            if not (other and other.meta_key == fact.meta_key and same(other.node, fact.node)):
                 raise Unsafe("the versions that share the column do not all copy the same one")
         return fact
 
     def _inherit(self, dataset: Dataset) -> None:
-        lineage = self._plan.lineage(dataset)
-        for column in lineage.columns if lineage else ():
+        lineage = self._plan.exact_lineage(dataset)
+        if not lineage:
+            return
+        for column in lineage.columns:
             if column.copied and len(column.parents) == 1:
                 [(parent, name)] = column.parents
                 for facts in (self._descriptions, self._marks):
                     if fact := facts.get((parent, normalize_name(name))):
                         facts[dataset.unique_id, normalize_name(column.name)] = fact
 
-    def _read(self, dataset: Dataset) -> None:
-        """What a column says itself takes the place of what it inherits."""
-        parsed = {normalize_name(it.name): it for it in dataset.columns}
-        document, columns = None, {}
+    def _read_stated(self, dataset: Dataset) -> None:
+        """Record what each column says itself, in place of what it inherits."""
+        parsed = {normalize_name(column.name): column for column in dataset.columns}
         if entry := self._plan.entries.get(dataset):
-            document, columns = entry.document, entry.columns()
+            document = entry.document
+            columns = entry.columns()
         elif dataset.package_name != self._plan.project.name:
-            columns = {name: _as_nodes(it) for name, it in parsed.items()}
+            document = None
+            columns = {name: _as_nodes(column) for name, column in parsed.items()}
+        else:
+            return
         for name, column in columns.items():
-            key, node = (dataset.unique_id, name), value_at(column, "description")
-            text = text_of(node)
+            key = dataset.unique_id, name
+            description = value_at(column, "description")
+            text = text_of(description)
             if is_templated(text) and name in parsed:
                 text = parsed[name].description or text  # A doc block can be a placeholder too.
-            if node and text.strip() and not self._is_placeholder(text):
-                self._descriptions[key] = _Fact(node, document)
-            is_personal, mark = self._mark_in(document, column)
-            if mark:
-                self._marks[key] = mark
-            elif is_personal is False:
+            if description and text.strip() and not self._is_placeholder(text):
+                self._descriptions[key] = _Fact(description, document)
+            marking = self._marking(document, column)
+            if marking.mark:
+                self._marks[key] = marking.mark
+            elif marking.is_personal is False:
                 self._marks.pop(key, None)
 
-    def _mark_in(self, document: Document | None, column: Node) -> tuple[bool | None, _Fact | None]:
-        """What `marked` says of the column, and what makes it say yes."""
-        markers, config = self._plan.project.pii_markers, value_at(column, "config")
+    def _marking(self, document: Document | None, column: Node) -> _Marking:
+        """Ask `is_marked` about each `meta` key and tag in turn, to find the one that decides."""
+        markers = self._plan.project.pii_markers
+        config = value_at(column, "config")
         meta = pairs_of(value_at(column, "meta")) | pairs_of(value_at(config, "meta"))
         tags = texts_of(value_at(column, "tags")) + texts_of(value_at(config, "tags"))
         for key, node in meta.items():
-            value = text_of(node) if isinstance(node, ScalarNode) else [True] * len(node.value)
-            if (says := is_marked(Column("", meta={key: value}), markers)) is not None:
-                return says, _Fact(node, document, key) if says else None
+            # For a list or a mapping, all that matters is whether it is empty.
+            value = text_of(node) if isinstance(node, ScalarNode) else bool(node.value)
+            is_personal = is_marked(Column("", meta={key: value}), markers)
+            if is_personal:
+                return _Marking(True, _Fact(node, document, key))
+            if is_personal is False:
+                return _Marking(False)
         for tag in tags:
             if is_marked(Column("", tags=[tag]), markers):
-                return True, _Fact(new(tag))
-        return is_marked(Column("", tags=tags), markers) if tags else None, None
+                return _Marking(True, _Fact(new(tag)))
+        return _Marking(is_marked(Column("", tags=tags), markers) if tags else None)
 
 
 def _as_nodes(column: Column) -> Node:
-    """A package's column, from the manifest. Its Jinja has been rendered, and must not be again."""
+    """A package's column, from the manifest, as YAML nodes.
+
+    Its Jinja has been rendered and must not be again, so what still looks like Jinja is left out.
+    """
     meta = {
-        key: it
-        for key, it in column.meta.items()
-        if isinstance(it, str | int) and not is_templated(str(it))
+        key: value
+        for key, value in column.meta.items()
+        if isinstance(value, str | int) and not is_templated(str(value))
     }
     description = "" if is_templated(column.description) else column.description
     return new({"description": description, "meta": meta, "tags": column.tags})

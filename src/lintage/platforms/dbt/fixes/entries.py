@@ -3,141 +3,199 @@
 import posixpath
 import re
 from collections import Counter, defaultdict
+from collections.abc import Collection
+from typing import NamedTuple
 
 from lintage.files.yaml_edit.document import Document, Unsafe
 from lintage.files.yaml_nodes import named_items, text_of, value_at
 from lintage.model import Dataset, Model, Snapshot, Source
 from lintage.platforms.dbt.fixes.entry import Entry, is_templated
 from lintage.platforms.dbt.fixes.plan import OUTDATED, Plan
+from lintage.platforms.dbt.fixes.schema_files import SchemaFiles
 from lintage.platforms.yaml_entries import entry_key, version_in
 
 _SECTIONS = ("models", "seeds", "snapshots")
-# In the pattern of a file's name. No path can hold them.
-_NAME, _FOLDER, _SECTION = "/name/", "/folder/", "/section/"
+# Placeholders in the pattern of a file's name. No real name can hold them.
+_NAME = "/name/"
+_FOLDER = "/folder/"
+_SECTION = "/section/"
+# Names such as `schema.yml` and `_models.yml`, which suit any folder.
 _GENERIC = re.compile(rf"[_\d]*(schema|properties|{_SECTION})\.ya?ml")
 
 
+class _Place(NamedTuple):
+    """A dataset's section of the YAML, and the folder of its code."""
+
+    section: str
+    folder: str
+
+
+class _FilePattern(NamedTuple):
+    """The section that a YAML file holds, and the pattern of its name."""
+
+    section: str
+    pattern: str
+
+
 def find_entries(plan: Plan) -> None:
+    """Record in the plan each entry that one of the project's own datasets already has."""
     for dataset in plan.project.datasets:
         found = plan.files.entries.get(entry_key(dataset))
-        if found and dataset.package_name == plan.project.name:
-            document, node = found
-            version = version_in(node, dataset)
-            is_versioned = value_at(node, "versions") or (
-                isinstance(dataset, Model) and dataset.version
-            )
-            if version or not is_versioned:
-                plan.keep(Entry(dataset, document, node, version))
+        if not found or dataset.package_name != plan.project.name:
+            continue
+        document, node = found
+        version = version_in(node, dataset)
+        is_versioned = value_at(node, "versions") or _is_model_version(dataset)
+        if version or not is_versioned:
+            plan.record_entry(Entry(dataset, document, node, version))
 
 
 def add_entries(plan: Plan, datasets: list[Dataset]) -> None:
-    if not (missing := [it for it in datasets if it not in plan.entries]):
+    """Add an entry for each of these datasets that has none."""
+    missing = [dataset for dataset in datasets if dataset not in plan.entries]
+    if not missing:
         return
-    homes = _Homes(plan)
+    chooser = _FileChooser(plan)
     for dataset in missing:
         try:
-            document = homes.of(dataset)
+            document = chooser.document_for(dataset)
         except Unsafe as refusal:
             plan.leave(dataset.display_name, None, str(refusal))
             continue
         with plan.trying("entry", document, dataset.display_name):
             if not document.root.value and plan.habits.states_version:
                 document.put(document.root, ["version"], 2)
-            node = document.append(document.root, entry_key(dataset)[:1], {"name": dataset.name})
-            plan.keep(Entry(dataset, document, node))
+            section, _ = entry_key(dataset)
+            node = document.append(document.root, [section], {"name": dataset.name})
+            plan.record_entry(Entry(dataset, document, node))
 
 
-class _Homes:
-    """Where a new entry goes."""
+class _FileChooser:
+    """Chooses the file for a new entry, by where the project keeps the entries that it has."""
 
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
-        self._siblings: defaultdict[tuple[str, str], Counter[str]] = defaultdict(Counter)
-        self._own_files: defaultdict[tuple[str, str], Counter[str]] = defaultdict(Counter)
-        patterns: dict[str, tuple[str, str]] = {}
-        sizes = Counter(document for document, _ in plan.files.entries.values())
+        # How many datasets of each place use each shared file, and each pattern for a file of
+        # their own.
+        self._shared_files: defaultdict[_Place, Counter[str]] = defaultdict(Counter)
+        self._own_file_patterns: defaultdict[_Place, Counter[str]] = defaultdict(Counter)
+        file_patterns: dict[str, _FilePattern] = {}
+        entry_counts = Counter(document for document, _ in plan.files.entries.values())
         for dataset, entry in plan.entries.items():
             if isinstance(dataset, Source):
                 continue
-            section, path = entry_key(dataset)[0], entry.document.path
-            place = section, _folder(dataset)
-            pattern = _pattern(path, section, dataset.name if sizes[entry.document] == 1 else None)
-            patterns[path] = section, pattern
+            place = _place_of(dataset)
+            path = entry.document.path
+            only_dataset = dataset.name if entry_counts[entry.document] == 1 else None
+            pattern = _name_pattern(path, place.section, only_dataset)
+            file_patterns[path] = _FilePattern(place.section, pattern)
             if _NAME in pattern:
-                self._own_files[place][pattern] += 1
+                self._own_file_patterns[place][pattern] += 1
             else:
-                self._siblings[place][path] += 1
-        counts = Counter(pattern for _, pattern in patterns.values())
-        # A name that is used once may be about what that file holds.
-        usual = [
-            (section, it)
-            for section, it in patterns.values()
-            if counts[it] > 1 or _NAME in it or _FOLDER in it or _GENERIC.fullmatch(it)
-        ]
-        self._patterns = {
-            section: _commonest(Counter(it for kind, it in usual if kind == section))
-            or _commonest(Counter(it for _, it in usual))
-            or f"_{_SECTION}.yml"
-            for section in _SECTIONS
-        }
-        self._templated = {
+                self._shared_files[place][path] += 1
+        self._usual_patterns = _usual_patterns(file_patterns.values())
+        self._files_with_jinja_names = {
             document.path
             for (_, name), (document, _) in plan.files.entries.items()
             if is_templated(name)
         }
-        self._version_files = {
-            text_of(value_at(version, "defined_in")) or f"{name}_v{number}"
-            for (_, name), (_, node) in plan.files.entries.items()
-            for number, version in named_items(value_at(node, "versions"), "v")
-        }
+        self._version_files = _version_files(plan.files)
 
-    def of(self, dataset: Dataset) -> Document:
-        self._check(dataset)
-        section, folder = place = entry_key(dataset)[0], _folder(dataset)
-        path = _commonest(self._siblings[place])
-        if not path:
-            pattern = _commonest(self._own_files[place]) or self._patterns[section]
-            words = {_NAME: dataset.name, _FOLDER: posixpath.basename(folder), _SECTION: section}
-            name = re.sub("|".join(words), lambda it: words[it[0]].replace("/", "_"), pattern)
-            path = posixpath.join(folder, name)
+    def document_for(self, dataset: Dataset) -> Document:
+        self._refuse_second_entry(dataset)
+        place = _place_of(dataset)
+        path = _commonest(self._shared_files[place]) or self._new_path(dataset, place)
         return self._plan.files.document_at(path)
 
-    def _check(self, dataset: Dataset) -> None:
-        """dbt refuses a project in which a dataset has two entries."""
-        files, section = self._plan.files, entry_key(dataset)[0]
-        described_in = dataset.yaml_path and posixpath.normpath(dataset.yaml_path)
+    def _new_path(self, dataset: Dataset, place: _Place) -> str:
+        pattern = _commonest(self._own_file_patterns[place]) or self._usual_patterns[place.section]
+        words = {
+            _NAME: dataset.name,
+            _FOLDER: posixpath.basename(place.folder),
+            _SECTION: place.section,
+        }
+        name = re.sub("|".join(words), lambda match: words[match[0]].replace("/", "_"), pattern)
+        return posixpath.join(place.folder, name)
+
+    def _refuse_second_entry(self, dataset: Dataset) -> None:
+        """Raise `Unsafe` if the dataset may have an entry already, since dbt refuses two."""
+        files = self._plan.files
+        section, _ = entry_key(dataset)
+        described_in = posixpath.normpath(dataset.yaml_path) if dataset.yaml_path else None
+        templated = self._files_with_jinja_names
         if files.errors:
             raise Unsafe("its entry may be in a file that could not be read")
-        if described_in in self._templated or (isinstance(dataset, Source) and self._templated):
+        if described_in in templated or (isinstance(dataset, Source) and templated):
             raise Unsafe("its entry may be one whose name is Jinja")
         if described_in and described_in not in files.documents:
             raise Unsafe(f"its entry was in {described_in}, which is not among the project's files")
-        if (
-            isinstance(dataset, Source)
-            or (isinstance(dataset, Model) and dataset.version)
-            or (isinstance(dataset, Snapshot) and dataset in self._plan.outdated)
-            or (section, dataset.name) in files.entries
-            or dataset.name in self._version_files
-            or posixpath.normpath(dataset.original_file_path) not in files.modified
-            or dataset.original_file_path.endswith((".yml", ".yaml"))
-        ):
+        if self._manifest_disagrees(dataset):
             raise Unsafe(OUTDATED)
         for other in _SECTIONS:
             if (other, dataset.name) in files.entries:
                 raise Unsafe(f"its entry is under '{other}'. Move it to '{section}'")
 
+    def _manifest_disagrees(self, dataset: Dataset) -> bool:
+        """Whether a dataset with no entry is not what the files now make it."""
+        files = self._plan.files
+        section, _ = entry_key(dataset)
+        is_defined_in_yaml = (
+            isinstance(dataset, Source)
+            or _is_model_version(dataset)
+            or dataset.original_file_path.endswith((".yml", ".yaml"))
+        )
+        return (
+            is_defined_in_yaml
+            or (isinstance(dataset, Snapshot) and dataset in self._plan.outdated)
+            or (section, dataset.name) in files.entries
+            or dataset.name in self._version_files
+            or posixpath.normpath(dataset.original_file_path) not in files.modified
+        )
 
-def _folder(dataset: Dataset) -> str:
-    return posixpath.dirname(posixpath.normpath(dataset.original_file_path))
+
+def _is_model_version(dataset: Dataset) -> bool:
+    return isinstance(dataset, Model) and bool(dataset.version)
 
 
-def _pattern(path: str, section: str, only_dataset: str | None) -> str:
+def _place_of(dataset: Dataset) -> _Place:
+    section, _ = entry_key(dataset)
+    return _Place(section, posixpath.dirname(posixpath.normpath(dataset.original_file_path)))
+
+
+def _version_files(files: SchemaFiles) -> set[str]:
+    """The names, without a suffix, of the files that hold the code of a model's version."""
+    names = set()
+    for (_, model), (_, node) in files.entries.items():
+        for number, version in named_items(value_at(node, "versions"), "v"):
+            names.add(text_of(value_at(version, "defined_in")) or f"{model}_v{number}")
+    return names
+
+
+def _name_pattern(path: str, section: str, only_dataset: str | None) -> str:
+    """A file's name, with placeholders for its section, its folder and its only dataset."""
     folder, name = posixpath.split(path)
     stem, suffix = posixpath.splitext(name)
-    words = {section: _SECTION, only_dataset: _NAME}
-    words.setdefault(posixpath.basename(folder), _FOLDER)
-    either = "|".join(map(re.escape, sorted(filter(None, words), key=len, reverse=True)))
-    return re.sub(rf"(?<![^\W_])(?:{either})(?![^\W_])", lambda it: words[it[0]], stem) + suffix
+    placeholders = {section: _SECTION, only_dataset: _NAME}
+    placeholders.setdefault(posixpath.basename(folder), _FOLDER)
+    words = sorted(filter(None, placeholders), key=len, reverse=True)
+    # One of the words, with no letter or digit on either side.
+    whole_word = rf"(?<![^\W_])(?:{'|'.join(map(re.escape, words))})(?![^\W_])"
+    return re.sub(whole_word, lambda match: placeholders[match[0]], stem) + suffix
+
+
+def _usual_patterns(files: Collection[_FilePattern]) -> dict[str, str]:
+    """The pattern for a new file's name, by section."""
+    uses = Counter(file.pattern for file in files)
+    overall: Counter[str] = Counter()
+    by_section: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for section, pattern in files:
+        # Any other name that is used once may be about what that one file holds.
+        suits_others = _NAME in pattern or _FOLDER in pattern or _GENERIC.fullmatch(pattern)
+        if suits_others or uses[pattern] > 1:
+            overall[pattern] += 1
+            by_section[section][pattern] += 1
+    fallback = _commonest(overall) or f"_{_SECTION}.yml"
+    return {section: _commonest(by_section[section]) or fallback for section in _SECTIONS}
 
 
 def _commonest(counts: Counter[str]) -> str | None:

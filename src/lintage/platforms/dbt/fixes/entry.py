@@ -20,35 +20,44 @@ from lintage.model import Column, Constraint, Dataset, Test, normalize_name
 TEST_KEYS = ("data_tests", "tests")
 
 
+class ColumnChoice(Struct):
+    """Which of its model's columns a version takes, by normalized name."""
+
+    include: set[str] | None  # None for all of them.
+    exclude: set[str]
+
+
 class Entry(Struct, eq=False):
-    """`version` is the part of a versioned model's entry that is this dataset's own."""
+    """A dataset, and the YAML that describes it."""
 
     dataset: Dataset
     document: Document
-    node: Node
-    version: Node | None = None
+    node: Node  # The versions of a model all share this.
+    version: Node | None = None  # This dataset's item in the model's `versions`.
 
     @property
-    def own(self) -> Node:
+    def own_node(self) -> Node:
+        """The YAML that describes this dataset and no other."""
         return self.version or self.node
 
     def columns(self) -> dict[str, Node]:
-        """By folded name. A version has those of the model that it includes, and its own."""
-        shared, (include, exclude) = listed_columns(self.node), self.choice()
-        if include is not None or exclude:
-            names = (shared.keys() if include is None else include) - exclude
-            shared = {name: it for name, it in shared.items() if name in names}
+        """Its columns by normalized name. A version has those that it includes, and its own."""
+        shared = listed_columns(self.node)
+        choice = self.column_choice()
+        if choice.include is not None:
+            shared = {name: column for name, column in shared.items() if name in choice.include}
+        for name in choice.exclude:
+            shared.pop(name, None)
         return shared | listed_columns(self.version)
 
-    def choice(self) -> tuple[set[str] | None, set[str]]:
-        """The model's columns that a version includes (None for all), and those it excludes."""
+    def column_choice(self) -> ColumnChoice:
         for item in items_of(value_at(self.version, "columns")):
-            include, exclude = value_at(item, "include"), value_at(item, "exclude")
+            include = value_at(item, "include")
+            exclude = value_at(item, "exclude")
             if include or exclude:
-                whole = not include or text_of(include) in ("all", "*")
-                included = None if whole else set(map(normalize_name, texts_of(include)))
-                return included, set(map(normalize_name, texts_of(exclude)))
-        return None, set()
+                takes_all = not include or text_of(include) in ("all", "*")
+                return ColumnChoice(None if takes_all else _names(include), _names(exclude))
+        return ColumnChoice(None, set())
 
     @property
     def has_contract(self) -> bool:
@@ -59,21 +68,22 @@ class Entry(Struct, eq=False):
 
     @property
     def tests_holder(self) -> Node:
-        """A version's own tests take the place of the model's."""
-        return self.own if any(value_at(self.own, key) for key in TEST_KEYS) else self.node
+        """The YAML whose tests apply. A version's own take the place of the model's."""
+        has_own_tests = any(value_at(self.own_node, key) for key in TEST_KEYS)
+        return self.own_node if has_own_tests else self.node
 
     def as_written(self) -> Dataset:
-        """Its columns, constraints and tests, for what `model.keys` can tell from them."""
-        columns = list(self.columns().values())
+        """A dataset with just the entry's columns, constraints and tests, for `model.keys`."""
+        columns = []
         tests = _tests(self.tests_holder, None)
-        tests += [it for node in columns for it in _tests(node, text_of(value_at(node, "name")))]
+        for node in self.columns().values():
+            name = text_of(value_at(node, "name"))
+            columns.append(Column(name, constraints=_constraints(node)))
+            tests += _tests(node, name)
         return Dataset(
             self.dataset.unique_id,
             self.dataset.name,
-            columns=[
-                Column(text_of(value_at(it, "name")), constraints=_constraints(it))
-                for it in columns
-            ],
+            columns=columns,
             constraints=_constraints(self.version) or _constraints(self.node),
             all_tests=tests,
         )
@@ -91,27 +101,37 @@ def has_tests(node: Node | None) -> bool:
     return not all(is_blank(value_at(node, key)) for key in TEST_KEYS)
 
 
+def _names(node: Node | None) -> set[str]:
+    return set(map(normalize_name, texts_of(node)))
+
+
 def _constraints(node: Node | None) -> list[Constraint]:
     return [
         Constraint(
-            text_of(value_at(it, "type")),
-            expression=text_of(value_at(it, "expression")),
-            columns=texts_of(value_at(it, "columns")),
+            text_of(value_at(item, "type")),
+            expression=text_of(value_at(item, "expression")),
+            columns=texts_of(value_at(item, "columns")),
         )
-        for it in items_of(value_at(node, "constraints"))
+        for item in items_of(value_at(node, "constraints"))
     ]
 
 
 def _tests(node: Node, column: str | None) -> list[Test]:
-    tests = []
-    for item in (it for key in TEST_KEYS for it in items_of(value_at(node, key))):
-        name, body = text_of(value_at(item, "test_name") or item), item
-        if not name:
-            name, body = next(iter(pairs_of(item).items()), ("", item))
-        arguments: dict[str, Any] = {
-            key: text_of(it) if isinstance(it, ScalarNode) else texts_of(it)
-            for key, it in (pairs_of(body) | pairs_of(value_at(body, "arguments"))).items()
-        }
-        on = column or str(arguments.get("column_name") or "") or None
-        tests.append(Test("", name, type=name.rpartition(".")[2], kwargs=arguments, column_name=on))
-    return tests
+    return [_test(item, column) for key in TEST_KEYS for item in items_of(value_at(node, key))]
+
+
+def _test(item: Node, column: str | None) -> Test:
+    """A test that is written as `name`, as `{test_name: name, ...}` or as `{name: {...}}`."""
+    name = text_of(value_at(item, "test_name") or item)
+    body = item
+    if not name:
+        name, body = next(iter(pairs_of(item).items()), ("", item))
+    stated = pairs_of(body) | pairs_of(value_at(body, "arguments"))
+    arguments: dict[str, Any] = {
+        key: text_of(value) if isinstance(value, ScalarNode) else texts_of(value)
+        for key, value in stated.items()
+    }
+    column = column or str(arguments.get("column_name") or "")
+    return Test(
+        "", name, type=name.rpartition(".")[2], kwargs=arguments, column_name=column or None
+    )

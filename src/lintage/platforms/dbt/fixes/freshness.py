@@ -17,63 +17,92 @@ from lintage.platforms.dbt.fixes.schema_files import SchemaFiles
 from lintage.platforms.dbt.folder import PROJECT_FILE
 
 
-def outdated(project: Project, files: SchemaFiles) -> set[Subject]:
-    """With all that is downstream of them, whose columns may follow."""
-    own = [it for it in project.subjects.values() if it.package_name == project.name]
-    macros = [it for it in own if isinstance(it, Macro)]
-    texts = {path: _text(files, path) for path in {it.original_file_path for it in macros}}
-    names = {
-        _called_as(it) for it in macros if _plain(it.macro_sql) not in texts[it.original_file_path]
-    }
+def find_outdated(project: Project, files: SchemaFiles) -> set[Subject]:
+    """The datasets whose code has changed, and all that is downstream, whose columns may follow."""
+    subjects = [
+        subject for subject in project.subjects.values() if subject.package_name == project.name
+    ]
+    macros = [subject for subject in subjects if isinstance(subject, Macro)]
+    changed_calls = _changed_macros(macros, files)
     if files.modified.get(PROJECT_FILE, 0) > os.stat(project.path).st_mtime:
-        names.add("var")
-    callers: dict[str, list[str]] = {}
-    for macro in macros if names else ():
-        for word in _words(macro.macro_sql):
-            callers.setdefault(word, []).append(_called_as(macro))
-    names = reachable(names, lambda name: callers.get(name, ()))
+        changed_calls.add("var")  # Any var may have a new value.
+    if changed_calls:
+        changed_calls = _with_callers(changed_calls, macros)
 
     changed: list[Subject] = [
-        it
-        for it in own
-        if isinstance(it, Model | Snapshot | Seed)
-        and (_differs(it, files) or (names and names & _words(getattr(it, "raw_code", "") or "")))
+        subject
+        for subject in subjects
+        if isinstance(subject, Model | Snapshot | Seed)
+        and (_code_differs(subject, files) or _calls_any(subject, changed_calls))
     ]
-    return reachable(changed, lambda it: it.children if isinstance(it, Dataset) else ())
+    return reachable(
+        changed, lambda subject: subject.children if isinstance(subject, Dataset) else ()
+    )
 
 
-def _differs(dataset: Model | Snapshot | Seed, files: SchemaFiles) -> bool:
+def _changed_macros(macros: list[Macro], files: SchemaFiles) -> set[str]:
+    """The names by which templates call the macros whose code is no longer in their file."""
+    paths = {macro.original_file_path for macro in macros}
+    texts = {path: _current_text(files, path) for path in paths}
+    return {
+        _called_as(macro.name)
+        for macro in macros
+        if _normalize_code(macro.macro_sql) not in texts[macro.original_file_path]
+    }
+
+
+def _with_callers(names: set[str], macros: list[Macro]) -> set[str]:
+    """These names, and those of the macros that call them, directly or not."""
+    callers: dict[str, list[str]] = {}
+    for macro in macros:
+        for word in _jinja_words(macro.macro_sql):
+            callers.setdefault(word, []).append(_called_as(macro.name))
+    return reachable(names, lambda name: callers.get(name, ()))
+
+
+def _calls_any(dataset: Dataset, names: set[str]) -> bool:
+    if not names:
+        return False
+    return not names.isdisjoint(_jinja_words(getattr(dataset, "raw_code", None) or ""))
+
+
+def _code_differs(dataset: Model | Snapshot | Seed, files: SchemaFiles) -> bool:
     path = posixpath.normpath(dataset.original_file_path)
     if path not in files.modified:
         return True
     if isinstance(dataset, Seed):
         return False  # Its columns are read from the file itself.
-    code = _plain(dataset.raw_code or "")
+    code = _normalize_code(dataset.raw_code or "")
     if isinstance(dataset, Model):
-        return code != _text(files, path)
+        return code != _current_text(files, path)
     if path.endswith(".sql"):
+        # The manifest holds what is between `{% snapshot name %}` and the closing tag.
         block = rf"snapshot\s+{re.escape(dataset.name)}\s*-?%\}}\s*{re.escape(code)}\s*\{{%"
-        return not re.search(block, _text(files, path))
+        return not re.search(block, _current_text(files, path))
+    # For a snapshot that is defined in YAML, dbt writes the code from its `relation`.
     _, entry = files.entries.get(("snapshots", dataset.name), (None, None))
     return text_of(value_at(entry, "relation")).strip() not in code
 
 
-def _text(files: SchemaFiles, path: str) -> str:
+def _current_text(files: SchemaFiles, path: str) -> str:
+    """A file's normalized text. Empty if it is not the project's, or cannot be read."""
+    if posixpath.normpath(path) not in files.modified:
+        return ""
     try:
-        known = posixpath.normpath(path) in files.modified
-        return _plain(read_text(files.full(path))) if known else ""
+        return _normalize_code(read_text(files.full_path(path)))
     except LintageError:
         return ""
 
 
-def _plain(code: str) -> str:
+def _normalize_code(code: str) -> str:
     return code.removeprefix("\ufeff").replace("\r\n", "\n").strip()
 
 
-def _called_as(macro: Macro) -> str:
-    """`postgres__cents` is reached through `cents`."""
-    return macro.name.rpartition("__")[2]
+def _called_as(name: str) -> str:
+    """A macro's name without its adapter prefix: `postgres__cents` is reached through `cents`."""
+    return name.rpartition("__")[2]
 
 
-def _words(code: str) -> set[str]:
-    return {it.rpartition("__")[2] for tag in tags(code) for it in re.findall(r"\w+", tag)}
+def _jinja_words(code: str) -> set[str]:
+    """The words in the code's Jinja tags, without prefixes as in `_called_as`."""
+    return {word.rpartition("__")[2] for tag in tags(code) for word in re.findall(r"\w+", tag)}

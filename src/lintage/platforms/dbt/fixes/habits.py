@@ -25,82 +25,109 @@ class _Manifest(Struct):
 
 
 class Habits:
-    """Made before any edit, so that only what people wrote is counted."""
+    """Chooses between spellings by counting them in the project's YAML.
+
+    Make it before any edit, so that only what people wrote is counted.
+    """
 
     def __init__(self, files: SchemaFiles, origin: ManifestOrigin) -> None:
         manifest = origin.artifact.decode(_Manifest)
-        self.disabled = set(manifest.disabled or ())
+        self.disabled_ids = set(manifest.disabled or ())
         numbers = re.findall(r"\d+", manifest.metadata.dbt_version or "1.8")
-        self._dbt = tuple(map(int, numbers[:3]))
+        self._dbt_version = tuple(map(int, numbers[:3]))
         flags = files.settings.get("flags")
         self._flags = flags if isinstance(flags, dict) else {}
         self._documents = list(files.documents.values())
-        self._counts = {it: Counter[str]() for it in self._documents}
+        self._counts = {document: Counter[str]() for document in self._documents}
         for document, entry in files.entries.values():
-            self._count(entry, self._counts[document])
+            _count_spellings(entry, self._counts[document])
         self._total = sum(self._counts.values(), Counter[str]())
 
     def tests_key(self, document: Document, holder: Node) -> str:
+        """The key under which to add a test to an entry or a column."""
         for key in TEST_KEYS:
             if value_at(holder, key):
                 return key
-        old = self._dbt < (1, 8) or self._prefers(document, "tests", "data_tests")
-        return "tests" if old else "data_tests"
+        if self._dbt_version < (1, 8) or self._prefers(document, "tests", over="data_tests"):
+            return "tests"
+        return "data_tests"
 
     def nests_arguments(self, document: Document) -> bool:
-        stated = self._flags.get("require_generic_test_arguments_property")
-        if self._dbt >= (2,) or (self._dbt >= (1, 10, 5) and isinstance(stated, bool)):
-            return self._dbt >= (2,) or bool(stated)
-        return self._dbt >= (1, 10, 8) and not self._prefers(document, "bare", "arguments")
+        """Whether a test's arguments go under `arguments`."""
+        if self._dbt_version >= (2,):
+            return True
+        required = self._flags.get("require_generic_test_arguments_property")
+        if self._dbt_version >= (1, 10, 5) and isinstance(required, bool):
+            return required
+        if self._dbt_version < (1, 10, 8):
+            return False
+        return not self._prefers(document, "bare arguments", over="nested arguments")
 
     def keys_to(self, document: Document, column: Node, key: str) -> list[str]:
-        """The way to a column's `meta` or `tags`."""
+        """The keys that lead to a column's `meta` or `tags`, which may be under `config`."""
         if not is_blank(value_at(column, "config", key)):
             return ["config", key]
-        old = self._dbt < (1, 10) or (self._dbt < (2,) and self._prefers(document, "top", "config"))
-        return [key] if old or value_at(column, key) else ["config", key]
+        if value_at(column, key) or self._dbt_version < (1, 10):
+            return [key]
+        if self._dbt_version < (2,) and self._prefers(document, "on column", over="in config"):
+            return [key]
+        return ["config", key]
 
     @property
-    def upper_case(self) -> bool:
-        return self._total["upper"] > self._total["lower"]
+    def prefers_upper_case(self) -> bool:
+        return self._total["upper case"] > self._total["lower case"]
 
     @cached_property
     def states_version(self) -> bool:
-        stating = sum(value_at(it.root, "version") is not None for it in self._documents)
-        return self._dbt < (1, 5) or 2 * stating > len(self._documents)
+        """Whether a new file starts with `version: 2`."""
+        stating = sum(
+            value_at(document.root, "version") is not None for document in self._documents
+        )
+        return self._dbt_version < (1, 5) or stating > len(self._documents) / 2
 
     @cached_property
     def line_end(self) -> str:
-        windows = sum("\r\n" in it.text for it in self._documents)
-        return "\r\n" if 2 * windows > len(self._documents) else "\n"
+        windows_files = sum("\r\n" in document.text for document in self._documents)
+        return "\r\n" if windows_files > len(self._documents) / 2 else "\n"
 
     def layout(self, document: Document) -> Layout:
         return Layout.of(document.root) if document.text.strip() else self._usual_layout
 
     @cached_property
     def _usual_layout(self) -> Layout:
-        largest = max(self._documents, key=lambda it: len(it.text), default=None)
+        largest = max(self._documents, key=lambda document: len(document.text), default=None)
         return Layout.of(largest.root) if largest else Layout()
 
-    def _prefers(self, document: Document, old: str, new: str) -> bool:
+    def _prefers(self, document: Document, spelling: str, over: str) -> bool:
+        """Whether a spelling is the commoner in the file or, if that has neither, the project."""
         counts = self._counts.get(document)
-        if not (counts and (counts[old] or counts[new])):
+        if not (counts and (counts[spelling] or counts[over])):
             counts = self._total
-        return counts[old] > counts[new]
+        return counts[spelling] > counts[over]
 
-    @staticmethod
-    def _count(entry: Node, counts: Counter[str]) -> None:
-        columns = items_of(value_at(entry, "columns"))
-        for column in columns:
-            counts["upper" if text_of(value_at(column, "name")).isupper() else "lower"] += 1
-        for holder in (entry, *columns):
-            pairs = pairs_of(holder)
-            if holder is not entry:
-                counts["top"] += "meta" in pairs or "tags" in pairs
-                counts["config"] += not {"meta", "tags"}.isdisjoint(pairs_of(pairs.get("config")))
-            for key in pairs.keys() & TEST_KEYS:
-                counts[key] += 1
-                for test in items_of(pairs[key]):
-                    if isinstance(test, MappingNode) and len(test.value) == 1:
-                        given = pairs_of(test.value[0][1]).keys() - {"config", "name"}
-                        counts["arguments" if "arguments" in given else "bare"] += bool(given)
+
+def _count_spellings(entry: Node, counts: Counter[str]) -> None:
+    _count_test_spellings(pairs_of(entry), counts)
+    for column in items_of(value_at(entry, "columns")):
+        is_upper = text_of(value_at(column, "name")).isupper()
+        counts["upper case" if is_upper else "lower case"] += 1
+        pairs = pairs_of(column)
+        config = pairs_of(pairs.get("config"))
+        if "meta" in pairs or "tags" in pairs:
+            counts["on column"] += 1
+        if "meta" in config or "tags" in config:
+            counts["in config"] += 1
+        _count_test_spellings(pairs, counts)
+
+
+def _count_test_spellings(pairs: dict[str, Node], counts: Counter[str]) -> None:
+    for key in pairs.keys() & TEST_KEYS:
+        counts[key] += 1
+        for test in items_of(pairs[key]):
+            if isinstance(test, MappingNode) and len(test.value) == 1:
+                [(_, body)] = test.value
+                given = pairs_of(body).keys() - {"config", "name"}
+                if "arguments" in given:
+                    counts["nested arguments"] += 1
+                elif given:
+                    counts["bare arguments"] += 1

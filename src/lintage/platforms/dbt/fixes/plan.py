@@ -11,7 +11,7 @@ from lintage.files.yaml_nodes import items_of, value_at
 from lintage.model import Dataset, Project
 from lintage.model.lineage import Lineage
 from lintage.platforms.dbt.fixes.entry import Entry
-from lintage.platforms.dbt.fixes.freshness import outdated
+from lintage.platforms.dbt.fixes.freshness import find_outdated
 from lintage.platforms.dbt.fixes.habits import Habits
 from lintage.platforms.dbt.fixes.schema_files import SchemaFiles
 from lintage.platforms.dbt.origin import ManifestOrigin
@@ -21,40 +21,48 @@ OUTDATED = "its code, or code upstream, has changed since the manifest. Run `dbt
 
 
 class Plan:
+    """What is known of the project, the edits made so far, and those that were refused."""
+
     def __init__(self, project: Project, files: SchemaFiles, origin: ManifestOrigin) -> None:
-        self.project, self.files, self.origin = project, files, origin
+        self.project = project
+        self.files = files
+        self.origin = origin
         self.habits = Habits(files, origin)
-        self.outdated = outdated(project, files)
+        self.outdated = find_outdated(project, files)
         self.edits: list[Edit] = []
         self.left_alone: list[LeftAlone] = []
         self.entries: dict[Dataset, Entry] = {}
-        self._sharing: dict[Node, list[Entry]] = {}
+        self._entries_by_node: dict[Node, list[Entry]] = {}
         # No edit changes which versions a shared column describes, so this is read once.
         self._columns = cache(Entry.columns)
 
-    def keep(self, entry: Entry) -> None:
+    def record_entry(self, entry: Entry) -> None:
         self.entries[entry.dataset] = entry
-        self._sharing.setdefault(entry.node, []).append(entry)
+        self._entries_by_node.setdefault(entry.node, []).append(entry)
 
     def versions(self, entry: Entry) -> list[Entry]:
-        """Every version of its model. Raises `Unsafe` if nothing is known of one."""
-        versions = self._sharing[entry.node]
+        """Every version of the entry's model. Raises `Unsafe` if nothing is known of one."""
+        versions = self._entries_by_node[entry.node]
         if len(versions) < len(items_of(value_at(entry.node, "versions"))):
             raise Unsafe("it is shared with a version that is disabled, or not in the manifest")
         return versions
 
-    def sharing(self, entry: Entry, name: str, column: Node) -> list[Entry]:
+    def versions_sharing(self, entry: Entry, name: str, column: Node) -> list[Entry]:
         """The versions for which this YAML describes the column."""
         if entry.version is None or column in items_of(value_at(entry.version, "columns")):
             return [entry]
-        return [it for it in self.versions(entry) if self._columns(it).get(name) is column]
+        versions = self.versions(entry)
+        return [version for version in versions if self._columns(version).get(name) is column]
 
-    def lineage(self, dataset: Dataset) -> Lineage | None:
-        """Only where it is exact, and of the code as it is now."""
-        exact = dataset.lineage and dataset.lineage.certainty == "exact"
-        return dataset.lineage if exact and dataset not in self.outdated else None
+    def exact_lineage(self, dataset: Dataset) -> Lineage | None:
+        """The dataset's lineage, if that is exact and was traced from the code as it is now."""
+        lineage = dataset.lineage
+        if lineage and lineage.certainty == "exact" and dataset not in self.outdated:
+            return lineage
+        return None
 
     def leave(self, dataset: str, column: str | None, reason: str) -> None:
+        """Record that something was left alone, and why."""
         self.left_alone.append(LeftAlone(f"{dataset}.{column}" if column else dataset, reason))
 
     @contextmanager

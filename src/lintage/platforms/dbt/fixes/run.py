@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from lintage.files.yaml_edit.document import Unsafe
 from lintage.files.yaml_edit.splicing import spliced
-from lintage.model import Source, Subject
+from lintage.model import Dataset, Source, Subject
 from lintage.platforms.dbt.fixes.columns import add_columns
 from lintage.platforms.dbt.fixes.copies import Copies
 from lintage.platforms.dbt.fixes.diff import unified_diff
@@ -23,17 +23,11 @@ def work_out(
     remove_stale: bool,
     is_placeholder: Callable[[str], bool],
 ) -> FixReport:
-    datasets = []
-    for dataset in plan.project.datasets:
-        if (selected is None or dataset in selected) and (sources or type(dataset) is not Source):
-            if dataset.package_name == plan.project.name:
-                datasets.append(dataset)
-            else:
-                plan.leave(dataset.display_name, None, "it is in a package, which is never edited")
-
+    """Work out the fixes for the selected datasets, or for all where `selected` is None."""
+    datasets = _datasets_to_fix(plan, selected, sources)
     find_entries(plan)
     add_entries(plan, datasets)
-    entries = [plan.entries[it] for it in datasets if it in plan.entries]
+    entries = [plan.entries[dataset] for dataset in datasets if dataset in plan.entries]
     copies = Copies(plan, is_placeholder)
     for entry in entries:
         add_columns(plan, entry)
@@ -43,6 +37,32 @@ def work_out(
     if selected is None:  # No selector can name what does not exist.
         remove_entries(plan, remove_stale)
 
+    files = _changed_files(plan)
+    return FixReport(
+        project=plan.project,
+        edits=[edit for edit in plan.edits if edit.path in files],
+        files=list(files.values()),
+        left_alone=list(dict.fromkeys(plan.left_alone)),
+        errors=list(plan.files.errors.values()),
+    )
+
+
+def _datasets_to_fix(plan: Plan, selected: set[Subject] | None, sources: bool) -> list[Dataset]:
+    datasets = []
+    for dataset in plan.project.datasets:
+        if selected is not None and dataset not in selected:
+            continue
+        if type(dataset) is Source and not sources:
+            continue
+        if dataset.package_name == plan.project.name:
+            datasets.append(dataset)
+        else:
+            plan.leave(dataset.display_name, None, "it is in a package, which is never edited")
+    return datasets
+
+
+def _changed_files(plan: Plan) -> dict[str, FileChange]:
+    """Each edited file's new text, by path. One that cannot be spliced safely is left alone."""
     files = {}
     for path in sorted({edit.path for edit in plan.edits}):
         document = plan.files.documents[path]
@@ -51,14 +71,7 @@ def work_out(
         except Unsafe as refusal:
             plan.leave(path, None, str(refusal))
             continue
+        text = "".join(after for _, after in pieces)
         diff = unified_diff(path, pieces, is_new=document.data is None)
-        files[path] = FileChange(
-            path, document.data, "".join(new for _, new in pieces).encode(), diff
-        )
-    return FixReport(
-        project=plan.project,
-        edits=[edit for edit in plan.edits if edit.path in files],
-        files=list(files.values()),
-        left_alone=list(dict.fromkeys(plan.left_alone)),
-        errors=list(plan.files.errors.values()),
-    )
+        files[path] = FileChange(path, document.data, text.encode(), diff)
+    return files

@@ -19,7 +19,7 @@ class SchemaFiles:
         dbt_folder = DbtFolder(folder)
         self.settings = dbt_folder.settings
         self._root = os.path.realpath(folder)
-        self._packages = os.path.realpath(self.full(dbt_folder.installed))
+        self._packages = os.path.realpath(self.full_path(dbt_folder.installed))
         self._is_ignored = dbt_folder.ignores
 
         # Every file that dbt might parse, with the time of its last change.
@@ -31,34 +31,35 @@ class SchemaFiles:
             if path.endswith((".yml", ".yaml")) and path != PROJECT_FILE:
                 self._read(path)
 
-    def full(self, path: str) -> str:
+    def full_path(self, path: str) -> str:
         return os.path.join(self._root, path)
 
     def is_inside(self, path: str) -> bool:
-        return _is_under(os.path.realpath(self.full(path)), self._root)
+        return _is_under(os.path.realpath(self.full_path(path)), self._root)
 
     def document_at(self, path: str) -> Document:
-        """An empty one, where there is no file."""
+        """The document at a path, which is new and empty where there is no file."""
         if path not in self.documents:
-            if os.path.lexists(self.full(path)) or self._is_ignored(path):
+            if os.path.lexists(self.full_path(path)) or self._is_ignored(path):
                 raise Unsafe(f"its entry belongs in {path}, which dbt would not read")
             self.documents[path] = Document(path, None, self._refusal(path))
         return self.documents[path]
 
     def write(self, changes: list[FileChange]) -> None:
+        """Write the changes, or none of them if any file has changed since it was read."""
         for change in changes:
-            path = self.full(change.path)
+            path = self.full_path(change.path)
             now = read_bytes(path) if os.path.lexists(path) else None
             if now != change.before or not self.is_inside(change.path):
                 raise LintageError(f"{change.path}: changed during the run. Nothing was written.")
         for change in changes:
-            replace_file(self.full(change.path), change.after)
+            replace_file(self.full_path(change.path), change.after)
 
     def _read(self, path: str) -> None:
-        if self._is_ignored(path) or _is_under(self.full(path), self._packages):
+        if self._is_ignored(path) or _is_under(self.full_path(path), self._packages):
             return
         try:
-            data = read_bytes(self.full(path), MAX_TEXT_BYTES)
+            data = read_bytes(self.full_path(path), MAX_TEXT_BYTES)
             document = self.documents[path] = Document(path, data, self._refusal(path))
         except LintageError as error:
             self.errors[path] = str(error)
@@ -67,13 +68,16 @@ class SchemaFiles:
             self.entries.setdefault(key, (document, entry))
 
     def _refusal(self, path: str) -> str | None:
-        real = os.path.realpath(self.full(path))
+        """Why the path must not be written, or None if it may be."""
+        real = os.path.realpath(self.full_path(path))
         if not _is_under(real, self._root):
             return f"{path} is outside the project"
         if _is_under(real, self._packages):
             return f"{path} is in a package"
-        needed = [it for it in (real, os.path.dirname(real)) if os.path.exists(it)]
-        return None if all(os.access(it, os.W_OK) for it in needed) else f"{path} is read-only"
+        for needed in (real, os.path.dirname(real)):
+            if os.path.exists(needed) and not os.access(needed, os.W_OK):
+                return f"{path} is read-only"
+        return None
 
 
 def _is_under(path: str, folder: str) -> bool:
