@@ -9,13 +9,17 @@ from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
 from lintage.errors import LintageError
 from lintage.files.yaml import compose
-from lintage.files.yaml_edit.nodes import Spelt, is_new, new, quoted, same
+from lintage.files.yaml_edit.nodes import NewScalar, is_new, new_node, quoted, same_data
 from lintage.files.yaml_nodes import is_blank, text_of, value_at, walk
 
 BOM = "\ufeff"
 # YAML ends a line at each of these.
 BREAKS = "\r\n\x85\u2028\u2029"
 _LINE = re.compile(f"[^{BREAKS}]*(?:\r\n|[{BREAKS}])|[^{BREAKS}]+")
+_LEADING_ANCHOR = re.compile(r"^&\S+\s+")
+_ANCHOR_AFTER_ANY_TAG = re.compile(r"(!\S*\s+)?&")
+# A block of text that starts like `|+` or `|2` means something else in another place.
+_PLACE_BOUND_HEADER = re.compile(r"[|>]-?[+\d]")
 _SHARED = "an anchor or alias shares that YAML with other places"
 
 
@@ -24,21 +28,24 @@ class Unsafe(LintageError):
 
 
 class Document:
-    """`refusal` says why it may only be read. `data` is None for a file that is yet to be made."""
+    """A YAML file's text, its nodes, and a record of which of them edits have changed."""
 
     def __init__(self, path: str, data: bytes | None, refusal: str | None = None) -> None:
-        self.path, self.data, self.refusal = path, data, refusal
+        self.path = path
+        self.data = data  # None for a file that is yet to be made.
+        self.refusal = refusal  # Why the file may only be read.
         try:
             text = (data or b"").decode()
         except UnicodeDecodeError:
             raise LintageError(f"{path}: not UTF-8. Save the file as UTF-8.") from None
         self.bom = BOM if text.startswith(BOM) else ""
         self.text = text.removeprefix(BOM)
-        self.root = compose(path, self.text) or new({})
+        self.root = compose(path, self.text) or new_node({})
         # What each changed collection held when it was read.
         self.originals: dict[Node, list[Any]] = {}
         # The key of each list that has lost an item.
         self.headings: dict[Node, Node] = {}
+        # The collections that were changed through `rewrite`.
         self.rewritten: set[Node] = set()
 
     @cached_property
@@ -48,7 +55,7 @@ class Document:
     def rewrite(self, collection: Node, children: list[Any]) -> None:
         """Give a collection these pairs or items, even if an alias shares it.
 
-        Of the lines of comment, only those straight above a removed item go.
+        Comment lines stay, except those straight above a removed item.
         """
         self.originals.setdefault(collection, collection.value)
         self.rewritten.add(collection)
@@ -56,9 +63,13 @@ class Document:
 
     def put(self, mapping: Node, keys: Sequence[str], value: object, after: str = "") -> None:
         """Give a value to a nested key that has none. A new key goes last, or `after` another."""
-        while len(keys) > 1 and not is_blank(inner := value_at(mapping, keys[0])):
-            assert inner
-            mapping, keys = inner, keys[1:]
+        # Follow the keys that exist, then nest the value in those that do not.
+        while len(keys) > 1:
+            inner = value_at(mapping, keys[0])
+            if inner is None or is_blank(inner):
+                break
+            mapping = inner
+            keys = keys[1:]
         for key in reversed(keys[1:]):
             value = {key: value}
         if not isinstance(mapping, MappingNode):
@@ -67,23 +78,25 @@ class Document:
         if len(set(map(str, names))) < len(names):
             raise Unsafe("its YAML has the same key twice")
         if keys[0] in names:
-            name, old = mapping.value[index := names.index(keys[0])]
+            index = names.index(keys[0])
+            name, old = mapping.value[index]
             if old in self._shared:
                 raise Unsafe(_SHARED)
             if not is_new(old) and old.end_mark.line != name.start_mark.line:
                 raise Unsafe(f"its empty '{keys[0]}' takes several lines")
-            self._open(mapping)
-            mapping.value[index] = name, new(value)
+            self._begin_change(mapping)
+            mapping.value[index] = name, new_node(value)
         else:
-            self._open(mapping)
+            self._begin_change(mapping)
             index = names.index(after) + 1 if after in names else len(names)
-            self._insert(mapping, index, (new(keys[0]), new(value)))
+            self._insert(mapping, index, (new_node(keys[0]), new_node(value)))
 
     def append(self, mapping: Node, keys: Sequence[str], item: object) -> Node:
         """Add to the list at a nested key, which is made if need be."""
-        node, items = new(item), value_at(mapping, *keys)
+        node = new_node(item)
+        items = value_at(mapping, *keys)
         if isinstance(items, SequenceNode) and (items.value or items in self.originals):
-            self._open(items)
+            self._begin_change(items)
             self._insert(items, len(items.value), node)
         elif is_blank(items):
             self.put(mapping, keys, [node])
@@ -92,20 +105,22 @@ class Document:
         return node
 
     def remove(self, mapping: Node, key: str, item: Node) -> None:
+        """Remove an item from the list at a key."""
         items = value_at(mapping, key)
         assert isinstance(items, SequenceNode)
         if items.flow_style:
             raise Unsafe("its list is written in brackets")
         if not self._anchored.isdisjoint(walk(item)):
             raise Unsafe(_SHARED)
-        if not (heading := next((it for it, value in mapping.value if value is items), None)):
+        heading = next((name for name, value in mapping.value if value is items), None)
+        if heading is None:  # The list is merged in with `<<`.
             raise Unsafe(_SHARED)
         line = self.dash_line(item)
         comment = "".join(self.lines[self.comment_above(line, items) : line])
         name = text_of(value_at(item, "name") or item)
         if comment and not re.search(rf"(?i)(?<!\w){re.escape(name)}(?!\w)", comment):
             raise Unsafe("the comment above it may be about it, or about those that follow")
-        self._open(items)
+        self._begin_change(items)
         self.headings[items] = heading
         items.value.remove(item)
 
@@ -116,55 +131,73 @@ class Document:
         return line
 
     def indent(self, block: Node) -> int:
-        """The column of its keys or dashes. Its own mark may be that of an anchor or a tag."""
+        """The column of a block's keys or dashes."""
         if self._first_character(block) not in ("&", "!"):
             return block.start_mark.column
+        # The block's own mark is that of its anchor or tag.
         first = (self.originals.get(block) or block.value)[0]
         if isinstance(block, MappingNode):
             return int(first[0].start_mark.column)
         return indent_of(self.lines[self.dash_line(first)])
 
     def comment_above(self, line: int, items: Node) -> int:
-        """Where the comment on an item starts. One that is set further in ends the item before."""
-        is_first, indent = line == items.start_mark.line, self.indent(items)
-        while line and (above := self.lines[line - 1]).lstrip().startswith("#"):
+        """The first line of the comment above the item at `line`, or `line` if there is none.
+
+        A comment that is indented further than the items belongs to the item before.
+        """
+        is_first = line == items.start_mark.line
+        indent = self.indent(items)
+        while line:
+            above = self.lines[line - 1]
+            if not above.lstrip().startswith("#"):
+                break
             if indent_of(above) > indent and not is_first:
                 break
             line -= 1
         return line
 
     def copy_of(self, node: Node) -> Node:
-        """A scalar as it is written here, or a flat list or mapping of them."""
+        """A copy of a scalar, or of a flat list or mapping, that keeps how each text is written."""
         if isinstance(node, ScalarNode):
-            return node if is_new(node) else Spelt(node.tag, node.value, self._source(node))
+            if is_new(node):
+                return node
+            return NewScalar(node.tag, node.value, self._lines_to_copy(node))
         if isinstance(node, MappingNode):
-            return new({self.copy_of(key): self.copy_of(it) for key, it in node.value})
-        return new([self.copy_of(it) for it in node.value])
+            return new_node({self.copy_of(key): self.copy_of(value) for key, value in node.value})
+        return new_node([self.copy_of(item) for item in node.value])
 
-    def _source(self, node: ScalarNode) -> list[str]:
+    def _lines_to_copy(self, node: ScalarNode) -> list[str]:
+        """A scalar's lines as they are written, or in quotes if they would not survive a move."""
+        lines = self._written_lines(node)
+        return lines if self._reads_the_same_elsewhere(node, lines) else [quoted(node.value)]
+
+    def _written_lines(self, node: ScalarNode) -> list[str]:
+        """A scalar's lines, without its anchor, its indentation or any comment."""
         start, end = node.start_mark, node.end_mark
         lines = self.lines[start.line : end.line + 1]
         if end.line < len(self.lines):
             lines[-1] = lines[-1][: end.column]
-        lines[0] = re.sub(r"^&\S+\s+", "", lines[0][start.column :])
+        lines[0] = _LEADING_ANCHOR.sub("", lines[0][start.column :])
         first, *rest = (line.rstrip("\r\n") for line in lines)
         if node.style in ("|", ">"):
             first = first.partition(" ")[0]  # A comment there is about the original.
         while rest and not rest[-1].strip():
             rest.pop()
-        margin = min((indent_of(it) for it in rest if it.strip()), default=0)
-        rest = [it[margin:] for it in rest]
-        trial = "".join([f"key: {first}\n", *(f"  {it}\n" for it in rest)])
-        try:
-            # `|+` and `|2` mean something else in another place.
-            moves = not re.match(r"[|>]-?[+\d]", first)
-            if moves and same(node, value_at(compose(self.path, trial), "key")):
-                return [first, *rest]
-        except LintageError:
-            pass
-        return [quoted(node.value)]
+        margin = min((indent_of(line) for line in rest if line.strip()), default=0)
+        return [first, *(line[margin:] for line in rest)]
 
-    def _open(self, collection: Node) -> None:
+    def _reads_the_same_elsewhere(self, node: ScalarNode, lines: list[str]) -> bool:
+        first, *rest = lines
+        if _PLACE_BOUND_HEADER.match(first):
+            return False
+        trial = f"key: {first}\n" + "".join(f"  {line}\n" for line in rest)
+        try:
+            return same_data(node, value_at(compose(self.path, trial), "key"))
+        except LintageError:
+            return False
+
+    def _begin_change(self, collection: Node) -> None:
+        """Check that a collection may be changed, and remember what it holds now."""
         if self.refusal:
             raise Unsafe(self.refusal)
         if is_new(collection) or collection in self.originals:
@@ -181,45 +214,54 @@ class Document:
 
     def _insert(self, collection: Node, index: int, child: Any) -> None:
         # A block of text that ends the file with no line break would gain one if anything followed.
-        if index and self._unended is not None:
-            last = collection.value[index - 1]
-            last = last[1] if isinstance(last, tuple) else last
-            index -= not is_new(last) and last in self._unended
+        if index and self._unended_block:
+            previous = value_of(collection.value[index - 1])
+            if not is_new(previous) and previous in self._unended_block:
+                index -= 1
         collection.value.insert(index, child)
 
     @cached_property
-    def _unended(self) -> set[Node] | None:
-        """Such a block, and what holds it."""
+    def _unended_block(self) -> set[Node]:
+        """A block of text that ends the file with no line break, and the nodes that hold it."""
         if self.text.endswith(tuple(BREAKS)) or is_new(self.root):
-            return None
-        trail = [self.root]
-        while not isinstance(node := trail[-1], ScalarNode):
-            held = [it[1] if isinstance(it, tuple) else it for it in node.value]
-            if not (held := [it for it in held if not is_new(it)]) or held[-1] in trail:
-                return None
-            trail.append(held[-1])
-        ends_file = node.end_mark.line >= len(self.lines) - 1 and node.end_mark.column
-        return set(trail) if node.style in ("|", ">") and ends_file else None
+            return set()
+        node = self.root
+        trail = {node}
+        while not isinstance(node, ScalarNode):
+            written = [value for value in map(value_of, node.value) if not is_new(value)]
+            if not written or written[-1] in trail:
+                return set()
+            node = written[-1]
+            trail.add(node)
+        ends_file = node.end_mark.line >= len(self.lines) - 1 and node.end_mark.column > 0
+        return trail if node.style in ("|", ">") and ends_file else set()
 
     @cached_property
     def _anchored(self) -> set[Node]:
         if "&" not in self.text:
             return set()
-        return {it for it in walk(self.root) if not is_new(it) and self._has_anchor(it)}
+        return {node for node in walk(self.root) if not is_new(node) and self._has_anchor(node)}
 
     @cached_property
     def _shared(self) -> set[Node]:
+        """The nodes that have an anchor, and all that are inside them."""
         return set(walk(*self._anchored))
 
     def _has_anchor(self, node: Node) -> bool:
         if self._first_character(node) not in ("&", "!"):
             return False
         rest = self.lines[node.start_mark.line][node.start_mark.column :]
-        return re.match(r"(!\S*\s+)?&", rest) is not None
+        return _ANCHOR_AFTER_ANY_TAG.match(rest) is not None
 
     def _first_character(self, node: Node) -> str:
         line, column = node.start_mark.line, node.start_mark.column
         return self.lines[line][column : column + 1] if line < len(self.lines) else ""
+
+
+def value_of(child: Any) -> Node:
+    """A pair's value, or a list's item itself."""
+    node: Node = child[1] if isinstance(child, tuple) else child
+    return node
 
 
 def indent_of(line: str) -> int:

@@ -13,56 +13,65 @@ from lintage.files.yaml_nodes import children
 STRING = Resolver.DEFAULT_SCALAR_TAG
 # Safe without quotes in any context. Nothing here starts like a number, for YAML 1.2's sake.
 _PLAIN = re.compile(r"[^\W\d][\w.-]*(?: [\w.-]+)*")
+# JSON leaves these as they are, and YAML needs them escaped.
 _UNPRINTABLE = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
+_KEYWORDS = ("y", "n", "yes", "no", "on", "off", "true", "false", "null")
 
 
-class Spelt(ScalarNode):
-    """A new scalar. `lines` are its text; those after the first are indented when written."""
+class NewScalar(ScalarNode):
+    """A scalar that an edit adds, with the text to write for it."""
 
     def __init__(self, tag: str, value: str, lines: Sequence[str]) -> None:
         super().__init__(tag, value)
-        self.lines = lines
+        self.lines = lines  # Those after the first are indented when they are written.
 
 
 def quoted(text: str) -> str:
     literal = json.dumps(text, ensure_ascii=False)
-    return _UNPRINTABLE.sub(lambda it: f"\\u{ord(it[0]):04x}", literal)
+    return _UNPRINTABLE.sub(lambda match: f"\\u{ord(match[0]):04x}", literal)
 
 
 @lru_cache(maxsize=4096)
 def spelling(text: str) -> str:
-    """Quoted where YAML would take it for anything but this text."""
-    is_word = text.lower() in ("y", "n", "yes", "no", "on", "off", "true", "false", "null")
-    return text if _PLAIN.fullmatch(text) and not is_word else quoted(text)
+    """The text as YAML, quoted if it could otherwise be read as anything else."""
+    is_plain = _PLAIN.fullmatch(text) and text.lower() not in _KEYWORDS
+    return text if is_plain else quoted(text)
 
 
-def new(value: object, in_brackets: bool = False) -> Node:
+def new_node(value: object, in_brackets: bool = False) -> Node:
     """The nodes for plain data, which may hold nodes."""
     if isinstance(value, Node):
         return value
     if isinstance(value, dict):
-        pairs = [(new(key), new(it)) for key, it in value.items()]
+        pairs = [(new_node(key), new_node(inner)) for key, inner in value.items()]
         return MappingNode(Resolver.DEFAULT_MAPPING_TAG, pairs)
     if isinstance(value, list):
-        items = [new(item) for item in value]
+        items = [new_node(item) for item in value]
         return SequenceNode(Resolver.DEFAULT_SEQUENCE_TAG, items, flow_style=in_brackets)
     if isinstance(value, int):
-        kind, text = "bool" if isinstance(value, bool) else "int", str(value).lower()
-        return Spelt(f"tag:yaml.org,2002:{kind}", text, [text])
-    return Spelt(STRING, str(value), [spelling(str(value))])
+        kind = "bool" if isinstance(value, bool) else "int"
+        text = str(value).lower()
+        return NewScalar(f"tag:yaml.org,2002:{kind}", text, [text])
+    return NewScalar(STRING, str(value), [spelling(str(value))])
 
 
 def is_new(node: Node) -> bool:
+    """Whether an edit made the node, so that it has no place in the text yet."""
     return node.start_mark is None
 
 
-def same(intended: Node, found: Node | None) -> bool:
+def same_data(intended: Node, found: Node | None) -> bool:
+    """Whether two nodes hold the same data in the same order, however it is written."""
     if found is None:
         return False
-    seen, stack = set(), [(intended, found)]
+    seen = set()  # Aliases can repeat a node, or put it inside itself.
+    stack = [(intended, found)]
     while stack:
-        left, right = pair = stack.pop()
-        if left.tag != right.tag or left.id != right.id or len(left.value) != len(right.value):  # type: ignore[attr-defined]
+        pair = stack.pop()
+        left, right = pair
+        if left.tag != right.tag or left.id != right.id:  # type: ignore[attr-defined]
+            return False
+        if len(left.value) != len(right.value):
             return False
         if isinstance(left, ScalarNode):
             if left.value != right.value:

@@ -1,4 +1,8 @@
-"""Carrying a document's changes into its text, at the marks of the nodes around them."""
+"""Carrying a document's changes into its text, at the marks of the nodes around them.
+
+A child is a mapping's pair of key and value, or a list's item. A block is a collection that is
+written on lines of its own, not in brackets.
+"""
 
 import math
 import re
@@ -6,14 +10,15 @@ from collections import defaultdict
 from contextlib import suppress
 from typing import Any
 
+from msgspec import Struct
 from msgspec.structs import replace
-from yaml import MappingNode, Node, ScalarNode
+from yaml import CollectionNode, MappingNode, Node
 
 from lintage.errors import LintageError
 from lintage.files.yaml import compose
-from lintage.files.yaml_edit.document import BREAKS, Document, Unsafe, indent_of
+from lintage.files.yaml_edit.document import BREAKS, Document, Unsafe, indent_of, value_of
 from lintage.files.yaml_edit.layout import Layout
-from lintage.files.yaml_edit.nodes import is_new, same
+from lintage.files.yaml_edit.nodes import is_new, same_data
 
 # Some text, and what it becomes.
 Piece = tuple[str, str]
@@ -21,216 +26,328 @@ Piece = tuple[str, str]
 _Place = tuple[int, int]
 
 _UNUSUAL = "its layout is unusual, and the edited text did not read back as intended"
-_ALIAS = re.compile(r"\s*:\s*\*[^\s,\]}]+")
+_ALIAS = re.compile(r"\s*:\s*\*[^\s,\]}]+")  # The `: *name` after a key.
 _COMMA = re.compile(r" *, *")
-_COMMENTED_OUT_ITEM = re.compile(r"[\s#]*- +(\{|\w+:)")
+_COMMENTED_OUT_ITEM = re.compile(r"[\s#]*- +(\{|\w+:)")  # `# - name: x` or `# - {name: x}`.
+_KEEPS_BLANK_LINES = re.compile(r"[|>]\d?\+")  # A block of text that starts like `|+`.
+
+
+class _Replacement(Struct):
+    """Text to put in place of a span of one line's columns."""
+
+    start: int
+    end: int
+    text: str
+
+
+class _Insertion(Struct):
+    """Lines to put above a line."""
+
+    depth: int  # How deep the collection that they belong to is: see `_depth`.
+    lines: list[str]
+
+
+class _Block(Struct):
+    """A changed block, and the lines on which its old children are written."""
+
+    node: Node
+    indent: int
+    old: list[Any]
+    starts: list[int]
+    ends: list[int]  # The line after each one's last.
 
 
 def spliced(document: Document, layout: Layout, line_end: str) -> list[Piece]:
-    """`line_end` is for a file that has none yet. Raises `Unsafe` unless the result is right."""
+    """The document's text with its changes. Raises `Unsafe` unless it reads back as intended.
+
+    `line_end` is used only for a file that has no line break yet.
+    """
     if found := re.search(r"\r\n?|\n", document.text):
         line_end = found[0]
-    ended = not document.text or document.text.endswith(tuple(BREAKS))
-    for cautious, end_it in ((False, ended), (True, ended), (False, True)):
-        pieces = Splicer(document, replace(layout, cautious=cautious), line_end).pieces(end_it)
+    is_ended = not document.text or document.text.endswith(tuple(BREAKS))
+    # If the usual way fails, try a cautious layout, and then a line break at the end of the file.
+    for cautious, final_break in ((False, is_ended), (True, is_ended), (False, True)):
+        splicer = Splicer(document, replace(layout, cautious=cautious), line_end)
+        pieces = splicer.pieces(final_break)
         text = "".join(after for _, after in pieces)
         with suppress(LintageError):
-            if same(document.root, compose(document.path, text)):
+            if same_data(document.root, compose(document.path, text)):
                 return [(document.bom, document.bom), *pieces]
     raise Unsafe(_UNUSUAL)
 
 
 class Splicer:
+    """Works out which lines a document's changes add, alter and remove."""
+
     def __init__(self, document: Document, layout: Layout, line_end: str) -> None:
-        self._document, self._lines = document, document.lines
-        self._layout, self._line_end = layout, line_end
-        # By line: what replaces a span of its columns, and what goes above it at which depth.
-        self._within: defaultdict[int, list[tuple[int, int, str]]] = defaultdict(list)
-        self._above: defaultdict[int, list[tuple[int, list[str]]]] = defaultdict(list)
+        self._document = document
+        self._lines = document.lines
+        self._layout = layout
+        self._line_end = line_end
+        # All three go by line number.
+        self._replacements: defaultdict[int, list[_Replacement]] = defaultdict(list)
+        self._insertions: defaultdict[int, list[_Insertion]] = defaultdict(list)
         self._removed: set[int] = set()
         if is_new(document.root):
-            for at, pair in enumerate(document.root.value):
-                self._add(len(self._lines), 0, [""] * bool(at) + layout.child(pair, 0))
+            for index, pair in enumerate(document.root.value):
+                gap = [""] if index else []
+                self._insert(len(self._lines), 0, gap + layout.child_lines(pair, 0))
         for collection, old in document.originals.items():
             if collection.flow_style:  # type: ignore[attr-defined]
-                self._in_brackets(collection, old)
+                self._add_in_brackets(collection, old)
+                self._remove_in_brackets(collection, old)
             else:
-                self._in_block(collection, old)
+                self._splice_block(self._locate_block(collection, old))
 
-    def pieces(self, end_it: bool) -> list[Piece]:
+    def pieces(self, final_break: bool) -> list[Piece]:
+        """The whole text, old and new. `final_break` says whether it ends in a line break."""
         pieces: list[Piece] = []
         for number, before in enumerate([*self._lines, ""]):
-            if number in self._above:
+            if number in self._insertions:
                 # What ends an inner collection comes before what follows it in an outer one.
-                for _, lines in sorted(self._above[number], key=lambda added: -added[0]):
-                    pieces.append(("", "".join(line + self._line_end for line in lines)))
-            after = self._edited(number) if number in self._within else before
+                for insertion in sorted(self._insertions[number], key=lambda added: -added.depth):
+                    pieces.append(("", "".join(line + self._line_end for line in insertion.lines)))
+            after = self._edited_line(number) if number in self._replacements else before
             if after and after[-1] not in BREAKS:
                 after += self._line_end
             pieces.append((before, "" if number in self._removed else after))
-        if not end_it:
-            last = max(at for at, (_, after) in enumerate(pieces) if after)
-            pieces[last] = pieces[last][0], pieces[last][1].rstrip("\r\n")
+        if not final_break:
+            last = max(index for index, (_, after) in enumerate(pieces) if after)
+            before, after = pieces[last]
+            pieces[last] = before, after.rstrip("\r\n")
         return pieces
 
-    def _add(self, line: int, depth: int, lines: list[str]) -> None:
-        self._above[line].append((depth, lines))
+    def _insert(self, line: int, depth: int, lines: list[str]) -> None:
+        self._insertions[line].append(_Insertion(depth, lines))
 
-    def _edited(self, number: int) -> str:
+    def _replace(self, start: _Place, end: _Place, text: str = "") -> None:
+        """Put text in place of a span. Its later lines keep their indentation."""
+        start_line, start_column = start
+        end_line, end_column = end
+        for number in range(start_line, end_line + 1):
+            line = self._lines[number]
+            first = start_column if number == start_line else indent_of(line)
+            last = end_column if number == end_line else len(line.rstrip(BREAKS))
+            new_text = text if number == start_line else ""
+            self._replacements[number].append(_Replacement(first, last, new_text))
+
+    def _edited_line(self, number: int) -> str:
         """A line with its spans replaced. One that they leave empty is dropped."""
-        line, parts, done = self._lines[number], [], 0
-        for start, end, text in sorted(self._within[number], key=lambda change: change[:2]):
-            parts += [line[done:start], text]
-            done = end
+        line = self._lines[number]
+        parts = []
+        done = 0
+        for span in sorted(self._replacements[number], key=lambda span: (span.start, span.end)):
+            parts += [line[done : span.start], span.text]
+            done = span.end
         edited = "".join(parts) + line[done:]
         return edited if edited.strip() else ""
 
-    def _replace(self, start: _Place, end: _Place, text: str = "") -> None:
-        for number in range(start[0], end[0] + 1):
-            line = self._lines[number]
-            first = start[1] if number == start[0] else indent_of(line)
-            last = end[1] if number == end[0] else len(line.rstrip(BREAKS))
-            self._within[number].append((first, last, text if number == start[0] else ""))
-
-    def _after(self, child: Any) -> _Place:
-        """Where a pair, a key or an item ends. An alias has only the marks of its anchor."""
-        key, value = child if isinstance(child, tuple) else (child, child)
-        line, column = key.end_mark.line, key.end_mark.column
-        if key is not value and (alias := _ALIAS.match(self._lines[line], column)):
+    def _end_place(self, child: Any) -> _Place:
+        """Where a pair, a key or an item ends."""
+        if not isinstance(child, tuple):
+            return child.end_mark.line, child.end_mark.column
+        key, value = child
+        # An alias has only the marks of its anchor, so its end is found in the text.
+        line = key.end_mark.line
+        if key is not value and (alias := _ALIAS.match(self._lines[line], key.end_mark.column)):
             return line, alias.end()
         return value.end_mark.line, value.end_mark.column
 
-    def _in_brackets(self, collection: Node, old: list[Any]) -> None:
+    def _add_in_brackets(self, collection: Node, old: list[Any]) -> None:
+        """Write the new children and the changed values of a collection in brackets."""
         written = {_head(child): child for child in old}
         place = collection.start_mark.line, collection.start_mark.column + 1
-        for at, child in enumerate(collection.value):
+        for index, child in enumerate(collection.value):
             head = _head(child)
             if is_new(head):
-                self._replace(place, place, (", " if at else "") + self._layout.inline(child))
+                separator = ", " if index else ""
+                self._replace(place, place, separator + self._layout.inline(child))
                 continue
-            place = self._after(written[head])
+            place = self._end_place(written[head])
             if child != written[head]:
-                self._replace(self._after(head), place, f": {self._layout.inline(child[1])}")
+                self._replace(self._end_place(head), place, f": {self._layout.inline(child[1])}")
 
-        # A removed child takes the comma before it, or the one after if it starts its line.
-        kept, kept_line, previous = set(map(_head, collection.value)), -1, place
+    def _remove_in_brackets(self, collection: Node, old: list[Any]) -> None:
+        """Remove children from a collection in brackets.
+
+        Each takes the comma before it or, if nothing before it on its line is kept, the one after.
+        """
+        written = {_head(child): child for child in old}
+        kept = set(map(_head, collection.value))
+        last_kept_line = None
+        previous_end = collection.start_mark.line, collection.start_mark.column
         for head, child in written.items():
-            start, end = (head.start_mark.line, head.start_mark.column), self._after(child)
+            end = self._end_place(child)
+            end_line, end_column = end
             if head in kept:
-                kept_line = end[0]
-            elif kept_line == start[0]:
-                self._replace(previous, end)
+                last_kept_line = end_line
+            elif last_kept_line == head.start_mark.line:
+                self._replace(previous_end, end)
             else:
-                comma = _COMMA.match(self._lines[end[0]], end[1])
-                self._replace(start, (end[0], comma.end()) if comma else end)
-            previous = end
+                start = head.start_mark.line, head.start_mark.column
+                comma = _COMMA.match(self._lines[end_line], end_column)
+                self._replace(start, (end_line, comma.end()) if comma else end)
+            previous_end = end
 
-    def _in_block(self, collection: Node, old: list[Any]) -> None:
-        document, values = self._document, dict(old) if isinstance(collection, MappingNode) else {}
-        indent = document.indent(collection)
+    def _locate_block(self, collection: Node, old: list[Any]) -> _Block:
+        indent = self._document.indent(collection)
         limit = min(collection.end_mark.line, len(self._lines))
-        starts = [key.start_mark.line for key in values] or [
-            number
-            for number in range(collection.start_mark.line, limit)
-            if self._lines[number].startswith(" " * indent + "-")
-        ]
+        if isinstance(collection, MappingNode):
+            starts = [key.start_mark.line for key in dict(old)]
+        else:
+            dash = " " * indent + "-"
+            numbers = range(collection.start_mark.line, limit)
+            starts = [number for number in numbers if self._lines[number].startswith(dash)]
         if len(starts) != len(old):
             raise Unsafe(_UNUSUAL)
         ends = [
-            self._end(child, start, stop, indent)
+            self._end_line(child, start, stop, indent)
             for child, start, stop in zip(old, starts, [*starts[1:], limit], strict=True)
         ]
-        is_spaced = len(old) > 1 and not (self._layout.cautious or self._lines[ends[-2]].strip())
-        gap = [""] * (is_spaced and (not values or collection is self._document.root))
+        return _Block(collection, indent, old, starts, ends)
 
-        # A list's dashes may be level with the keys of the mapping that holds it.
-        depth = 2 * indent + (0 if values else 1)
-
-        places = {_head(child): place for place, child in enumerate(old)}
-        at, line = 0, starts[0]
-        if collection in document.rewritten:
-            line = document.comment_above(line, collection)
+    def _splice_block(self, block: _Block) -> None:
+        """Add, change, move and remove a block's children."""
+        collection = block.node
+        depth = _depth(block.indent, is_list=not isinstance(collection, MappingNode))
+        gap = [""] if self._has_gaps(block) else []
+        unmatched = {_head(child): index for index, child in enumerate(block.old)}
+        passed = 0  # How many of the old children are above `line`.
+        line = block.starts[0]  # Where the next new or moved child goes.
+        if collection in self._document.rewritten:
+            line = self._document.comment_above(line, collection)
         for child in collection.value:
-            if is_new(head := _head(child)):
-                self._add(line, depth, gap + self._layout.child(child, indent))
+            head = _head(child)
+            if is_new(head):
+                self._insert(line, depth, gap + self._layout.child_lines(child, block.indent))
                 continue
-            place = places.pop(head)
-            if child != old[place]:
-                self._fill(old[place], child[1], ends[place])
-            if place < at:  # It now follows one that it used to precede.
-                moved = range(document.comment_above(starts[place], collection), ends[place])
-                left = (self._edited(number) for number in moved if number not in self._removed)
-                self._add(line, depth, [text.rstrip(BREAKS) for text in left])
-                self._removed.update(moved)
+            index = unmatched.pop(head)
+            if child != block.old[index]:
+                self._replace_value(block.old[index], child[1], block.ends[index])
+            if index < passed:  # It now follows one that it used to precede.
+                self._insert(line, depth, self._cut_child(block, index))
             else:
-                at, line = place + 1, ends[place]
-        for place in places.values():
-            self._remove(collection, old[place], starts[place], ends[place], last=place >= at)
+                passed = index + 1
+                line = block.ends[index]
+        for index in unmatched.values():
+            self._remove_child(block, index, is_trailing=index >= passed)
 
-        dash = self._lines[starts[0]][:indent]
-        if values and old[0][0] in places and dash.strip():  # The removed key had the item's dash.
-            first = collection.value[0][0].start_mark.line
-            self._replace((first, 0), (first, indent), dash)
-        if not collection.value and collection in document.headings:  # Or it would read as null.
-            line, column = self._after(document.headings[collection])
-            colon = line, self._lines[line].find(":", column) + 1
-            self._replace(colon, colon, " []")
+        if isinstance(collection, MappingNode) and _head(block.old[0]) in unmatched:
+            self._pass_dash_on(block)
+        if not collection.value and collection in self._document.headings:
+            self._write_empty_list(self._document.headings[collection])
 
-    def _fill(self, pair: tuple[Node, Node], value: Node, stop: int) -> None:
+    def _has_gaps(self, block: _Block) -> bool:
+        """Whether a new child gets a blank line above it, as the last old one has."""
+        if self._layout.cautious or len(block.old) < 2:
+            return False
+        if isinstance(block.node, MappingNode) and block.node is not self._document.root:
+            return False
+        return not self._lines[block.ends[-2]].strip()
+
+    def _replace_value(self, pair: tuple[Node, Node], value: Node, stop: int) -> None:
         """Put a value in place of the pair's own."""
         key, old = pair
-        indent, line, end = key.start_mark.column, key.start_mark.line, self._after(pair)
-        if end[0] > line:
-            self._removed.update(range(line + 1, self._end(pair, line, stop)))
+        line, indent = key.start_mark.line, key.start_mark.column
+        end_line, end_column = self._end_place(pair)
+        if end_line > line:  # Its lines below the key's go whole.
+            self._removed.update(range(line + 1, self._end_line(pair, line, stop)))
             text = self._lines[line].rstrip(BREAKS)
             starts_below = old.start_mark.line > line
-            end = line, text.find(":", key.end_mark.column) + 1 if starts_below else len(text)
-        head, rest = self._layout.value(value, indent)
-        self._replace(self._after(key), end, f":{head}")
-        self._add(line + 1, 2 * indent + 1, rest)
+            end_line = line
+            end_column = text.find(":", key.end_mark.column) + 1 if starts_below else len(text)
+        after_colon, below = self._layout.value_text(value, indent)
+        self._replace(self._end_place(key), (end_line, end_column), f":{after_colon}")
+        self._insert(line + 1, _depth(indent, is_list=True), below)
 
-    def _remove(self, collection: Node, child: Any, start: int, end: int, last: bool) -> None:
-        """An item takes with it its comment, and the blank line that set it apart."""
-        top = self._document.comment_above(start, collection)
-        if collection in self._document.rewritten:
-            is_of_another = any(map(_COMMENTED_OUT_ITEM.match, self._lines[top:start]))
-            top = start if is_of_another or isinstance(child, tuple) else top
-            self._removed.update(range(top, self._end(child, start, end)))
+    def _cut_child(self, block: _Block, index: int) -> list[str]:
+        """Take a child and its comment out of the text, and give their lines as edited."""
+        top = self._document.comment_above(block.starts[index], block.node)
+        numbers = [
+            number for number in range(top, block.ends[index]) if number not in self._removed
+        ]
+        self._removed.update(numbers)
+        return [self._edited_line(number).rstrip(BREAKS) for number in numbers]
+
+    def _remove_child(self, block: _Block, index: int, is_trailing: bool) -> None:
+        """Remove a child with its comment, and the blank line that set it apart.
+
+        A rewritten block loses less: only the comment above a list's item goes with it.
+        """
+        child, start, end = block.old[index], block.starts[index], block.ends[index]
+        top = self._document.comment_above(start, block.node)
+        if block.node in self._document.rewritten:
+            is_another_item = any(map(_COMMENTED_OUT_ITEM.match, self._lines[top:start]))
+            if is_another_item or isinstance(child, tuple):
+                top = start
+            self._removed.update(range(top, self._end_line(child, start, end)))
             return
         self._removed.update(range(top, end))
-        spare = top - 1 if last and not self._layout.cautious else end
-        if 0 <= spare < len(self._lines) and not self._lines[spare].strip():
-            self._removed.add(spare)
+        gap = top - 1 if is_trailing and not self._layout.cautious else end
+        if 0 <= gap < len(self._lines) and not self._lines[gap].strip():
+            self._removed.add(gap)
 
-    def _end(self, child: Any, start: int, stop: int, indent: float = math.inf) -> int:
-        """The line after a child's last, and after any comments that are set in beyond `indent`."""
-        originals, seen = self._document.originals, set()
-        node = child[1] if isinstance(child, tuple) else child
-        while not (isinstance(node, ScalarNode) or node.flow_style or node in seen):
-            seen.add(node)
-            node = originals.get(node, node.value)[-1]
-            node = node[1] if isinstance(node, tuple) else node
-        # Inside a text, a line may be blank or start with #. `|+` also owns the blank lines after.
-        floor = max(node.end_mark.line + bool(node.end_mark.column), start + 1)
-        if getattr(node, "style", None) in ("|", ">"):
-            header = self._lines[node.start_mark.line][node.start_mark.column :]
-            while not re.search(r"[|>]\d?\+", header) and _is_empty(self._lines[floor - 1], node):
-                floor -= 1
-        while stop > floor and _is_between(self._lines[stop - 1], indent):
+    def _pass_dash_on(self, block: _Block) -> None:
+        """Where a removed first key shared its line with a list's dash, give that to the next."""
+        dash = self._lines[block.starts[0]][: block.indent]
+        if dash.strip():
+            line = _head(block.node.value[0]).start_mark.line
+            self._replace((line, 0), (line, block.indent), dash)
+
+    def _write_empty_list(self, key: Node) -> None:
+        """Write `[]` after the key of a list that has lost every item, or it would read as null."""
+        line, column = self._end_place(key)
+        after_colon = line, self._lines[line].find(":", column) + 1
+        self._replace(after_colon, after_colon, " []")
+
+    def _end_line(self, child: Any, start: int, stop: int, indent: float = math.inf) -> int:
+        """The line after a child's last, and after any comments that are indented past `indent`."""
+        leaf = self._last_leaf(child)
+        # The search upwards stops at the leaf, since a line of a text may be blank or start with #.
+        floor = leaf.end_mark.line + 1 if leaf.end_mark.column else leaf.end_mark.line
+        floor = max(floor, start + 1)
+        if getattr(leaf, "style", None) in ("|", ">"):
+            header = self._lines[leaf.start_mark.line][leaf.start_mark.column :]
+            if not _KEEPS_BLANK_LINES.search(header):
+                while _is_blank_after_text(self._lines[floor - 1], leaf):
+                    floor -= 1
+        while stop > floor and _is_between_children(self._lines[stop - 1], indent):
             stop -= 1
         return stop
 
+    def _last_leaf(self, child: Any) -> Node:
+        """The last scalar or bracketed collection that is written inside a child."""
+        originals = self._document.originals
+        seen = set()  # An alias can put a node inside itself.
+        node = value_of(child)
+        while isinstance(node, CollectionNode) and not node.flow_style and node not in seen:
+            seen.add(node)
+            children: list[Any] = node.value
+            node = value_of(originals.get(node, children)[-1])
+        return node
+
+
+def _depth(indent: int, *, is_list: bool) -> int:
+    """A rank that is higher for an inner block.
+
+    Indentation alone will not do: a list's dashes may be level with the keys that hold it.
+    """
+    return 2 * indent + 1 if is_list else 2 * indent
+
 
 def _head(child: Any) -> Node:
+    """What tells a child from the others: a pair's key, or a list's item itself."""
     node: Node = child[0] if isinstance(child, tuple) else child
     return node
 
 
-def _is_empty(line: str, block: Node) -> bool:
-    """Spaces beyond a block's indentation are part of its text."""
-    spaces_count = block.value.rstrip("\n").endswith((" ", "\t"))
-    return not (line.rstrip(BREAKS) if spaces_count else line.strip())
+def _is_blank_after_text(line: str, text: Node) -> bool:
+    """Whether a line at the end of a block of text is blank, and so no part of it."""
+    if text.value.rstrip("\n").endswith((" ", "\t")):
+        return not line.rstrip(BREAKS)  # Spaces beyond the block's indentation are part of it.
+    return not line.strip()
 
 
-def _is_between(line: str, indent: float) -> bool:
+def _is_between_children(line: str, indent: float) -> bool:
+    """Whether a line is blank, or is a comment that is not indented past `indent`."""
     return not line.strip() or (line.lstrip().startswith("#") and indent_of(line) <= indent)

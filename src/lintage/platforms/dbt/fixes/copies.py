@@ -6,7 +6,7 @@ from msgspec import Struct
 from yaml import Node, ScalarNode
 
 from lintage.files.yaml_edit.document import Document, Unsafe
-from lintage.files.yaml_edit.nodes import new, same
+from lintage.files.yaml_edit.nodes import new_node, same_data
 from lintage.files.yaml_nodes import children, is_blank, pairs_of, text_of, texts_of, value_at
 from lintage.model import Column, Dataset, Subject, normalize_name
 from lintage.model.graph import components
@@ -89,7 +89,7 @@ class Copies:
         fact = facts[entry.dataset.unique_id, name]
         for version in self._plan.versions_sharing(entry, name, column):
             other = facts.get((version.dataset.unique_id, name))
-            if not (other and other.meta_key == fact.meta_key and same(other.node, fact.node)):
+            if not (other and other.meta_key == fact.meta_key and same_data(other.node, fact.node)):
                 raise Unsafe("the versions that share the column do not all copy the same one")
         return fact
 
@@ -145,7 +145,7 @@ class Copies:
                 return _Marking(False)
         for tag in tags:
             if is_marked(Column("", tags=[tag]), markers):
-                return _Marking(True, _Fact(new(tag)))
+                return _Marking(True, _Fact(new_node(tag)))
         return _Marking(is_marked(Column("", tags=tags), markers) if tags else None)
 
 
@@ -160,4 +160,4 @@ def _as_nodes(column: Column) -> Node:
         if isinstance(value, str | int) and not is_templated(str(value))
     }
     description = "" if is_templated(column.description) else column.description
-    return new({"description": description, "meta": meta, "tags": column.tags})
+    return new_node({"description": description, "meta": meta, "tags": column.tags})
