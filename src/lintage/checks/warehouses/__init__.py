@@ -1,4 +1,4 @@
-"""Reading warehouses: one small module an engine, each with an extra of the same name."""
+"""Reading warehouses. Each engine has a module here, and an extra of the same name."""
 
 from importlib import import_module
 

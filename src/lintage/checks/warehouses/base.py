@@ -17,9 +17,12 @@ from lintage.platforms.connection import Connection
 
 # A schema, a table, a column and its type. A table's columns come in their order.
 # A table that has no columns is one row whose column is None.
+# These are plain tuples for speed: a project may have hundreds of thousands of columns.
 ColumnRow = tuple[str, str, str | None, str | None]
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
+
+_LONGEST_ERROR = 400
 
 
 class WarehouseError(LintageError):
@@ -52,13 +55,13 @@ class Warehouse(ABC):
 
     @abstractmethod
     def _columns(self, database: str | None, relations: Sequence[Relation]) -> Iterable[ColumnRow]:
-        """At least the columns of these relations, in a fixed number of queries."""
+        """List these relations' columns in a fixed number of queries. Others may come too."""
 
     @abstractmethod
     def close(self) -> None: ...
 
-    def _absent(self, relations: Sequence[Relation]) -> dict[Relation, Gone | Unreadable]:
-        """Why these were not listed. Override it where lacking a permission hides a table."""
+    def _explain_unlisted(self, relations: Sequence[Relation]) -> dict[Relation, Gone | Unreadable]:
+        """Why `_columns` left these out. Override it where lacking a permission hides a table."""
         return dict.fromkeys(relations, Gone())
 
     def _database(self, name: str | None) -> str | None:
@@ -68,11 +71,11 @@ class Warehouse(ABC):
     def _schema(self, relation: Relation) -> str:
         return relation.schema or self.connection.schema or ""
 
-    def _folded(self, relation: Relation) -> tuple[str, str]:
+    def _lowercase_key(self, relation: Relation) -> tuple[str, str]:
         """Its schema and name, for an engine to which letter case makes no difference."""
         return self._schema(relation).lower(), relation.name.lower()
 
-    def _bare(self, name: str) -> str:
+    def _as_unquoted(self, name: str) -> str:
         """The name that the engine makes of one that is written without quotes."""
         return name.lower()
 
@@ -102,9 +105,11 @@ class Warehouse(ABC):
                     for relation, table in self._look_up(database, wanted).items():
                         fault = self._faults.get((table.relation.schema or "", table.relation.name))
                         found[relation] = Unreadable(fault) if fault else table
-                    found.update(self._absent([each for each in wanted if each not in found]))
+                    unlisted = [relation for relation in wanted if relation not in found]
+                    found.update(self._explain_unlisted(unlisted))
             except WarehouseError as error:
-                found.update({it: Unreadable(str(error)) for it in wanted if it not in found})
+                for relation in wanted:
+                    found.setdefault(relation, Unreadable(str(error)))
         return found
 
     def measure(
@@ -118,12 +123,14 @@ class Warehouse(ABC):
             try:
                 self._verify(table, measure)
                 if query := measure.own_query(sql):
-                    results |= self._take(sql, query, [measure])
+                    results |= self._fetch_values(sql, query, [measure])
                 else:
                     shared[measure] = measure.expression(sql)
             except LintageError as error:
                 results[measure] = Unreadable(str(error))
-        return results | self._scan(sql, shared) if shared else results
+        if shared:
+            results |= self._scan(sql, shared)
+        return results
 
     def offenders(self, table: Table, measure: Measure, limit: int) -> list[str]:
         """A few of the different values that a counting measure objects to, as text."""
@@ -131,7 +138,8 @@ class Warehouse(ABC):
         query = measure.offenders(sql)
         if query is None or limit < 1:
             return []
-        return [", ".join(values) for *values, _ in self._read(sql, f"{query} LIMIT {limit:d}")]
+        rows = self._query_rows(sql, f"{query} LIMIT {limit:d}")
+        return [", ".join(values) for *values, _count in rows]
 
     def _verify(self, table: Table, measure: Measure) -> None:  # noqa: B027 (most engines need none)
         """Raise `WarehouseError` if the engine would misread the values that a measure takes."""
@@ -139,10 +147,11 @@ class Warehouse(ABC):
     def _scan(
         self, sql: Statements, expressions: dict[Measure, str]
     ) -> dict[Measure, Value | Unreadable]:
+        """Take the measures in one query. If one of them makes it fail, take each on its own."""
         started = monotonic()
         columns = (f"{text} AS m{index}" for index, text in enumerate(expressions.values()))
         try:
-            return self._take(sql, sql.select(", ".join(columns)), expressions)
+            return self._fetch_values(sql, sql.select(", ".join(columns)), expressions)
         except WarehouseError as error:
             stopped = isinstance(error, Stopped) or monotonic() - started >= self.timeout
             if len(expressions) == 1 or stopped or not self._is_readable(sql):
@@ -152,10 +161,10 @@ class Warehouse(ABC):
             results |= self._scan(sql, {measure: expression})
         return results
 
-    def _take(
+    def _fetch_values(
         self, sql: Statements, query: str, measures: Collection[Measure]
     ) -> dict[Measure, Value | Unreadable]:
-        [row] = self._read(sql, query)
+        [row] = self._query_rows(sql, query)
         return {
             measure: None if raw is None else measure.value(raw)
             for measure, raw in zip(measures, row, strict=True)
@@ -169,7 +178,7 @@ class Warehouse(ABC):
             return False
         return True
 
-    def _read(self, sql: Statements, query: str) -> Sequence[Sequence[Any]]:
+    def _query_rows(self, sql: Statements, query: str) -> Sequence[Sequence[Any]]:
         """Run a query on a table's rows. Its error quotes none of them."""
         try:
             return self.query(query)
@@ -188,45 +197,51 @@ class Warehouse(ABC):
         except Exception as error:
             cause = " ".join(scrub(str(error), self.connection.secrets).split())
             kind = Stopped if isinstance(error, ConnectionError | TimeoutError) else WarehouseError
-            raise kind(prefix + (cause[:400] or type(error).__name__)) from None
+            raise kind(prefix + (cause[:_LONGEST_ERROR] or type(error).__name__)) from None
 
     def _timed_out(self) -> WarehouseError:
         return Stopped(f"stopped at the time limit of {self.timeout:g} s")
 
     def _require_reading(self, sql: str) -> None:
-        """For engines that have no read-only session."""
+        """Refuse a statement that may write. For engines that have no read-only session."""
         if not sql.startswith(("SELECT ", "SHOW ", "EXPLAIN (TYPE VALIDATE) ")):
             raise WarehouseError("this connection only reads")
 
-    def _halving(
+    def _ask_or_bisect(
         self, items: Sequence[Item], ask: Callable[[Sequence[Item]], Iterable[Answer]]
     ) -> dict[Item, Answer | Unreadable]:
         """Ask about all the items at once. If that fails, halve them to find those at fault."""
+        if not items:
+            return {}
         try:
-            return dict(zip(items, ask(items), strict=True)) if items else {}
+            return dict(zip(items, ask(items), strict=True))
         except WarehouseError as error:
             if len(items) == 1 or isinstance(error, Stopped):
                 return dict.fromkeys(items, Unreadable(str(error)))
             half = len(items) // 2
-            return self._halving(items[:half], ask) | self._halving(items[half:], ask)
+            return self._ask_or_bisect(items[:half], ask) | self._ask_or_bisect(items[half:], ask)
 
     def _look_up(self, database: str | None, wanted: Sequence[Relation]) -> dict[Relation, Table]:
+        """The tables of one database that the relations name, by the engine's rules on case."""
         listed: dict[tuple[str, str], list[TableColumn]] = {}
         for schema, table, column, kind in self._columns(database, wanted):
             columns = listed.setdefault((schema, table), [])
             if column is not None:
                 columns.append(TableColumn(column, kind))
         listed |= {key: [] for key in self._faults}
-        folded = {(schema.lower(), table.lower()): (schema, table) for schema, table in listed}
+        by_lowercase = {(schema.lower(), name.lower()): (schema, name) for schema, name in listed}
         found = {}
         for relation in wanted:
             key = (self._schema(relation), relation.name)
             if not self.case_sensitive:
-                key = folded.get(self._folded(relation), key)
+                key = by_lowercase.get(self._lowercase_key(relation), key)
             elif key not in listed and not relation.quoted:
                 # The schema and the table are quoted, or not, each on its own.
-                forms = product(*((name, self._bare(name)) for name in key))
-                key = next(((a, b) for a, b in forms if (a, b) in listed), key)
+                schema, name = key
+                forms = product(
+                    (schema, self._as_unquoted(schema)), (name, self._as_unquoted(name))
+                )
+                key = next((form for form in forms if form in listed), key)
             if key in listed:
                 found[relation] = Table(Relation(database, *key, quoted=True), tuple(listed[key]))
         return found

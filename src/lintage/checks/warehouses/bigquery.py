@@ -21,7 +21,9 @@ from lintage.errors import describe_unknown
 _METHODS = ("oauth", "oauth-secrets", "service-account", "service-account-json")
 # Drive is for tables that are spreadsheets.
 _SCOPES = [
-    f"https://www.googleapis.com/auth/{it}" for it in ("bigquery", "cloud-platform", "drive")
+    "https://www.googleapis.com/auth/bigquery",
+    "https://www.googleapis.com/auth/cloud-platform",
+    "https://www.googleapis.com/auth/drive",
 ]
 _COLUMNS = """\
 SELECT table_name, column_name, data_type FROM {dataset}.INFORMATION_SCHEMA.COLUMNS
@@ -36,7 +38,8 @@ class Engine(Warehouse):
     def _connect(self) -> None:
         connection, options = self.connection, self.connection.options
         if connection.host:  # bigquery://PROJECT/DATASET
-            connection.database, connection.schema = connection.host, connection.database
+            connection.schema = connection.database
+            connection.database = connection.host
             connection.host = None
         signed_in = self._credentials()
         if principal := options.get("impersonate_service_account"):
@@ -69,7 +72,8 @@ class Engine(Warehouse):
         if method not in _METHODS:
             raise ValueError(describe_unknown("method", str(method), _METHODS))
         needed = "keyfile" if method == "service-account" else "keyfile_json"
-        if not (key := options.get(needed)):
+        key = options.get(needed)
+        if not key:
             raise ValueError(f"method '{method}' needs '{needed}'.")
         if needed == "keyfile":
             return account.from_service_account_file(os.path.expanduser(key), scopes=scopes)
@@ -109,17 +113,18 @@ class Engine(Warehouse):
             reason = _message(cause) if isinstance(cause, GoogleAPICallError) else None
             raise ConnectionError(reason or "BigQuery cannot be reached.") from None
         except GoogleAPICallError as error:
-            if "Job timed out" in (message := _message(error)):
+            message = _message(error)
+            if "Job timed out" in message:
                 raise self._timed_out() from None
             raise RuntimeError(message) from None
 
-    def _bare(self, name: str) -> str:
+    def _as_unquoted(self, name: str) -> str:
         return name
 
     def _columns(self, database: str | None, relations: Sequence[Relation]) -> Iterator[ColumnRow]:
         datasets: dict[str, set[str]] = {}
-        for it in relations:
-            datasets.setdefault(self._schema(it), set()).add(it.name)
+        for relation in relations:
+            datasets.setdefault(self._schema(relation), set()).add(relation.name)
         for dataset, names in datasets.items():
             faults = {name: "a wildcard is not one table" for name in names if name.endswith("*")}
             try:
@@ -137,17 +142,29 @@ class Engine(Warehouse):
             if "Not found: Dataset" in str(error) and not self._dataset(project, dataset):
                 return
             raise
-        held = {row[0] for row in rows}
-        others: dict[str, list[str]] = {}
-        for name in names - held:
-            others.setdefault(name.lower(), []).append(name)
-        folds = others.keys() & {name.lower() for name in held} and getattr(
-            self._dataset(project, dataset), "is_case_insensitive", False
-        )
+        spellings = self._other_spellings(project, dataset, names, {row[0] for row in rows})
         for table, column, kind in rows:
             yield dataset, table, column, kind
-            if folds:
-                yield from ((dataset, name, column, kind) for name in others.get(table.lower(), []))
+            if spellings:
+                for name in spellings.get(table.lower(), []):
+                    yield dataset, name, column, kind
+
+    def _other_spellings(
+        self, project: str, dataset: str, wanted: set[str], listed: set[str]
+    ) -> dict[str, list[str]]:
+        """The wanted names that match a listed table in all but case, by their lower case.
+
+        There are none unless the dataset is set to ignore letter case.
+        """
+        lowercase = {name.lower() for name in listed}
+        spellings: dict[str, list[str]] = {}
+        for name in wanted - listed:
+            if name.lower() in lowercase:
+                spellings.setdefault(name.lower(), []).append(name)
+        if not spellings:
+            return {}
+        ignores_case = getattr(self._dataset(project, dataset), "is_case_insensitive", False)
+        return spellings if ignores_case else {}
 
     def _dataset(self, project: str, dataset: str) -> bigquery.Dataset | None:
         reference = bigquery.DatasetReference(project, dataset)
@@ -164,20 +181,20 @@ class Engine(Warehouse):
             path = _path(table.relation.database or "", table.relation.schema or "")
             datasets.setdefault(path, {})[table.relation.name] = table
         altered = {}
-        for path, here in datasets.items():
+        for path, by_name in datasets.items():
             # Type 1 is a table. A view's time, or an external table's, is that of its definition.
             sql = f"SELECT table_id, IF(type = 1, last_modified_time, NULL) FROM {path}.__TABLES__"
             times = {row[0]: row[1] for row in self.query(sql)}
             # A table is found by another spelling only in a dataset that ignores letter case.
-            folded = {name.lower(): milliseconds for name, milliseconds in times.items()}
-            for name, table in here.items():
-                if milliseconds := times.get(name, folded.get(name.lower())):
+            by_lowercase = {name.lower(): milliseconds for name, milliseconds in times.items()}
+            for name, table in by_name.items():
+                if milliseconds := times.get(name, by_lowercase.get(name.lower())):
                     altered[table] = datetime.fromtimestamp(milliseconds / 1000, UTC)
         return altered
 
 
 def _message(error: GoogleAPICallError) -> str:
-    """The full message has the job's id, which would make each failure look new."""
+    """The error's message without the job's id, which would make each failure look new."""
     return str(error.errors[0].get("message", "") if error.errors else error.message)
 
 

@@ -22,6 +22,7 @@ SELECT table_schema, table_name, column_name, full_data_type
 FROM {catalog}.information_schema.columns
 WHERE table_schema IN ({schemas}) AND table_name IN ({names}) ORDER BY ordinal_position
 """
+_LONGEST_TIMEOUT_SECONDS = 172_800
 _GONE = re.compile(r"\[(TABLE_OR_VIEW|SCHEMA)_NOT_FOUND\]")
 _SHORTENED = re.compile(r"\.\.\. \d+ more field")
 _VIEW = re.compile(r"EXPECT_TABLE_NOT_VIEW|DESCRIBE_DETAIL_VIEW|is a view")
@@ -35,13 +36,14 @@ class Engine(Warehouse):
         if not (connection.host and options.get("http_path")):
             raise ValueError("it needs a host and an http_path.")
         host = connection.host.removeprefix("https://").rstrip("/")
-        settings = {str(key): str(it) for key, it in options.get("session_properties", {}).items()}
+        properties = options.get("session_properties", {})
+        settings = {str(name): str(value) for name, value in properties.items()}
+        settings["STATEMENT_TIMEOUT"] = str(min(ceil(self.timeout), _LONGEST_TIMEOUT_SECONDS))
         self._session = driver.connect(
             server_hostname=host,
             http_path=options["http_path"],
             catalog=connection.database,
-            session_configuration=settings
-            | {"STATEMENT_TIMEOUT": str(min(ceil(self.timeout), 172_800))},
+            session_configuration=settings,
             user_agent_entry="lintage",
             enable_telemetry=False,
             use_cloud_fetch=False,
@@ -72,12 +74,14 @@ class Engine(Warehouse):
         raise ValueError("it needs a token, a client_id and client_secret, or auth_type: oauth.")
 
     def _service_principal(self, host: str) -> Callable[[], dict[str, str]]:
-        """What gives each request's headers, with a token that is renewed before it expires."""
-        options, token, expiry = self.connection.options, "", 0.0
+        """A function for each request's headers, which renews its token before it expires."""
+        options = self.connection.options
+        token = ""
+        renew_at = 0.0
 
         def headers() -> dict[str, str]:
-            nonlocal token, expiry
-            if monotonic() >= expiry:
+            nonlocal token, renew_at
+            if monotonic() >= renew_at:
                 response = requests.post(
                     f"https://{host}/oidc/v1/token",
                     auth=(options.get("client_id", ""), options["client_secret"]),
@@ -86,7 +90,8 @@ class Engine(Warehouse):
                 )
                 response.raise_for_status()
                 grant = response.json()
-                token, expiry = grant["access_token"], monotonic() + int(grant["expires_in"]) / 2
+                token = grant["access_token"]
+                renew_at = monotonic() + int(grant["expires_in"]) / 2
                 self.connection.secrets.add(token)
             return {"Authorization": f"Bearer {token}"}
 
@@ -98,7 +103,8 @@ class Engine(Warehouse):
     def _execute(self, sql: str) -> Sequence[Sequence[Any]]:
         if not sql.startswith(("DESCRIBE ", "SET TIME ZONE ")):
             self._require_reading(sql)
-        started, done = monotonic(), Event()
+        started = monotonic()
+        done = Event()
         with self._session.cursor() as cursor:
             # STATEMENT_TIMEOUT holds on a SQL warehouse, but not on a cluster.
             Thread(target=self._cancel_when_late, args=(cursor, done), daemon=True).start()
@@ -118,7 +124,10 @@ class Engine(Warehouse):
                 done.set()
 
     def _cancel_when_late(self, cursor: Any, done: Event) -> None:
-        """Cancelling does nothing until the server has named the statement, so keep at it."""
+        """Cancel the statement once its time is up, and then every second until it is done.
+
+        Cancelling does nothing until the server has named the statement.
+        """
         pause = self.timeout
         while not done.wait(pause):
             with suppress(driver.Error):
@@ -127,18 +136,19 @@ class Engine(Warehouse):
 
     def _columns(self, database: str | None, relations: Sequence[Relation]) -> Iterator[ColumnRow]:
         catalog = (database or "").lower()
-        wanted = set(map(self._folded, relations))
+        wanted = set(map(self._lowercase_key, relations))
         if catalog not in ("hive_metastore", "spark_catalog"):  # These have no information schema.
-            schemas, names = (_literals(each) for each in zip(*wanted, strict=True))
+            schemas = _literals(schema for schema, _ in wanted)
+            names = _literals(name for _, name in wanted)
             sql = _COLUMNS.format(catalog=_path(catalog), schemas=schemas, names=names)
             for schema, table, column, kind in self.query(sql):
                 wanted.discard((schema.lower(), table.lower()))
                 yield schema, table, column, kind
         # The listing leaves out what may not be read. Only asking for a table tells which it is.
         for schema, table in sorted(wanted):
-            yield from self._described(catalog, schema, table)
+            yield from self._table_columns(catalog, schema, table)
 
-    def _described(self, catalog: str, schema: str, table: str) -> Iterator[ColumnRow]:
+    def _table_columns(self, catalog: str, schema: str, table: str) -> Iterator[ColumnRow]:
         try:
             columns = self._describe(_path(catalog, schema, table))
         except Stopped:
@@ -156,14 +166,15 @@ class Engine(Warehouse):
         # Headings, which have no type, begin the sections on partitions and clustering.
         columns = {row[0]: row[1] for row in takewhile(lambda row: row[1], rows)}
         # DESCRIBE cuts a wide struct short, and its JSON form needs a recent runtime.
-        if cut := [name for name, kind in columns.items() if _SHORTENED.search(kind)]:
-            types = ", ".join(f"typeof(first({_path(name)}))" for name in cut)
-            [whole] = self.query(f"SELECT {types} FROM (SELECT * FROM {path} LIMIT 0)")
-            columns.update(zip(cut, whole, strict=True))
+        shortened = [name for name, kind in columns.items() if _SHORTENED.search(kind)]
+        if shortened:
+            types = ", ".join(f"typeof(first({_path(name)}))" for name in shortened)
+            [full_types] = self.query(f"SELECT {types} FROM (SELECT * FROM {path} LIMIT 0)")
+            columns.update(zip(shortened, full_types, strict=True))
         return columns
 
     def last_altered(self, tables: Sequence[Table]) -> dict[Table, datetime]:
-        """The information schema's `last_altered` follows a table's definition, not its rows."""
+        # The information schema's `last_altered` follows a table's definition, not its rows.
         altered = {}
         for table in tables:
             relation = table.relation

@@ -4,7 +4,8 @@ import re
 
 from lintage.checks.warehouses.quoting import literal
 
-SUFFIXES = (".parquet", ".csv", ".tsv", ".csv.gz", ".tsv.gz")
+_CSV_SUFFIXES = (".csv", ".tsv", ".csv.gz", ".tsv.gz")
+SUFFIXES = (".parquet", *_CSV_SUFFIXES)
 
 # Left to guess these, DuckDB drops rows that start with # and joins rows between apostrophes.
 _DIALECT = "comment = '', quote = '\"'"
@@ -22,7 +23,7 @@ _CAUSES = {
 
 
 def is_csv(location: str) -> bool:
-    return location.lower().endswith(SUFFIXES[1:])
+    return location.lower().endswith(_CSV_SUFFIXES)
 
 
 def reader(location: str, *, as_written: bool = False) -> str:

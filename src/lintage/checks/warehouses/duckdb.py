@@ -13,14 +13,17 @@ import duckdb
 from lintage.checks.warehouses import csv_faults
 from lintage.checks.warehouses.base import ColumnRow, Warehouse, WarehouseError
 from lintage.checks.warehouses.datafiles import SUFFIXES, is_csv, padded_reader, reader, summary
-from lintage.checks.warehouses.folders import Folder, matching
+from lintage.checks.warehouses.folders import Folder, matching_files
 from lintage.checks.warehouses.measures import Measure
 from lintage.checks.warehouses.quoting import identifier, literal
 from lintage.checks.warehouses.tables import Gone, Relation, Table, TableColumn, Unreadable, is_call
 from lintage.files import short_path
 from lintage.files.urls import is_url, without_secrets
 
-_CALL = "its external_location is SQL, which is not run. Check a model that selects from it"
+_IN_MEMORY = ":memory:"
+_LOCATION_IS_SQL = (
+    "its external_location is SQL, which is not run. Check a model that selects from it"
+)
 
 
 class Engine(Warehouse):
@@ -28,19 +31,14 @@ class Engine(Warehouse):
     _folder: Folder | None = None
 
     def _connect(self) -> None:
-        target = ":memory:"
-        if self.connection.database not in (None, "", target):
-            if re.match(r"\w\w+:", self.connection.database or ""):
-                raise ValueError("only local files are supported, and not MotherDuck or a URL.")
-            path = Path(self.connection.database or "").expanduser().absolute()
-            if not path.exists():
-                raise FileNotFoundError(f"{self.connection.database} does not exist.")
+        target = _IN_MEMORY
+        if path := self._local_path():
             if path.is_dir() or path.name.lower().endswith(SUFFIXES):
                 self._folder = Folder(path)
             else:
                 target = str(path)
         self._session = duckdb.connect(
-            target, read_only=target != ":memory:", config={"autoinstall_known_extensions": False}
+            target, read_only=target != _IN_MEMORY, config={"autoinstall_known_extensions": False}
         )
         self._execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
         if folder := self.connection.options.get("file_search_path"):
@@ -55,6 +53,18 @@ class Engine(Warehouse):
         )
         self._attached: dict[str, str] = {name.lower(): name for name in attached}
         self.connection.schema = self.connection.schema or "main"
+
+    def _local_path(self) -> Path | None:
+        """The database file, data file or folder that the connection names, if any."""
+        database = self.connection.database
+        if not database or database == _IN_MEMORY:
+            return None
+        if re.match(r"\w\w+:", database):  # A scheme, such as md:, but not a drive letter.
+            raise ValueError("only local files are supported, and not MotherDuck or a URL.")
+        path = Path(database).expanduser().absolute()
+        if not path.exists():
+            raise FileNotFoundError(f"{database} does not exist.")
+        return path
 
     def close(self) -> None:
         self._session.close()
@@ -78,88 +88,102 @@ class Engine(Warehouse):
 
     def _columns(self, database: str | None, relations: Sequence[Relation]) -> Iterator[ColumnRow]:
         database = database or self._current
-        here = f"database_name = {literal(database)}"
-        wanted = set(map(self._folded, relations))
+        in_database = f"database_name = {literal(database)}"
+        wanted = set(map(self._lowercase_key, relations))
         # The catalog has a view's columns as they were when it was made, so views are bound anew.
-        listed = self.query(f"SELECT schema_name, view_name FROM duckdb_views() WHERE {here}")
+        listed = self.query(
+            f"SELECT schema_name, view_name FROM duckdb_views() WHERE {in_database}"
+        )
         views = {
             identifier(database, schema, name): (schema, name)
             for schema, name in listed
             if (schema.lower(), name.lower()) in wanted
         }
-        for source, columns in self._halving(list(views), self._describe).items():
+        for source, columns in self._ask_or_bisect(list(views), self._describe).items():
+            schema, view = views[source]
             if isinstance(columns, Unreadable):
-                self._faults[views[source]] = columns.reason
+                self._faults[schema, view] = columns.reason
             else:
-                yield from ((*views[source], *column) for column in columns)
+                for column, kind in columns:
+                    yield schema, view, column, kind
         if len(views) < len(wanted):
             described = set(views.values())
             for schema, table, column, kind in self.query(
                 "SELECT schema_name, table_name, column_name, data_type FROM duckdb_columns()"
-                f" WHERE {here} ORDER BY column_index"
+                f" WHERE {in_database} ORDER BY column_index"
             ):
                 if (schema, table) not in described:
                     yield schema, table, column, kind
 
     def tables(self, relations: Iterable[Relation]) -> dict[Relation, Table | Gone | Unreadable]:
         found: dict[Relation, Table | Gone | Unreadable] = {}
-        stored, files = [], {}
+        in_database: list[Relation] = []
+        files: dict[Relation, str] = {}
         for relation in relations:
-            location = relation.location or (self._folder and self._folder.locate(relation))
-            try:
-                if not location:
-                    stored.append(relation)
-                elif is_call(location):
-                    found[relation] = Unreadable(_CALL)
-                elif is_url(location):
-                    files[relation] = location
-                elif not (paths := matching(location)):
-                    found[relation] = Gone()
-                elif is_csv(location) and csv_faults.has_sep_line(paths[0]):
-                    found[relation] = Unreadable(f"{short_path(paths[0])}: {csv_faults.SEP_LINE}")
-                else:
-                    files[relation] = location
-            except OSError as error:
-                found[relation] = Unreadable(f"{location}: {error.strerror}")
-        described = self._halving(list(set(files.values())), self._describe_files)
+            location = relation.location
+            if not location and self._folder:
+                location = self._folder.locate(relation)
+            if not location:
+                in_database.append(relation)
+            elif problem := _location_problem(location):
+                found[relation] = problem
+            else:
+                files[relation] = location
+
+        described = self._ask_or_bisect(list(set(files.values())), self._describe_files)
         for relation, location in files.items():
-            if isinstance(columns := described[location], Unreadable):
+            columns = described[location]
+            if isinstance(columns, Unreadable):
                 found[relation] = Unreadable(f"{_shown(location)}: {columns.reason}")
             else:
-                exact = Relation(None, relation.schema, relation.name, True, location)
-                found[relation] = Table(exact, columns, typed=all(it.type for it in columns))
-        return found | super().tables(stored)
+                exact = Relation(
+                    None, relation.schema, relation.name, quoted=True, location=location
+                )
+                typed = all(column.type for column in columns)
+                found[relation] = Table(exact, columns, typed)
+        return found | super().tables(in_database)
 
     def last_altered(self, tables: Sequence[Table]) -> dict[Table, datetime]:
-        return {
-            table: datetime.fromtimestamp(max(map(os.path.getmtime, files)), UTC)
-            for table in tables
-            if table.relation.location and (files := matching(table.relation.location))
-        }
+        altered = {}
+        for table in tables:
+            location = table.relation.location
+            files = matching_files(location) if location else []
+            if files:
+                altered[table] = datetime.fromtimestamp(max(map(os.path.getmtime, files)), UTC)
+        return altered
 
     def _verify(self, table: Table, measure: Measure) -> None:
         for reading in measure.readings(table):
             location = reading.table.relation.location or ""
-            if is_csv(location) and (fault := csv_faults.misread(self.query, location, reading)):
+            if not is_csv(location):
+                continue
+            if fault := csv_faults.value_fault(self.query, location, reading):
                 raise WarehouseError(f"{_shown(location)}: {fault}")
 
     def _describe_files(
         self, locations: Sequence[str]
     ) -> Iterator[tuple[TableColumn, ...] | Unreadable]:
         """The columns of each file, or why those that DuckDB gives are not to be trusted."""
-        texts = list(filter(is_csv, locations))
-        described = self._describe([*map(reader, locations), *map(padded_reader, texts)])
-        padded = dict(zip(texts, described[len(locations) :], strict=True))
+        csv_files = list(filter(is_csv, locations))
+        # One query describes every file, and then each CSV file again with its rows padded.
+        described = self._describe([*map(reader, locations), *map(padded_reader, csv_files)])
+        padded = dict(zip(csv_files, described[len(locations) :], strict=True))
         for location, columns in zip(locations, described, strict=False):
-            rows: int | str = 1
             if location in padded:
-                # To make ragged rows fit, DuckDB skips lines or takes each line as one field.
-                ragged = list(dict(columns)) != list(dict(padded[location]))
-                rows = csv_faults.RAGGED if ragged else csv_faults.layout(self.query, location)
-            if isinstance(rows, str):
-                yield Unreadable(rows)
+                yield self._csv_columns(location, columns, padded[location])
             else:
-                yield tuple(TableColumn(name, kind if rows else None) for name, kind in columns)
+                yield tuple(TableColumn(name, kind) for name, kind in columns)
+
+    def _csv_columns(
+        self, location: str, columns: list[tuple[str, str]], padded: list[tuple[str, str]]
+    ) -> tuple[TableColumn, ...] | Unreadable:
+        # To make ragged rows fit, DuckDB skips lines or takes each line as one field.
+        if [name for name, _ in columns] != [name for name, _ in padded]:
+            return Unreadable(csv_faults.RAGGED)
+        rows = csv_faults.count_rows(self.query, location)
+        if isinstance(rows, Unreadable):
+            return rows
+        return tuple(TableColumn(name, kind if rows else None) for name, kind in columns)
 
     def _describe(self, sources: Sequence[str]) -> list[list[tuple[str, str]]]:
         """The columns of each view or file, in one query."""
@@ -170,12 +194,30 @@ class Engine(Warehouse):
         return [columns for _, columns in self.query(f"{_union(queries)} ORDER BY 1")]
 
 
+def _location_problem(location: str) -> Gone | Unreadable | None:
+    """What stops a file from being read, as far as can be told without DuckDB."""
+    if is_call(location):
+        return Unreadable(_LOCATION_IS_SQL)
+    if is_url(location):
+        return None
+    try:
+        paths = matching_files(location)
+        if not paths:
+            return Gone()
+        if is_csv(location) and csv_faults.has_sep_line(paths[0]):
+            return Unreadable(f"{short_path(paths[0])}: {csv_faults.SEP_LINE}")
+    except OSError as error:
+        return Unreadable(f"{location}: {error.strerror}")
+    return None
+
+
 def _shown(location: str) -> str:
     return without_secrets(location) if is_url(location) else short_path(location)
 
 
 def _union(queries: Sequence[str]) -> str:
-    """Nested evenly, since a long chain passes DuckDB's limit on depth."""
-    if not (half := len(queries) // 2):
+    """UNION ALL the queries, nested evenly since a long chain passes DuckDB's limit on depth."""
+    if len(queries) == 1:
         return queries[0]
+    half = len(queries) // 2
     return f"({_union(queries[:half])}) UNION ALL ({_union(queries[half:])})"

@@ -9,10 +9,10 @@ from lintage.checks.warehouses.datafiles import SUFFIXES
 from lintage.checks.warehouses.tables import Relation
 
 
-def matching(location: str) -> list[str]:
+def matching_files(location: str) -> list[str]:
     if os.path.isfile(location):
         return [location]
-    # glob hides errors, and files in a forbidden folder are not gone.
+    # glob hides errors, so let scandir raise them: files in a forbidden folder are not gone.
     with suppress(FileNotFoundError, NotADirectoryError):
         os.scandir(os.path.dirname(location.partition("*")[0]) or ".").close()
     return glob.glob(location, recursive=True)
@@ -22,6 +22,7 @@ class Folder:
     """The data files of a folder and of its subfolders, which are schemas; or one such file."""
 
     def __init__(self, path: Path) -> None:
+        # By schema and name, in lower case. The schema is "" for a file in the folder itself.
         self.files: dict[tuple[str, str], Path] = {}
         if path.is_dir():
             found = [("", file) for file in path.iterdir()]
@@ -30,7 +31,8 @@ class Folder:
             found = [("", path)]
         for suffix in SUFFIXES:
             for schema, file in found:
-                if (name := file.name.lower()).endswith(suffix):
+                name = file.name.lower()
+                if name.endswith(suffix):
                     self.files.setdefault((schema.lower(), name.removesuffix(suffix)), file)
 
     def locate(self, relation: Relation) -> str | None:

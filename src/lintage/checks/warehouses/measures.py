@@ -16,10 +16,11 @@ Value = int | float | datetime | None
 
 
 class Reading(Struct):
-    """A column whose values a measure interprets, and DuckDB's name for the type they are given."""
+    """A column whose values a measure interprets as some type."""
 
     table: Table
     column: str
+    # By DuckDB's name for it.
     type: str | None
 
 
@@ -39,7 +40,7 @@ class Measure(Struct, frozen=True):
         return None
 
     def value(self, raw: Any) -> Value | Unreadable:
-        """Convert what the driver gave, which is not null."""
+        """Convert the driver's answer, which is not null, to the measure's value."""
         return int(raw)
 
     def readings(self, table: Table) -> list[Reading]:

@@ -12,6 +12,7 @@ from lintage.checks.warehouses.tables import Relation
 
 # Whatever libpq knows is passed on, so that none, such as channel_binding, is quietly dropped.
 _OPTIONS = {option.keyword.decode() for option in psycopg.pq.Conninfo.get_defaults()}
+_LONGEST_TIMEOUT_MS = 2**31 - 1
 # Unlike information_schema, pg_catalog has materialized views, and tables the user cannot read.
 _COLUMNS = """
 SELECT n.nspname, c.relname, a.attname, pg_catalog.format_type(a.atttypid, a.atttypmod), c.allowed
@@ -54,13 +55,15 @@ class Engine(Warehouse):
         self._session = psycopg.connect(prepare_threshold=None, **parameters)
         self._session.read_only = True
         settings = {
-            "statement_timeout": str(min(ceil(self.timeout * 1000), 2**31 - 1)),
+            "statement_timeout": str(min(ceil(self.timeout * 1000), _LONGEST_TIMEOUT_MS)),
             "TimeZone": "UTC",
             "DateStyle": "ISO",
             "standard_conforming_strings": "on",
         } | {name: options[name] for name in ("role", "search_path") if options.get(name)}
         # Set for each transaction, since a pooler may hand the session to someone else.
-        calls = (f"set_config('{name}', {literal(it)}, true)" for name, it in settings.items())
+        calls = (
+            f"set_config('{name}', {literal(value)}, true)" for name, value in settings.items()
+        )
         self._settings = f"SELECT {', '.join(calls)}"
         [(connection.database, schema)] = self._execute(
             "SELECT current_database(), current_schema()"
@@ -80,21 +83,23 @@ class Engine(Warehouse):
             message = error.diag.message_primary or str(error)
             if "statement timeout" in message:
                 raise self._timed_out() from None
-            raise (ConnectionError if self._session.closed else RuntimeError)(message) from None
+            if self._session.closed:
+                raise ConnectionError(message) from None
+            raise RuntimeError(message) from None
 
     def _database(self, name: str | None) -> str | None:
         return self.connection.database
 
-    def _bare(self, name: str) -> str:
+    def _as_unquoted(self, name: str) -> str:
         # PostgreSQL folds ASCII letters only.
         return name.encode().lower().decode()
 
     def _columns(self, database: str | None, relations: Sequence[Relation]) -> Iterator[ColumnRow]:
         def spellings(names: set[str]) -> str:
-            return ", ".join(map(literal, names | set(map(self._bare, names))))
+            return ", ".join(map(literal, names | set(map(self._as_unquoted, names))))
 
         sql = _COLUMNS.format(
-            names=spellings({each.name for each in relations}),
+            names=spellings({relation.name for relation in relations}),
             schemas=spellings(set(map(self._schema, relations))),
         )
         for schema, table, column, kind, allowed in self.query(sql):

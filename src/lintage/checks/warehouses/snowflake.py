@@ -28,9 +28,10 @@ _OPTIONS = (
     "oauth_client_secret",
     "workload_identity_provider",
 )
-_CANCELLED = (604, 630)
-# The connector raises those of HTTP when its retries run out.
-_LOST = (
+_LONGEST_TIMEOUT_SECONDS = 604_800
+_CANCELLED_CODES = (604, 630)
+# The connector raises the HTTP errors among these when its retries run out.
+_CONNECTION_ERRORS = (
     errors.OperationalError,
     errors.BadGatewayError,
     errors.GatewayTimeoutError,
@@ -43,7 +44,7 @@ _STRUCTURED = ("ARRAY", "OBJECT", "MAP")
 
 Record = dict[str, Any]
 # The types inside a structured one, by its schema, table and type identifier.
-Inner = dict[tuple[str, str, str | None], list[Record]]
+InnerTypes = dict[tuple[str, str, str | None], list[Record]]
 
 
 class Engine(Warehouse):
@@ -54,31 +55,14 @@ class Engine(Warehouse):
         # Otherwise the connector probes each cloud's metadata address, to report where it runs.
         os.environ["SNOWFLAKE_DISABLE_PLATFORM_DETECTION"] = "true"
         connection, options = self.connection, self.connection.options
-        if not (account := options.get("account") or connection.host):
+        account = options.get("account") or connection.host
+        if not account:
             raise WarehouseError("cannot connect to snowflake: no account is given.")
         # As in dbt. The account is part of a host's name, where an underscore is not valid.
         account = str(account).replace("_", "-")
-        self._seconds = min(ceil(self.timeout), 604_800)
-        parameters = {
-            "account": account,
-            "host": connection.host if "account" in options else None,
-            "port": connection.port,
-            "user": connection.user,
-            "password": connection.password,
-            "database": connection.database,
-            "schema": connection.schema,
-            "private_key": self._private_key(),
-        } | {name: options.get(name) for name in _OPTIONS}
-        refreshes = parameters["oauth_client_id"] and parameters["oauth_client_secret"]
-        # dbt has the connector cache these tokens, which on Linux puts them in a file.
-        parameters["client_store_temporary_credential"] = False
-        parameters["client_request_mfa_token"] = False
-        if parameters["authenticator"] == "jwt":  # dbt's name for a token that is ready to use.
-            parameters["authenticator"] = "oauth"
-        elif parameters["authenticator"] == "oauth" and refreshes:
-            parameters["token"] = self._access_token(account)
+        self._seconds = min(ceil(self.timeout), _LONGEST_TIMEOUT_SECONDS)
         self._session = snowflake.connector.connect(
-            **{name: value for name, value in parameters.items() if value is not None},
+            **self._sign_in(account),
             application="lintage",
             login_timeout=30,
             network_timeout=self._seconds,
@@ -97,13 +81,38 @@ class Engine(Warehouse):
         connection.database = self._session.database or connection.database
         connection.schema = self._session.schema or connection.schema or "PUBLIC"
 
+    def _sign_in(self, account: str) -> dict[str, Any]:
+        """The connector's parameters for where to connect, and as whom."""
+        connection, options = self.connection, self.connection.options
+        parameters = {
+            "account": account,
+            "host": connection.host if "account" in options else None,
+            "port": connection.port,
+            "user": connection.user,
+            "password": connection.password,
+            "database": connection.database,
+            "schema": connection.schema,
+            "private_key": self._private_key(),
+            # dbt has the connector cache these tokens, which on Linux puts them in a file.
+            "client_store_temporary_credential": False,
+            "client_request_mfa_token": False,
+        } | {name: options.get(name) for name in _OPTIONS}
+        has_oauth_client = parameters["oauth_client_id"] and parameters["oauth_client_secret"]
+        if parameters["authenticator"] == "jwt":  # dbt's name for a token that is ready to use.
+            parameters["authenticator"] = "oauth"
+        elif parameters["authenticator"] == "oauth" and has_oauth_client:
+            parameters["token"] = self._access_token(account)
+        return {name: value for name, value in parameters.items() if value is not None}
+
     def _private_key(self) -> bytes | None:
-        """dbt takes a PEM file, PEM text or DER in base 64. The connector takes plain DER."""
+        """The key as plain DER, for the connector. dbt takes a PEM file or text, or base 64 DER."""
         options = self.connection.options
         if path := options.get("private_key_path"):
             data = Path(path).expanduser().read_bytes()
-        elif not (data := str(options.get("private_key", "")).encode()):
-            return None
+        else:
+            data = str(options.get("private_key", "")).encode()
+            if not data:
+                return None
         phrase = str(options.get("private_key_passphrase", "")).encode() or None
         if b"-----" in data:
             key = serialization.load_pem_private_key(data, phrase)
@@ -115,7 +124,7 @@ class Engine(Warehouse):
         )
 
     def _access_token(self, account: str) -> str:
-        """Beside an OAuth client's name and secret, dbt's `token` is a refresh token."""
+        """Get an access token. With an OAuth client and secret, `token` is a refresh token."""
         import requests
 
         options = self.connection.options
@@ -126,7 +135,8 @@ class Engine(Warehouse):
             timeout=30,
         )
         response.raise_for_status()
-        self.connection.secrets.add(token := str(response.json()["access_token"]))
+        token = str(response.json()["access_token"])
+        self.connection.secrets.add(token)
         return token
 
     def close(self) -> None:
@@ -140,78 +150,98 @@ class Engine(Warehouse):
                 self._headings = [column.name.lower() for column in cursor.description]
                 return cursor.fetchall()
         except snowflake.connector.Error as error:
-            if error.errno in _CANCELLED:
+            if error.errno in _CANCELLED_CODES:
                 raise self._timed_out() from None
             # The full message has the query's id, which would make each failure look new.
-            lost = isinstance(error, _LOST)
-            raise (ConnectionError if lost else RuntimeError)(error.raw_msg) from None
+            if isinstance(error, _CONNECTION_ERRORS):
+                raise ConnectionError(error.raw_msg) from None
+            raise RuntimeError(error.raw_msg) from None
 
     def _records(self, sql: str) -> list[Record]:
         return [dict(zip(self._headings, row, strict=True)) for row in self.query(sql)]
 
-    def _bare(self, name: str) -> str:
+    def _as_unquoted(self, name: str) -> str:
         return name.upper()
 
     def _look_up(self, database: str | None, wanted: Sequence[Relation]) -> dict[Relation, Table]:
         if not database:
             raise WarehouseError("no database is named, by the dataset or by the connection")
-        if database != self._bare(database):
+        if database != self._as_unquoted(database):
             listed = {record["name"] for record in self._records("SHOW DATABASES")}
-            database = database if database in listed else self._bare(database)
+            if database not in listed:
+                database = self._as_unquoted(database)
         return super()._look_up(database, wanted)
 
     def _columns(self, database: str | None, relations: Sequence[Relation]) -> Iterator[ColumnRow]:
         columns = self._listing(database, "columns", "table", relations)
-        inner: Inner = {}
-        if any(it["data_type"] in _STRUCTURED and it.get("dtd_identifier") for it in columns):
-            for view, key in ("fields", "row"), ("element_types", "collection_type"):
-                for it in self._listing(database, view, "object", relations):
-                    owner = (it["object_schema"], it["object_name"], it[f"{key}_identifier"])
-                    inner.setdefault(owner, []).append(it)
+        has_structured_types = any(
+            column["data_type"] in _STRUCTURED and column.get("dtd_identifier")
+            for column in columns
+        )
+        inner = self._inner_types(database, relations) if has_structured_types else {}
         for column in columns:
             schema, table = column["table_schema"], column["table_name"]
-            yield schema, table, column["column_name"], _type(column, schema, table, inner)
+            yield schema, table, column["column_name"], _type_name(column, schema, table, inner)
+
+    def _inner_types(self, database: str | None, relations: Sequence[Relation]) -> InnerTypes:
+        inner: InnerTypes = {}
+        owner_columns = {"fields": "row_identifier", "element_types": "collection_type_identifier"}
+        for view, owner_column in owner_columns.items():
+            for record in self._listing(database, view, "object", relations):
+                owner = (record["object_schema"], record["object_name"], record[owner_column])
+                inner.setdefault(owner, []).append(record)
+        return inner
 
     def last_altered(self, tables: Sequence[Table]) -> dict[Table, datetime]:
+        by_database: dict[str | None, dict[Relation, Table]] = {}
+        for table in tables:
+            by_database.setdefault(table.relation.database, {})[table.relation] = table
         altered = {}
-        for database in {table.relation.database for table in tables}:
-            here = {it.relation: it for it in tables if it.relation.database == database}
-            for it in self._listing(database, "tables", "table", list(here)):
-                table = here.get(Relation(database, it["table_schema"], it["table_name"], True))
+        for database, wanted in by_database.items():
+            for record in self._listing(database, "tables", "table", list(wanted)):
+                schema, name = record["table_schema"], record["table_name"]
+                relation = Relation(database, schema, name, quoted=True)
                 # A view's time, or an external table's, is that of its definition.
-                if table and it["table_type"] not in ("VIEW", "EXTERNAL TABLE"):
-                    altered[table] = it["last_altered"].astimezone(UTC)
+                if relation in wanted and record["table_type"] not in ("VIEW", "EXTERNAL TABLE"):
+                    altered[wanted[relation]] = record["last_altered"].astimezone(UTC)
         return altered
 
     def _listing(
         self, database: str | None, view: str, prefix: str, relations: Sequence[Relation]
     ) -> list[Record]:
-        """A view of the information schema, which refuses queries that are not selective."""
+        """The rows about these relations in a view of the information schema.
+
+        Snowflake refuses a query on it that is not selective.
+        """
         schemas = self._spellings(map(self._schema, relations))
+        names = self._spellings(relation.name for relation in relations)
         records = self._records(
             f"SELECT * FROM {identifier(database or '')}.information_schema.{view} "
             f"WHERE {prefix}_schema IN ({schemas}) "
-            f"AND {prefix}_name IN ({self._spellings(it.name for it in relations)})"
+            f"AND {prefix}_name IN ({names})"
         )
         return sorted(records, key=lambda record: record.get("ordinal_position", 0))
 
     def _spellings(self, names: Iterable[str]) -> str:
-        forms = {form for name in names for form in (name, self._bare(name))}
+        forms = {form for name in names for form in (name, self._as_unquoted(name))}
         return ", ".join(literal(form.replace("\\", "\\\\")) for form in sorted(forms))
 
 
-def _type(record: Record, schema: str, table: str, inner: Inner) -> str:
+def _type_name(record: Record, schema: str, table: str, inner: InnerTypes) -> str:
+    """Spell out a column's type, with its length, precision or inner types."""
     kind: str = record["data_type"]
     if kind == "NUMBER":
         return f"NUMBER({record['numeric_precision']},{record['numeric_scale']})"
     if kind in ("TEXT", "BINARY"):
-        kind, length = kind.replace("TEXT", "VARCHAR"), record["character_maximum_length"]
+        kind = kind.replace("TEXT", "VARCHAR")
+        length = record["character_maximum_length"]
         return f"{kind}({length})" if length else kind
     if kind.startswith("TIME") and record.get("datetime_precision") is not None:
         return f"{kind}({record['datetime_precision']})"
-    parts = [
-        (f"{identifier(part['field_name'])} " if kind == "OBJECT" else "")
-        + _type(part, schema, table, inner)
-        for part in inner.get((schema, table, record.get("dtd_identifier")), [])
-    ]
+    parts = []
+    for part in inner.get((schema, table, record.get("dtd_identifier")), []):
+        spelled = _type_name(part, schema, table, inner)
+        if kind == "OBJECT":
+            spelled = f"{identifier(part['field_name'])} {spelled}"
+        parts.append(spelled)
     return f"{kind}({', '.join(parts)})" if parts else kind

@@ -26,13 +26,14 @@ _SETTINGS = {
     "spark.sql.ansi.enabled": "true",
     "spark.sql.variable.substitute": "false",
 }
-_LOCAL = {
+_LOCAL_SETTINGS = {
     "spark.driver.host": "127.0.0.1",
     "spark.driver.bindAddress": "127.0.0.1",
     "spark.ui.enabled": "false",
     "spark.ui.showConsoleProgress": "false",
     "spark.log.level": "OFF",
 }
+_CANCEL_SECONDS = 5
 
 
 class Engine(Warehouse):
@@ -51,14 +52,14 @@ class Engine(Warehouse):
         self._local = method == "session" or connection.host in (None, "local")
         self._jobs = f"lintage-{uuid4()}"
         self._session = self._start_local() if self._local else self._reach_server()
-        catalog, schema, self._catalogs = self._limited(self._configure)
+        catalog, schema, self._catalogs = self._within_time_limit(self._configure)
         connection.database = catalog
         connection.schema = connection.schema or schema
 
     def _start_local(self) -> SparkSession:
         """Share the process's Spark if it has one. Otherwise start one, which ends with it."""
         options = self.connection.options
-        settings = _LOCAL | (options.get("server_side_parameters") or {})
+        settings = _LOCAL_SETTINGS | (options.get("server_side_parameters") or {})
         if folder := options.get("warehouse"):
             warehouse = Path(folder).expanduser().absolute()
             metastore = Path(options.get("metastore") or warehouse.with_name("metastore_db"))
@@ -81,9 +82,14 @@ class Engine(Warehouse):
         from pyspark.sql.connect.session import SparkSession as Remote
 
         connection = self.connection
-        given = {name: connection.options.get(name) for name in ("token", "use_ssl")}
-        given |= {"token": given["token"] or connection.password, "user_id": connection.user}
-        parameters = "".join(f";{name}={quote(str(it))}" for name, it in given.items() if it)
+        given = {
+            "token": connection.options.get("token") or connection.password,
+            "use_ssl": connection.options.get("use_ssl"),
+            "user_id": connection.user,
+        }
+        parameters = "".join(
+            f";{name}={quote(str(value))}" for name, value in given.items() if value
+        )
         host = f"[{connection.host}]" if ":" in (connection.host or "") else connection.host
         session: Any = Remote(f"sc://{host}:{connection.port or 15002}/{parameters}")
         # By default, the client tries a server that is down for ten minutes.
@@ -91,6 +97,7 @@ class Engine(Warehouse):
         return session  # type: ignore[no-any-return]
 
     def _configure(self) -> tuple[str, str, set[str]]:
+        """Set the session up. Returns its catalog, its schema and the names of all catalogs."""
         session = self._session
         for name, value in _SETTINGS.items():
             session.conf.set(name, value)
@@ -105,14 +112,14 @@ class Engine(Warehouse):
     def close(self) -> None:
         if not self._local:
             with suppress(Exception):  # The server may be gone.
-                self._limited(self._session.stop)
+                self._within_time_limit(self._session.stop)
 
     def _execute(self, sql: str) -> Sequence[Sequence[Any]]:
         self._require_reading(sql)
-        return self._limited(lambda: self._session.sql(sql).collect())
+        return self._within_time_limit(lambda: self._session.sql(sql).collect())
 
-    def _limited(self, work: Callable[[], Answer]) -> Answer:
-        """Spark has no time limit of its own, so work in a thread and cancel it when time is up."""
+    def _within_time_limit(self, work: Callable[[], Answer]) -> Answer:
+        """Do the work in a thread, and cancel it when time is up. Spark has no limit of its own."""
         outcome: Future[Answer] = Future()
 
         def run() -> None:
@@ -121,14 +128,14 @@ class Engine(Warehouse):
                     self._session.sparkContext.setJobGroup(self._jobs, "Lintage", True)
                 outcome.set_result(work())
             except Exception as error:
-                outcome.set_exception(_brief(error))
+                outcome.set_exception(_simplify_error(error))
 
         Thread(target=run, daemon=True).start()
         if wait([outcome], self.timeout).done:
             return outcome.result()
         canceller = Thread(target=self._cancel, daemon=True)
         canceller.start()
-        canceller.join(5)
+        canceller.join(_CANCEL_SECONDS)
         raise self._timed_out()
 
     def _cancel(self) -> None:
@@ -143,8 +150,22 @@ class Engine(Warehouse):
         return name if name in self._catalogs else self.connection.database
 
     def _columns(self, database: str | None, relations: Sequence[Relation]) -> Iterator[ColumnRow]:
+        tables = self._existing_tables(database, relations)
+        for path, fields in self._ask_or_bisect(list(tables), self._describe).items():
+            schema, table = tables[path]
+            yield schema, table, None, None
+            if isinstance(fields, Unreadable):
+                self._faults[schema, table] = fields.reason
+            else:
+                for field in fields:
+                    yield schema, table, field.name, _field_type(field)
+
+    def _existing_tables(
+        self, database: str | None, relations: Sequence[Relation]
+    ) -> dict[str, tuple[str, str]]:
+        """The schema and name of each relation that Spark lists, by its quoted path."""
         wanted: dict[str, set[str]] = {}
-        for schema, name in map(self._folded, relations):
+        for schema, name in map(self._lowercase_key, relations):
             wanted.setdefault(schema, set()).add(name)
         tables = {}
         for schema, names in wanted.items():
@@ -160,12 +181,7 @@ class Engine(Warehouse):
             for _, name, temporary in listed:
                 if name.lower() in names and not temporary:
                     tables[f"{namespace}.{identifier(name, quote='`')}"] = (schema, name)
-        for table, row in self._halving(list(tables), self._describe).items():
-            yield (*tables[table], None, None)
-            if isinstance(row, Unreadable):
-                self._faults[tables[table]] = row.reason
-            else:
-                yield from ((*tables[table], field.name, _field_type(field)) for field in row)
+        return tables
 
     def _describe(self, tables: Sequence[str]) -> list[Any]:
         """Each table's row type, from one query that is analysed and never run."""
@@ -175,11 +191,11 @@ class Engine(Warehouse):
         )
         self.queries += 1
         with self.reporting():
-            schema = self._limited(lambda: self._session.sql(f"SELECT {rows}").schema)
+            schema = self._within_time_limit(lambda: self._session.sql(f"SELECT {rows}").schema)
         return [field.dataType for field in schema]
 
 
-def _brief(error: Exception) -> Exception:
+def _simplify_error(error: Exception) -> Exception:
     text = f"{type(error).__name__} {error}"
     signs = ("RETRIES_EXCEEDED", "RetriesExceeded", "StatusCode.UNAVAILABLE", "Py4JNetworkError")
     if isinstance(error, OSError) or any(sign in text for sign in signs):
@@ -193,20 +209,19 @@ def _brief(error: Exception) -> Exception:
 def _field_type(field: StructField) -> str:
     # In a query, char(n) and varchar(n) become string, and the declared type moves here.
     declared: str | None = field.metadata.get("__CHAR_VARCHAR_TYPE_STRING")
-    return declared or _spelled(field.dataType)
+    return declared or _type_name(field.dataType)
 
 
-def _spelled(kind: DataType) -> str:
-    """As `simpleString`, which leaves the names of fields unquoted."""
+def _type_name(kind: DataType) -> str:
+    """Spell a type as `simpleString` does, but quote the names of fields that need it."""
     if isinstance(kind, StructType):
-        fields = (
-            f"{it.name if it.name.isidentifier() else identifier(it.name, quote='`')}"
-            f":{_field_type(it)}"
-            for it in kind
-        )
+        fields = []
+        for field in kind:
+            name = field.name if field.name.isidentifier() else identifier(field.name, quote="`")
+            fields.append(f"{name}:{_field_type(field)}")
         return f"struct<{','.join(fields)}>"
     if isinstance(kind, ArrayType):
-        return f"array<{_spelled(kind.elementType)}>"
+        return f"array<{_type_name(kind.elementType)}>"
     if isinstance(kind, MapType):
-        return f"map<{_spelled(kind.keyType)},{_spelled(kind.valueType)}>"
+        return f"map<{_type_name(kind.keyType)},{_type_name(kind.valueType)}>"
     return kind.simpleString()

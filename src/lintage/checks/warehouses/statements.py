@@ -21,15 +21,17 @@ _FAMILIES = {
     "text": r"(var)?char|character( varying)?|(ci)?text|string",
     "scalar": r"bool(ean)?|uuid|time( with(out)? time zone)?",
 }
-_TEXT = {"bigquery": "STRING", "spark": "STRING", "databricks": "STRING"}
-_DOUBLE = {"bigquery": "FLOAT64", "postgres": "DOUBLE PRECISION"}
+_TEXT_TYPES = {"bigquery": "STRING", "spark": "STRING", "databricks": "STRING"}
+_DOUBLE_TYPES = {"bigquery": "FLOAT64", "postgres": "DOUBLE PRECISION"}
 # Types that take the offset in a text into account.
-_INSTANT = {
+_INSTANT_TYPES = {
     "duckdb": "TIMESTAMPTZ",
     "postgres": "TIMESTAMPTZ",
     "snowflake": "TIMESTAMP_TZ",
     "trino": "TIMESTAMP(6) WITH TIME ZONE",
 }
+# Text in single or double quotes, which may be cut short. An apostrophe in a word is no quote.
+_QUOTATION = r"""(?<!\w)(['"])(.*?)(?:\1(?!\w)|$)"""
 
 
 class Statements:
@@ -53,6 +55,7 @@ class Statements:
         return other
 
     def select(self, columns: str, clauses: str = "") -> str:
+        """A query on the table."""
         if self._location:
             # The very call that gave the columns, with the location already quoted.
             source = f"{reader(self._location)} AS {self._alias}"
@@ -88,6 +91,7 @@ class Statements:
         return exp.Literal.string(text).sql(self.dialect)
 
     def family(self, column: str) -> str | None:
+        """Which of `_FAMILIES` the column's type is in, whatever its length or precision."""
         kind = re.sub(r"\([\d, ]*\)", "", self.types.get(column, "").lower())
         return next((name for name, kinds in _FAMILIES.items() if re.fullmatch(kinds, kind)), None)
 
@@ -95,9 +99,11 @@ class Statements:
         return f"{self._alias}.{self.name(name)}"
 
     def present(self, columns: Sequence[str]) -> str:
+        """The condition that none of the columns is null."""
         return " AND ".join(f"NOT ({self.column(name)} IS NULL)" for name in columns)
 
     def text(self, column: str) -> str:
+        """The column's values as text: in a CSV file, just as they are written."""
         if self.is_csv and self.family(column) != "text":
             return f"{self._text_alias}.{self.name(column)}"
         return self.as_text(self.column(column))
@@ -114,17 +120,20 @@ class Statements:
             raise LintageError(f"column '{column}' is {kind}, not a date or timestamp")
         if family == "time":
             return self.column(column)
-        return f"CAST({self.column(column)} AS {_INSTANT.get(self.dialect, 'TIMESTAMP')})"
+        return f"CAST({self.column(column)} AS {_INSTANT_TYPES.get(self.dialect, 'TIMESTAMP')})"
 
     def as_text(self, value: str) -> str:
-        return f"CAST({value} AS {_TEXT.get(self.dialect, 'VARCHAR')})"
+        return f"CAST({value} AS {_TEXT_TYPES.get(self.dialect, 'VARCHAR')})"
 
     def as_double(self, value: str) -> str:
-        return f"CAST({value} AS {_DOUBLE.get(self.dialect, 'DOUBLE')})"
+        return f"CAST({value} AS {_DOUBLE_TYPES.get(self.dialect, 'DOUBLE')})"
 
     def without_values(self, error: str) -> str:
-        """Engines quote the value that they fail on, so stop at a quotation that was not sent."""
-        for quoted in re.finditer(r"""(?<!\w)(['"])(.*?)(?:\1(?!\w)|$)""", error):
+        """Cut an error short, so that it shows none of the table's values.
+
+        Engines quote the value that they fail on, so it ends at a quotation that was not sent.
+        """
+        for quoted in re.finditer(_QUOTATION, error):
             if quoted[2] not in self.sent:
                 return error[: quoted.start()] + "..."
         return error

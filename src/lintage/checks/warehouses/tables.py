@@ -19,19 +19,18 @@ class Relation(Struct, frozen=True):
 
 
 def is_call(location: str) -> bool:
-    """dbt-duckdb also takes SQL for a location, such as read_csv(...) or a query in brackets."""
+    """Whether a location is SQL, as dbt-duckdb allows: read_csv(...), or a query in brackets."""
     return re.fullmatch(r"(?s)\w*\s*\(.*\)", location) is not None
 
 
 def column_key(dialect: str | None) -> Callable[[str], str]:
-    """What makes two columns' names equal where the engine takes them for the same."""
+    """A function that gives equal keys to column names that the engine takes for the same."""
     return str if dialect in ("postgres", "snowflake") else str.lower
 
 
 class TableColumn(Struct, frozen=True, gc=False):
-    """`type` is in the engine's own spelling, with any length, precision and nested fields."""
-
     name: str
+    # In the engine's own spelling, with any length, precision and nested fields.
     type: str | None
 
 
@@ -44,7 +43,7 @@ class Table(Struct, frozen=True):
     typed: bool = True
 
     def column(self, name: str) -> TableColumn | None:
-        """A name is typed by hand here, so another letter case will do unless it is ambiguous."""
+        """Find a column. Names are typed by hand, so another case will do unless ambiguous."""
         alike = [column for column in self.columns if column.name.lower() == name.lower()]
         found = [column for column in alike if column.name == name] or alike
         return found[0] if len(found) == 1 else None

@@ -22,6 +22,7 @@ class Engine(Warehouse):
         scheme = options.get("http_scheme") or ("https" if credentials else "http")
         if credentials and scheme != "https":
             raise ValueError("credentials are sent only with http_scheme=https.")
+        # `cert` is the path of a certificate, or says whether to verify at all.
         verify = options.get("cert")
         verify = {"none": True, "true": True, "false": False}.get(str(verify).lower(), verify)
         properties = options.get("session_properties") or {}
@@ -73,7 +74,7 @@ class Engine(Warehouse):
     def _columns(self, database: str | None, relations: Sequence[Relation]) -> list[ColumnRow]:
         if not database:
             raise WarehouseError("no catalog is given. Add one: trino://HOST/CATALOG.")
-        wanted = set(map(self._folded, relations))
+        wanted = set(map(self._lowercase_key, relations))
         catalog = identifier(database, "information_schema")
         schemas = f"table_schema IN ({', '.join({literal(schema) for schema, _ in wanted})})"
         names = f"table_name IN ({', '.join({literal(name) for _, name in wanted})})"
@@ -86,19 +87,20 @@ class Engine(Warehouse):
             f"SELECT table_schema, table_name FROM {catalog}.tables"
             f" WHERE {schemas} AND table_type = 'VIEW'"
         )
-        views = {identifier(database, *key): key for key in wanted & {(s, t) for s, t in listed}}
-        for view, fault in self._halving(sorted(views), self._validate).items():
+        wanted_views = wanted & {(schema, name) for schema, name in listed}
+        views = {identifier(database, *key): key for key in wanted_views}
+        for view, fault in self._ask_or_bisect(sorted(views), self._validate).items():
             if fault:
                 self._faults[views[view]] = fault.reason
         return [(schema, table, column, kind) for schema, table, column, kind in rows]
 
-    def _absent(self, relations: Sequence[Relation]) -> dict[Relation, Gone | Unreadable]:
-        """Only reading a table that is not listed tells whether it is gone or forbidden."""
+    def _explain_unlisted(self, relations: Sequence[Relation]) -> dict[Relation, Gone | Unreadable]:
+        """Try to read each table, which is the only way to tell if it is gone or forbidden."""
         found: dict[Relation, Gone | Unreadable] = {}
         for relation in relations:
             database = self._database(relation.database) or ""
             try:
-                self._validate([identifier(database, *self._folded(relation))])
+                self._validate([identifier(database, *self._lowercase_key(relation))])
                 found[relation] = Unreadable("the table exists, but its columns are hidden")
             except Stopped:
                 raise
@@ -108,6 +110,7 @@ class Engine(Warehouse):
         return found
 
     def _validate(self, tables: Sequence[str]) -> list[None]:
+        """Raise unless all the tables can be read. Returns an empty answer for each."""
         reads = ", ".join(f"EXISTS (SELECT * FROM {table})" for table in tables)
         self.query(f"EXPLAIN (TYPE VALIDATE) SELECT {reads}")
-        return [None] * len(tables)
+        return [None for _ in tables]
