@@ -79,7 +79,7 @@ class Check(Entry, kw_only=True, tag_field="type"):
     """A subclass's docstring is its description in the app and in the JSON Schema."""
 
     category: ClassVar[str] = "Content"
-    # That of the value which its results record.
+    # The unit of the value that its results record.
     unit: ClassVar[Unit] = "number"
     # What is fetched for it beforehand, together with the same for all other checks.
     reads: ClassVar[set[Literal["table", "builds", "update time"]]] = {"table"}

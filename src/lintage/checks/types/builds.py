@@ -19,7 +19,8 @@ _NAMED = 10
 
 
 class StatusCheck(Check):
-    category, reads = "Builds", {"builds"}
+    category = "Builds"
+    reads = {"builds"}
 
     def evaluate(self, facts: Facts, past: Past) -> Verdict:
         found = facts.builds(self, 1)
@@ -41,8 +42,10 @@ class StatusCheck(Check):
 class DurationCheck(Measured):
     """From first start to last finish, in each invocation that built all of the targets."""
 
-    category, reads = "Builds", {"builds"}
-    unit, usual = "duration", (None, "1h")
+    category = "Builds"
+    reads = {"builds"}
+    unit = "duration"
+    default_bounds = (None, "1h")
 
     def evaluate(self, facts: Facts, past: Past) -> Verdict:
         found = facts.builds(self, 2 * self.window)

@@ -59,22 +59,23 @@ class PrimaryKey(Check, kw_only=True, tag="primary_key"):
             faults = {word: count for word, count in counts.items() if count}
             if not faults:
                 return Verdict("passed", f"{key} is unique and never null.", value=0)
-            said = " and ".join(f"{word} in {count:,}" for word, count in faults.items())
-            message = f"{key} is {said} of {rows:,} rows."
+            problems = " and ".join(f"{word} in {count:,}" for word, count in faults.items())
+            message = f"{key} is {problems} of {rows:,} rows."
             return Verdict("failed", message, " ".join(faults), sum(faults.values()))
 
         return Plan(table, [Rows(), Nulls(columns), Distinct(columns)], judge)
 
     def is_failed_by(self, change: Alteration) -> bool:
-        own = {column.lower() for column in self.columns}
-        was_the_key = change.kind == "key" and set(change.before.split(", ")) == own
-        return was_the_key and not set(change.after.split(", ")) <= own
+        columns = {column.lower() for column in self.columns}
+        was_the_key = change.kind == "key" and set(change.before.split(", ")) == columns
+        return was_the_key and not set(change.after.split(", ")) <= columns
 
 
 class NullShare(MeasuredColumn, tag="null_share"):
     """The share of rows in which a column is null. By default, none."""
 
-    unit, usual = "share", (None, 0)
+    unit = "share"
+    default_bounds = (None, 0)
 
     def evaluate(self, facts: Facts, past: Past) -> Plan:
         table, [column] = facts.rows(self.dataset, self.column)
@@ -88,7 +89,8 @@ class NullShare(MeasuredColumn, tag="null_share"):
 class UniqueShare(MeasuredColumn, tag="unique_share"):
     """A column's different values, as a share of its values. By default, all."""
 
-    unit, usual = "share", (1, None)
+    unit = "share"
+    default_bounds = (1, None)
 
     def evaluate(self, facts: Facts, past: Past) -> Plan:
         table, [column] = facts.rows(self.dataset, self.column)
@@ -125,7 +127,8 @@ class NotFound(Offending, frozen=True):
 class RelationCheck(MeasuredColumn, kw_only=True, tag="relation"):
     """The share of a column's values that are found in another dataset. By default, all."""
 
-    unit, usual = "share", (1, None)
+    unit = "share"
+    default_bounds = (1, None)
 
     to: Annotated[
         str,

@@ -32,7 +32,7 @@ _UNITS = {
 
 class Measured(Check, kw_only=True):
     # The bounds where none of min, max, trend and deviations is given.
-    usual: ClassVar[tuple[Written | None, Written | None]] = (None, None)
+    default_bounds: ClassVar[tuple[Written | None, Written | None]] = (None, None)
 
     min: Minimum = None
     max: Maximum = None
@@ -68,8 +68,9 @@ class Measured(Check, kw_only=True):
 
     @property
     def bounds(self) -> tuple[float | None, float | None]:
-        stated = self.min, self.max
-        low, high = self.usual if stated == (None, None) and not self.needs_history else stated
+        low, high = self.min, self.max
+        if low is None and high is None and not self.needs_history:
+            low, high = self.default_bounds
         return (
             None if low is None else parse(low, self.unit),
             None if high is None else parse(high, self.unit),
@@ -96,7 +97,8 @@ class Measured(Check, kw_only=True):
         if high is not None and value > high:
             return failure(f"over the maximum of {shown(high)}", "over")
 
-        last, recent = past.last_sound, past.values[: self.window]
+        last = past.last_sound
+        recent = past.values[: self.window]
         # The history holds floats, so a long integer is rounded as its earlier values were.
         if self.trend and last is not None and not _TRENDS[self.trend](float(value), last):
             return failure(f"after {shown(last)}, against the trend '{self.trend}'", "trend")

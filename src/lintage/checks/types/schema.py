@@ -77,7 +77,8 @@ class SchemaCheck(Check, kw_only=True, tag="schema"):
         return structs.replace(self, columns=columns, accepted=stamp)
 
     def evaluate(self, facts: Facts, past: Past) -> Verdict:
-        table, key = facts.table(self.dataset), column_key(facts.dialect)
+        table = facts.table(self.dataset)
+        key = column_key(facts.dialect)
         found = {column.name: column.type for column in table.columns}
         if not table.typed:  # Only the names can be judged.
             known = {key(name): kind for name, kind in (self.columns | past.adopted).items()}
@@ -85,8 +86,9 @@ class SchemaCheck(Check, kw_only=True, tag="schema"):
         return self.judge(found, past.adopted, facts.dialect)
 
     def judge(self, found: Columns, adopted: Columns, dialect: str | None) -> Verdict:
-        """`adopted` are the columns that earlier passing runs of a STRICT check took on."""
-        strict, expected = self.needs_history, self.columns | adopted
+        """Judge the columns found. `adopted` are those that a STRICT check took on earlier."""
+        strict = self.needs_history
+        expected = self.columns | adopted
         if not expected and self.allowance == "COLUMN_ADDITIONS_ALLOWED":
             return error("It expects no column, so it could never fail. Accept it to capture them.")
         # Most runs find just what they expect, and need not compare column by column.
@@ -119,7 +121,8 @@ class SchemaCheck(Check, kw_only=True, tag="schema"):
         key = column_key(dialect)
         was = {key(name): name for name in expected}
         now = {key(name): name for name in found}
-        added = {at: name for at, name in enumerate(now.values()) if key(name) not in was}
+        # The new columns by position, where one may be the new name of a missing column.
+        added = {index: name for index, name in enumerate(now.values()) if key(name) not in was}
         added_rows = [SchemaRow(name, None, found[name], "added") for name in added.values()]
         # Each column that has moved, with the one that now stands in its place.
         displaced = {}
@@ -127,25 +130,31 @@ class SchemaCheck(Check, kw_only=True, tag="schema"):
             places = zip(filter(now.get, was), filter(was.get, now), strict=False)
             displaced = {was[old]: now[new] for old, new in places if old != new}
 
-        result, widening = Comparison(), self.allow_widening
-        for at, name in enumerate(was.values()):
+        result = Comparison()
+        widening = self.allow_widening
+        for index, name in enumerate(was.values()):
             kind = expected[name]
             row = SchemaRow(name, kind or "any", None, "missing")
             result.rows.append(row)
             if key(name) not in now:
                 result.broken.append(name)
-                if at in added and not any(_type_faults(name, kind, found[added[at]], dialect)):
-                    fault = f"Column '{name}' is missing: likely renamed to '{added.pop(at)}'."
+                successor = added.get(index)
+                if successor is not None and not any(
+                    _type_faults(name, kind, found[successor], dialect)
+                ):
+                    del added[index]
+                    fault = f"Column '{name}' is missing: likely renamed to '{successor}'."
+                elif kind:
+                    fault = f"Column '{name}' ({kind}) is missing."
                 else:
-                    fault = f"Column '{name}'{f' ({kind})' if kind else ''} is missing."
+                    fault = f"Column '{name}' is missing."
                 result.faults.append(fault)
                 continue
             present = found[now[key(name)]]
             row.found = present or "unknown"
             row.change = "moved" if name in displaced else "same"
-            if faults := [
-                *_type_faults(name, kind, present, dialect, widening, not self._is_exact)
-            ]:
+            faults = list(_type_faults(name, kind, present, dialect, widening, not self._is_exact))
+            if faults:
                 row.change = "retyped"
                 result.faults += faults
                 if any(_type_faults(name, kind, present, dialect, widening, additions=True)):
@@ -192,11 +201,14 @@ class ColumnCheck(Check, kw_only=True, tag="column"):
     def evaluate(self, facts: Facts, past: Past) -> Verdict:
         table = facts.table(self.dataset)
         column = require_column(table, self.column)
-        name, kind = column.name, column.type if table.typed else self.column_type
+        name = column.name
+        kind = column.type if table.typed else self.column_type
         faults = _type_faults(name, self.column_type, kind, facts.dialect, self.allow_widening)
         if message := " ".join(faults):
             return failed(message)
-        return Verdict("passed", f"Column '{name}' is there{f', as {kind}' if kind else ''}.")
+        if kind:
+            return Verdict("passed", f"Column '{name}' is there, as {kind}.")
+        return Verdict("passed", f"Column '{name}' is there.")
 
     def is_failed_by(self, change: Alteration) -> bool:
         return _is_retyped(change, {self.column.lower(): self.column_type}, self.allow_widening)

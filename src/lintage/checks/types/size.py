@@ -18,7 +18,8 @@ _ZONE_SLACK = 86_400
 class RowCount(MeasuredDataset, tag="row_count"):
     """How many rows there are. By default, at least one."""
 
-    category, usual = "Size and time", (1, None)
+    category = "Size and time"
+    default_bounds = (1, None)
 
     def evaluate(self, facts: Facts, past: Past) -> Plan:
         table, _ = facts.rows(self.dataset)
@@ -51,7 +52,9 @@ class Newest(Measure, frozen=True):
 class Freshness(MeasuredColumn, tag="freshness"):
     """The age of a column's newest value. By default, at most a day."""
 
-    category, unit, usual = "Size and time", "duration", (None, "24h")
+    category = "Size and time"
+    unit = "duration"
+    default_bounds = (None, "24h")
 
     def evaluate(self, facts: Facts, past: Past) -> Plan:
         table, [column] = facts.rows(self.dataset, self.column)
@@ -72,7 +75,9 @@ class Freshness(MeasuredColumn, tag="freshness"):
 class LastUpdated(MeasuredDataset, tag="last_updated"):
     """The time since the last successful build, or the engine's own record. By default, a day."""
 
-    category, unit, usual = "Size and time", "duration", (None, "24h")
+    category = "Size and time"
+    unit = "duration"
+    default_bounds = (None, "24h")
     reads = {"table", "builds", "update time"}
 
     def evaluate(self, facts: Facts, past: Past) -> Verdict:

@@ -50,7 +50,8 @@ class ValueRule(Check, kw_only=True):
         def judge(rows: int, nulls: int, offending: int) -> Verdict:
             if rows == nulls:
                 return no_values(column)
-            share, tolerance = offending / (rows - nulls), parse(self.tolerance, "share")
+            share = offending / (rows - nulls)
+            tolerance = parse(self.tolerance, "share")
             message = f"In '{column}', {offending:,} of {rows - nulls:,} values {fault}."
             if share <= tolerance:
                 return Verdict("passed", message, value=share)
@@ -120,7 +121,8 @@ class NotMatching(Offending, frozen=True):
         if sql.dialect == "snowflake":  # Its regular expressions have no (?:...).
             return f"REGEXP_LIKE({text}, {sql.string(f'^({pattern})$')})"
         if sql.dialect == "postgres":  # It takes flags only at the very start.
-            flags = found[0] if (found := re.match(r"\(\?[a-z]+\)", pattern)) else ""
+            found = re.match(r"\(\?[a-z]+\)", pattern)
+            flags = found[0] if found else ""
             whole = rf"{flags}\A(?:{pattern.removeprefix(flags)})\Z"
             return f"{text} ~ {sql.string(whole)}"
         function = "REGEXP_CONTAINS" if sql.dialect == "bigquery" else "REGEXP_LIKE"
@@ -158,7 +160,8 @@ class OutOfRange(Offending, frozen=True):
         return " AND ".join(limits)
 
     def _number_limit(self, sql: Statements, within: str, bound: float) -> str:
-        family, edge = sql.family(self.column), str(bound)
+        family = sql.family(self.column)
+        edge = str(bound)
         column = sql.column(self.column) if family in NUMERIC else sql.double(self.column)
         if not isfinite(bound):
             edge = sql.as_double(sql.string(edge.replace("inf", "Infinity")))
@@ -172,7 +175,8 @@ class OutOfRange(Offending, frozen=True):
         if not isinstance(bound, datetime):
             bound = datetime.combine(bound, time())
             if within == "<=":  # A date as a maximum takes in its whole day.
-                bound, within = bound + timedelta(days=1), "<"
+                bound += timedelta(days=1)
+                within = "<"
         elif bound.tzinfo:
             bound = bound.astimezone(UTC).replace(tzinfo=None)
         kind = "TIMESTAMP(6)" if sql.dialect == "trino" else "TIMESTAMP"
@@ -201,7 +205,8 @@ class Range(ValueRule, kw_only=True, tag="range"):
         if isinstance(low, date) != isinstance(high, date):
             raise LintageError("min and max must both be numbers, or both be dates.")
         # A date as a maximum takes in its whole day, so only the days are compared.
-        if str(low)[:10] > str(high)[:10] if isinstance(low, date) else low > high:
+        is_reversed = str(low)[:10] > str(high)[:10] if isinstance(low, date) else low > high
+        if is_reversed:
             raise LintageError(f"min, {self.min}, is above max, {self.max}.")
 
     @property
