@@ -109,7 +109,7 @@ def test_adding_again_never_recaptures_or_overrides(shop):
         ("checks:\n- {name: a, type: rowcount}", "line 2: unknown type 'rowcount'"),
         ("checks:\n- {name: a, type: row_count, dataset: d, min: 2, max: 1}", "line 2: min, 2"),
         ("checks:\n- {name: a, type: row_count, dataset: d, groups: x}", "unknown group 'x'"),
-        ("groups: [{name: a}, {name: a}]", "names of their own"),
+        ("groups: [{name: a}, {name: a}]", "2 groups are named 'a'"),
     ],
 )
 def test_a_bad_file_is_refused_untouched(shop, lintage, text, words):

@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 
 from lintage.checks.datasets import find_dataset, short_name
-from lintage.checks.sources import Source
+from lintage.checks.sources import Found, Source
 from lintage.checks.types import check_type
 from lintage.checks.types.base import Check
 from lintage.checks.warehouses.tables import Gone, Table, Unreadable
@@ -25,8 +25,9 @@ class Draft(msgspec.Struct):
 
     def __post_init__(self) -> None:
         fields = check_type(self.type).__struct_fields__
-        for name in self.settings.keys() - fields:
-            raise LintageError(f"a {self.type} check has no setting '{name}'.")
+        for name in self.settings:
+            if name not in fields:
+                raise LintageError(f"a {self.type} check has no setting '{name}'.")
         for name in ("name", "column", "schedule", "to"):
             if not isinstance(self.settings.get(name), str | None):
                 raise LintageError(f"'{name}' must be text.")
@@ -37,9 +38,10 @@ class Draft(msgspec.Struct):
         return bool(check_type(self.type).capture(self.settings, {}))
 
     def name(self, project: Project) -> str:
-        subject = (
-            short_name(project, self.dataset) if self.dataset else self.settings.get("schedule")
-        )
+        """The name that was given, or else DATASET.TYPE.COLUMN or SCHEDULE.TYPE."""
+        subject = self.settings.get("schedule")
+        if self.dataset:
+            subject = short_name(project, self.dataset)
         parts = [subject, self.type, self.settings.get("column")]
         return self.settings.get("name") or ".".join(filter(None, parts))
 
@@ -69,41 +71,47 @@ def _required(type: str) -> list[str]:
 
 
 def verify_columns(source: Source, project: Project, checks: Sequence[Check]) -> list[str]:
-    """Refuse a column that its dataset lacks. Gives the datasets that could not be looked at.
+    """Refuse a column that its dataset lacks. Returns the datasets that could not be read.
 
     Those are let through, since a check may be written before its table is built, or offline.
     """
-    stated = [named for check in checks for named in check.columns_named]
-    wanted = [(find_dataset(project, reference), name) for reference, name in stated]
+    wanted = [
+        (find_dataset(project, reference), name)
+        for check in checks
+        for reference, name in check.columns_named
+    ]
     try:
-        tables = source.tables(dict(wanted))
+        tables = source.tables(dict.fromkeys(dataset for dataset, _ in wanted))
     except LintageError:
         tables = {}
-    unseen = {}
+    unverified = {}
     for dataset, name in wanted:
-        if not isinstance(table := tables.get(dataset), Table):
-            unseen[dataset] = dataset.display_name
+        table = tables.get(dataset)
+        if not isinstance(table, Table):
+            unverified[dataset] = dataset.display_name
         elif not table.column(name):
             names = [column.name for column in table.columns]
             raise LintageError(
                 f"'{dataset.display_name}': {describe_unknown('column', name, names)}"
             )
-    return list(unseen.values())
+    return list(unverified.values())
 
 
 def capture(source: Source, datasets: Sequence[Dataset]) -> dict[Dataset, Columns]:
-    """The datasets' present columns. If any cannot be had, nothing is captured."""
+    """The datasets' present columns. Raises `LintageError` if any of them cannot be read."""
     captured = {}
     for dataset, found in source.tables(dict.fromkeys(datasets)).items():
-        match found:
-            case Table(typed=True):
-                captured[dataset] = {column.name: column.type for column in found.columns}
-                continue
-            case Unreadable():
-                cause = found.reason
-            case Gone():
-                cause = "it does not exist. Build it, or exclude it"
-            case _:
-                cause = "its file has no rows to take the types from"
-        raise LintageError(f"the schema of '{dataset.display_name}' cannot be captured: {cause}.")
+        if not (isinstance(found, Table) and found.typed):
+            raise LintageError(
+                f"the schema of '{dataset.display_name}' cannot be captured: {_obstacle(found)}."
+            )
+        captured[dataset] = {column.name: column.type for column in found.columns}
     return captured
+
+
+def _obstacle(found: Found) -> str:
+    if isinstance(found, Unreadable):
+        return found.reason
+    if isinstance(found, Gone):
+        return "it does not exist. Build it, or exclude it"
+    return "its file has no rows to take the types from"

@@ -34,7 +34,10 @@ def alerts_for(
     groups: Mapping[str, Group],
     told: Mapping[str, str],
 ) -> Iterator[Alert]:
-    """`told` is the failure that each destination last heard of. A snooze only puts news off."""
+    """The alerts that a result calls for, given the failure that each destination was last `told`.
+
+    A snooze only delays them.
+    """
     if check.is_snoozed(state.at):
         return
     if not result.is_open:
@@ -42,13 +45,14 @@ def alerts_for(
         for destination in told:
             yield Alert(destination, check.name, state.at, None, describe(label, result))
         return
-    news = f"{state.cause} {state.severity}"
+    failure = f"{state.cause} {state.severity}"
     for destination in destinations(check, groups, state.severity):
-        last = told.get(destination)
-        if last not in (news, f"{state.cause} critical"):
-            escalated = last == f"{state.cause} moderate"
-            label = "ESCALATED" if escalated else result.status.upper()
-            yield Alert(destination, check.name, state.at, news, describe(label, result))
+        last_told = told.get(destination)
+        if last_told in (failure, f"{state.cause} critical"):
+            continue  # It has heard of this failure, at this severity or a higher one.
+        escalated = last_told == f"{state.cause} moderate"
+        label = "ESCALATED" if escalated else result.status.upper()
+        yield Alert(destination, check.name, state.at, failure, describe(label, result))
 
 
 def describe(label: str, result: CheckResult) -> str:
@@ -58,6 +62,7 @@ def describe(label: str, result: CheckResult) -> str:
 
 
 def title(project: str, texts: Sequence[str]) -> str:
+    """A message's heading, which counts its alerts by label: "Lintage, shop: 2 failed"."""
     labels = [text.partition(" ")[0].lower() for text in texts]
     counts = ", ".join(f"{labels.count(label)} {label}" for label in dict.fromkeys(labels))
     return f"Lintage, {project}: {counts}"

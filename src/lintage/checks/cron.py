@@ -1,4 +1,4 @@
-"""Cron lines."""
+"""Working out when a cron line comes round."""
 
 from collections.abc import Iterator
 from datetime import datetime
@@ -9,6 +9,7 @@ from cronsim import CronSim, CronSimError
 
 from lintage.errors import LintageError
 
+_LOOK_AHEAD_SECONDS = 8 * 86_400
 _NICKNAMES = {
     "@hourly": "0 * * * *",
     "@daily": "0 0 * * *",
@@ -26,8 +27,9 @@ def next_time(cron: str, timezone: str, after: float) -> float:
 
 def longest_gap(cron: str, timezone: str, now: float) -> float:
     """The longest wait between two runs in the coming week or so, such as over a weekend."""
-    coming, times = _times(cron, timezone, now), list[float]()
-    while len(times) < 3 or times[-1] < now + 8 * 86_400:
+    coming = _times(cron, timezone, now)
+    times: list[float] = []
+    while len(times) < 3 or times[-1] < now + _LOOK_AHEAD_SECONDS:
         times.append(next(coming))
     return max(later - earlier for earlier, later in pairwise(times))
 
@@ -39,12 +41,17 @@ def _times(cron: str, timezone: str, after: float) -> Iterator[float]:
         raise LintageError(f"'{timezone}' is not a time zone like Europe/Lisbon.") from None
     line = _NICKNAMES.get(cron.strip().lower(), cron)
     # Schedulers disagree on whether a sixth field is the first, for seconds, or the last.
-    problem = "it needs five fields: minute, hour, day, month and weekday"
-    if len(line.split()) == 5:
-        try:
+    if len(line.split()) != 5:
+        raise _invalid(cron, "it needs five fields: minute, hour, day, month and weekday")
+    try:
+        for moment in CronSim(line, start):
             # In the hour that repeats when the clocks go back, cronsim can give a time gone by.
-            yield from (it for it in map(datetime.timestamp, CronSim(line, start)) if it > after)
-            problem = "it never comes"
-        except (CronSimError, ValueError) as error:
-            problem = str(error)
-    raise LintageError(f"'{cron}' is not a valid cron line: {problem}.")
+            if moment.timestamp() > after:
+                yield moment.timestamp()
+    except (CronSimError, ValueError) as error:
+        raise _invalid(cron, str(error)) from None
+    raise _invalid(cron, "it never comes")
+
+
+def _invalid(cron: str, problem: str) -> LintageError:
+    return LintageError(f"'{cron}' is not a valid cron line: {problem}.")

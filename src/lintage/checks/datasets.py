@@ -1,4 +1,4 @@
-"""From a check's dataset to the project's, its place in the warehouse, and what lies below it."""
+"""Finding a check's dataset in the project and in the warehouse, and what is downstream of it."""
 
 import os
 import re
@@ -11,8 +11,9 @@ from lintage.files.urls import is_url
 from lintage.model import Dataset, Model, Project, Resource
 from lintage.model.graph import steps_from
 
-_LISTED = 50
-# By dbt-duckdb's `formatter`. They are not handed to str.format, which can reach attributes.
+_READERS_LISTED = 50
+# The placeholders in an `external_location`, by dbt-duckdb's `formatter`. They are not handed to
+# str.format, which can reach attributes.
 _PLACEHOLDERS = {
     "newstyle": r"\{(\w+)\}",
     "oldstyle": r"%\((\w+)\)s",
@@ -29,23 +30,29 @@ class Reader(Struct):
     owners: list[str]
 
     def __str__(self) -> str:
-        facts = ["exposure"] * (self.type == "exposure") + self.owners
+        facts = ["exposure", *self.owners] if self.type == "exposure" else self.owners
         return f"{self.name} ({', '.join(facts)})" if facts else self.name
 
 
 class Downstream(Struct):
-    """Exposures first, then the nearest datasets. `count` includes those that are not listed."""
+    """What reads a dataset, directly or not."""
 
+    # Exposures first, then the nearest datasets.
     readers: list[Reader] = []
+    # Includes the readers that are not listed.
     count: int = 0
 
     def sentence(self, most: int = 10) -> str:
-        names, rest = ", ".join(map(str, self.readers[:most])), self.count - most
-        return f"Downstream: {names}{f' and {rest:,} more' if rest > 0 else ''}." if names else ""
+        names = ", ".join(map(str, self.readers[:most]))
+        if not names:
+            return ""
+        if self.count > most:
+            return f"Downstream: {names} and {self.count - most:,} more."
+        return f"Downstream: {names}."
 
 
 def datasets_named(project: Project, reference: str) -> list[Dataset]:
-    """By id or, as people type it, by name."""
+    """The dataset with this id, or else all those with this name in any letter case."""
     if isinstance(found := project.subjects.get(reference), Dataset):
         return [found]
     return project.derived(_by_name).get(reference.lower(), [])
@@ -57,14 +64,15 @@ def find_dataset(project: Project, reference: str, *, suggest: bool = True) -> D
             return only
         case []:
             by_name = project.derived(_by_name) if suggest else {}
-            ids = [it.unique_id for same in by_name.values() for it in same]
+            ids = [dataset.unique_id for namesakes in by_name.values() for dataset in namesakes]
             raise LintageError(describe_unknown("dataset", reference, {*by_name, *ids}))
         case several:
-            ids = sorted(it.unique_id for it in several)
+            ids = sorted(dataset.unique_id for dataset in several)
             raise LintageError(f"'{reference}' could be {' or '.join(ids)}. Use its id.")
 
 
 def short_name(project: Project, dataset: Dataset) -> str:
+    """The dataset's name, or its id if another has the same name."""
     unique = len(project.derived(_by_name)[dataset.display_name.lower()]) == 1
     return dataset.display_name if unique else dataset.unique_id
 
@@ -74,17 +82,17 @@ def is_in_warehouse(dataset: Dataset) -> bool:
 
 
 def relation_of(project: Project, dataset: Dataset, *, files: bool) -> Relation:
-    """With `files`, a dataset may stand for a Parquet or CSV file, as in dbt-duckdb."""
+    """Where the dataset is. With `files`, that may be a Parquet or CSV file, as in dbt-duckdb."""
     name = dataset.alias or dataset.name
-    quoted = all(
-        part.endswith(('"', "`", "]")) for part in (dataset.relation_name or "").split(".")[-2:]
-    )
-    location = _location(project, dataset, name) if files else None
+    schema_and_table = (dataset.relation_name or "").split(".")[-2:]
+    quoted = all(part.endswith(('"', "`", "]")) for part in schema_and_table)
+    location = _external_location(project, dataset, name) if files else None
     return Relation(dataset.database, dataset.schema, name, quoted, location)
 
 
-def _location(project: Project, dataset: Dataset, identifier: str) -> str | None:
-    if not isinstance(template := dataset.meta.get("external_location"), str):
+def _external_location(project: Project, dataset: Dataset, identifier: str) -> str | None:
+    template = dataset.meta.get("external_location")
+    if not isinstance(template, str):
         return None
     values = {
         "name": dataset.name,
@@ -93,20 +101,24 @@ def _location(project: Project, dataset: Dataset, identifier: str) -> str | None
         "database": dataset.database or "",
     } | dataset.meta
     placeholder = _PLACEHOLDERS.get(str(dataset.meta.get("formatter")), _PLACEHOLDERS["newstyle"])
-    location = re.sub(placeholder, lambda it: str(values.get(it[1] or it[2], it[0])), template)
-    location = location.strip().strip("'")
+
+    def fill(match: re.Match[str]) -> str:
+        name = match[1] or match[2]
+        return str(values.get(name, match[0]))
+
+    location = re.sub(placeholder, fill, template).strip().strip("'")
     if is_url(location) or is_call(location):
         return location
     return os.path.join(project.folder or "", os.path.expanduser(location))
 
 
 def downstream(dataset: Resource) -> Downstream:
-    below = [
-        it for it in steps_from(dataset, lambda it: it.get("children", ())) if it is not dataset
-    ]
-    below.sort(key=lambda it: it.resource_type != "exposure")
+    reached = steps_from(dataset, lambda resource: resource.get("children", ()))
+    below = [resource for resource in reached if resource is not dataset]
+    below.sort(key=lambda resource: resource.resource_type != "exposure")
     readers = [
-        Reader(it.unique_id, it.display_name, it.resource_type, it.owners) for it in below[:_LISTED]
+        Reader(resource.unique_id, resource.display_name, resource.resource_type, resource.owners)
+        for resource in below[:_READERS_LISTED]
     ]
     return Downstream(readers, len(below))
 

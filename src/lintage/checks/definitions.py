@@ -1,4 +1,4 @@
-"""The entries of the checks file, but for the checks themselves, which are in `types`."""
+"""The schedules, groups and snoozes of the checks file. The checks themselves are in `types`."""
 
 import re
 from typing import Literal
@@ -48,7 +48,7 @@ class Schedule(Entry, kw_only=True):
         if self.cron is not None:
             from lintage.checks.cron import next_time
 
-            next_time(self.cron, self.timezone, 0)
+            next_time(self.cron, self.timezone, 0)  # Refuses a bad cron line or time zone.
 
 
 class Subscriber(Struct, omit_defaults=True, forbid_unknown_fields=True):

@@ -13,8 +13,18 @@ from lintage.history.store import History
 # More is not read, even where a service would take it.
 _LONGEST_BODY = 12_000
 _SHORTEST_BODY = 100
+# An alert begins with its label and severity, as in "RECOVERED (critical)".
+_LABEL_LENGTH = 24
+_SEPARATOR = "\n\n"
 # Users' text must not page a whole channel, or become a link with a false label.
-_MARKUP = re.compile(r"(?i)(?<!\w)@(?=\w)|<(?=[@!#]|\w+:|/?[a-z])|\](?=\()")
+_MARKUP = re.compile(
+    r"""
+    (?<!\w)@(?=\w)                # @channel, but not an email address
+    | <(?=[@!#]|\w+:|/?[a-z])     # <!channel>, <https://...|label> or an HTML tag
+    | \](?=\()                    # [label](address)
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
 
 
 def deliver_pending(history: History, project: str, subscribed: Collection[str]) -> list[str]:
@@ -24,9 +34,12 @@ def deliver_pending(history: History, project: str, subscribed: Collection[str])
     for url, names in by_url(history.waiting_destinations()).items():
         # The lock keeps two runs from both sending. A crash here means a repeat, never a loss.
         with history.transaction():
-            if not (queued := history.waiting(names)):
+            queued = history.waiting(names)
+            if not queued:
                 continue
-            texts = [text for _, text in dict.fromkeys((it.at, it.text) for it in queued)]
+            # Variables that hold the same URL each have a copy of an alert.
+            distinct = dict.fromkeys((alert.at, alert.text) for alert in queued)
+            texts = [text for _, text in distinct]
             if problem := send(url, title(project, texts), texts):
                 problems.append(
                     f"The alert to {', '.join(names)} is kept for the next run: {problem}."
@@ -37,6 +50,7 @@ def deliver_pending(history: History, project: str, subscribed: Collection[str])
 
 
 def by_url(variables: Collection[str]) -> dict[str, list[str]]:
+    """Group environment variables by the URL that they hold, which is "" if they are not set."""
     grouped: dict[str, list[str]] = {}
     for name in sorted(variables):
         grouped.setdefault(os.environ.get(name, "").strip(), []).append(name)
@@ -44,7 +58,7 @@ def by_url(variables: Collection[str]) -> dict[str, list[str]]:
 
 
 def send(url: str, heading: str, texts: Sequence[str]) -> str | None:
-    """None once it is delivered; otherwise, why not."""
+    """Send the texts as one message. Returns why it was not delivered, or None if it was."""
     if not url:
         return "the variable is not set"
     try:
@@ -58,50 +72,52 @@ def send(url: str, heading: str, texts: Sequence[str]) -> str | None:
             return "its value is not a URL that Apprise knows"
         # Apprise sends a body that is over a service's limit as it is, and the service refuses it
         # on every retry. Some services count the title as part of the body.
-        heading = _inert(heading)
-        room = min(_LONGEST_BODY, *(it.body_maxlen - len(heading) - 2 for it in notifier))
-        sent = notifier.notify(
-            _body(list(map(_inert, texts)), max(room, _SHORTEST_BODY)),
-            heading,
-            apprise.NotifyType(kind),
-            apprise.NotifyFormat.TEXT,
-        )
+        heading = _defuse_markup(heading)
+        limit = min(service.body_maxlen for service in notifier)
+        room = min(_LONGEST_BODY, limit - len(heading) - len(_SEPARATOR))
+        body = _fit_body([_defuse_markup(text) for text in texts], max(room, _SHORTEST_BODY))
+        sent = notifier.notify(body, heading, apprise.NotifyType(kind), apprise.NotifyFormat.TEXT)
     return None if sent else "the destination did not accept it"
 
 
 def _apprise_url(url: str) -> str:
-    """A plain webhook address takes JSON, unless Apprise knows whose it is."""
+    """The URL in Apprise's form. A web address that it does not know becomes a JSON webhook."""
     import apprise
 
-    if re.match("(?i)https?://", url) and not apprise.Apprise.instantiate(url):
-        # Apprise passes a parameter on, instead of reading it, if its name starts with a dash.
-        address, _, query = url[4:].partition("?")
-        return f"json{address}?{'&'.join(f'-{it}' for it in query.split('&') if it)}".rstrip("?")
-    return url
+    if not re.match("(?i)https?://", url) or apprise.Apprise.instantiate(url):
+        return url
+    address, _, query = f"json{url[len('http') :]}".partition("?")  # https becomes jsons.
+    # Apprise passes a parameter on, instead of reading it, if its name starts with a dash.
+    parameters = "&".join(f"-{parameter}" for parameter in query.split("&") if parameter)
+    return f"{address}?{parameters}".rstrip("?")
 
 
-def _body(texts: Sequence[str], room: int) -> str:
-    """Critical ones first, if not all will fit."""
-    if len(whole := "\n\n".join(texts)) <= room:
+def _fit_body(texts: Sequence[str], room: int) -> str:
+    """Join the texts within `room` characters. If not all fit, the critical ones come first."""
+    whole = _SEPARATOR.join(texts)
+    if len(whole) <= room:
         return whole
     ending = "And {:,} more. See `lintage checks digest`."
-    kept, room = list[str](), room - len(ending.format(len(texts))) - 2
-    for text in sorted(texts, key=lambda text: "(critical)" not in text[:24]):
+    room -= len(ending.format(len(texts))) + len(_SEPARATOR)
+    kept: list[str] = []
+    for text in sorted(texts, key=lambda text: "(critical)" not in text[:_LABEL_LENGTH]):
         if kept and len(text) > room:
             break
         kept.append(text if len(text) <= room else f"{text[: room - 3]}...")
-        room -= len(text) + 2
-    rest = len(texts) - len(kept)
-    return "\n\n".join([*kept, ending.format(rest)] if rest else kept)
+        room -= len(text) + len(_SEPARATOR)
+    if left_out := len(texts) - len(kept):
+        kept.append(ending.format(left_out))
+    return _SEPARATOR.join(kept)
 
 
-def _inert(text: str) -> str:
+def _defuse_markup(text: str) -> str:
+    """Break up mentions and links with a zero-width space."""
     return _MARKUP.sub(lambda found: f"{found[0]}\u200b", text)
 
 
 @contextmanager
 def _silenced() -> Iterator[None]:
-    """Apprise and its HTTP client log parts of URLs."""
+    """Turn logging off, since Apprise and its HTTP client log parts of URLs."""
     before = logging.root.manager.disable
     logging.disable()
     try:

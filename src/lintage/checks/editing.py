@@ -1,4 +1,4 @@
-"""Changing the checks file. With a `revision`, an edit is refused if the file has moved on."""
+"""Changing the checks file. With a `revision`, an edit is refused if the file has changed since."""
 
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -13,23 +13,26 @@ from lintage.checks.definitions import Group, Schedule, Snooze
 from lintage.checks.file import ChecksFile, edit_checks, find_named, put
 from lintage.checks.quantities import parse, parse_time, show_time
 from lintage.checks.schedules import recommendations, roles
+from lintage.checks.sources import Source
 from lintage.checks.suite import Pick, Suite
 from lintage.checks.types import check_type
 from lintage.checks.types.base import Check, dataset_of, schedule_of
 from lintage.errors import LintageError
 from lintage.history.records import Columns
+from lintage.model import Project
 from lintage.model.selection import select_judged
 from lintage.settings.definition import as_tuple
 
+_TEN_YEARS_SECONDS = 10 * 365 * 86_400
+
 
 class Added(msgspec.Struct):
-    """`kept` were there already, and are left as they were.
-
-    `unverified` names the datasets that could not be read to see that a column is there.
-    """
+    """The outcome of adding checks."""
 
     new: list[Check] = []
+    # Checks that were there already, and are left as they were.
     kept: list[Check] = []
+    # The names of datasets that could not be read to see that a column is there.
     unverified: list[str] = []
 
 
@@ -43,24 +46,31 @@ def add(
     """Add a check to each dataset that the selector picks, or to the `schedule` in its settings."""
     datasets = []
     if "dataset" in check_type(type).__struct_fields__:
-        if not (include := as_tuple(select)):
+        include = as_tuple(select)
+        if not include:
             raise LintageError("say which datasets to check, with -s SELECTOR.")
         picked = select_judged(suite.project, include, as_tuple(exclude))
         datasets = [
-            it.unique_id for it in suite.project.datasets if it in picked and is_in_warehouse(it)
+            dataset.unique_id
+            for dataset in suite.project.datasets
+            if dataset in picked and is_in_warehouse(dataset)
         ]
     return add_to(suite, type, datasets, settings)
 
 
 def add_to(suite: Suite, type: str, datasets: Sequence[str], settings: Mapping[str, Any]) -> Added:
     """Like `add`, for datasets that are given by id or name."""
-    given = {name: value for name, value in settings.items() if value is not None}
+    given = _without_nones(settings)
     if "dataset" not in check_type(type).__struct_fields__:
         return _add(suite, lambda _: [Draft(type, None, given)])
-    if not (found := dict.fromkeys(find_dataset(suite.project, it) for it in datasets)):
+    found = dict.fromkeys(find_dataset(suite.project, reference) for reference in datasets)
+    if not found:
         raise LintageError("no dataset that is in the warehouse was picked.")
     if len(found) > 1 and "name" in given:
-        raise LintageError(f"one name cannot serve the {len(found)} datasets that were picked.")
+        raise LintageError(
+            f"{len(found)} datasets were picked, and their checks cannot share a name. "
+            "Pick one dataset, or leave the name out."
+        )
     return _add(suite, lambda _: [Draft(type, dataset, given) for dataset in found])
 
 
@@ -72,47 +82,34 @@ def present_columns(suite: Suite, dataset: str) -> Columns:
 
 def add_recommended(suite: Suite, schedule: str, **settings: Any) -> Added:
     """Add the checks that the schedule lacks. By default they join the group of its name."""
-    shared = {"groups": [schedule]} | {name: it for name, it in settings.items() if it is not None}
+    shared = {"groups": [schedule]} | _without_nones(settings)
 
-    def drafts(file: ChecksFile) -> list[Draft]:
+    def make_drafts(file: ChecksFile) -> list[Draft]:
         found = find_named(file.schedules, schedule, "schedule")
-        return [
-            Draft(
-                it.type,
-                it.dataset,
-                shared | (it.settings if it.dataset else {"schedule": schedule}),
-            )
-            for it in recommendations(suite.project, found, file.checks, time.time())
-        ]
+        drafts = []
+        for lacking in recommendations(suite.project, found, file.checks, time.time()):
+            specific = lacking.settings if lacking.dataset else {"schedule": schedule}
+            drafts.append(Draft(lacking.type, lacking.dataset, shared | specific))
+        return drafts
 
-    return _add(suite, drafts)
+    return _add(suite, make_drafts)
 
 
 def _add(suite: Suite, make_drafts: Callable[[ChecksFile], Sequence[Draft]]) -> Added:
-    added, project = Added(), suite.project
+    project = suite.project
+    added = Added()
 
     def change(file: ChecksFile) -> None:
-        existing, drafts = {check.name: check for check in file.checks}, make_drafts(file)
-        fresh = []
-        for draft in drafts:
-            if not (old := existing.get(draft.name(project))):
-                fresh.append(draft)
-                continue
-            asked = draft.build(project, {})
-            if old.type != draft.type or any(
-                getattr(old, it) != getattr(asked, it) for it in draft.settings
-            ):
-                raise LintageError(
-                    f"the check '{old.name}' exists, with other settings. Edit or remove it, "
-                    "or give this one a name."
-                )
-            added.kept.append(old)
+        existing = {check.name: check for check in file.checks}
+        new_drafts = []
+        for draft in make_drafts(file):
+            if old := existing.get(draft.name(project)):
+                _require_same_settings(project, old, draft)
+                added.kept.append(old)
+            else:
+                new_drafts.append(draft)
         with suite.source() as source:
-            captured = capture(source, [it.dataset for it in fresh if it.dataset and it.captures])
-            added.new = [
-                it.build(project, captured[it.dataset] if it.dataset and it.captures else {})
-                for it in fresh
-            ]
+            added.new = _build_checks(source, project, new_drafts)
             added.unverified = verify_columns(source, project, added.new)
         _put_checks(file, added.new)
         file.validate()
@@ -123,16 +120,39 @@ def _add(suite: Suite, make_drafts: Callable[[ChecksFile], Sequence[Draft]]) -> 
     return added
 
 
+def _require_same_settings(project: Project, old: Check, draft: Draft) -> None:
+    asked = draft.build(project, {})
+    if old.type != draft.type or any(
+        getattr(old, setting) != getattr(asked, setting) for setting in draft.settings
+    ):
+        raise LintageError(
+            f"the check '{old.name}' exists, with other settings. Edit or remove it, "
+            "or give this one a name."
+        )
+
+
+def _build_checks(source: Source, project: Project, drafts: Sequence[Draft]) -> list[Check]:
+    """Turn drafts into checks, with one look-up of all the columns that they capture."""
+    datasets = [draft.dataset for draft in drafts if draft.dataset and draft.captures]
+    captured = capture(source, datasets)
+    checks = []
+    for draft in drafts:
+        columns = captured[draft.dataset] if draft.dataset and draft.captures else {}
+        checks.append(draft.build(project, columns))
+    return checks
+
+
 def update(suite: Suite, check: str, revision: str | None = None, /, **settings: Any) -> Check:
     """Change a check's settings. None puts one back to its default."""
 
-    def edited(old: Check) -> Check:
-        fields = (
-            msgspec.to_builtins(old) | Draft(old.type, None, settings).settings | {"name": check}
-        )
-        return make_check(old.type, {name: it for name, it in fields.items() if it is not None})
+    def edit(checks: list[Check]) -> list[Check]:
+        [old] = checks
+        draft = Draft(old.type, None, settings)  # Refuses settings that the type does not have.
+        fields = msgspec.to_builtins(old) | draft.settings | {"name": check}
+        return [make_check(old.type, _without_nones(fields))]
 
-    return _edit_each(suite, {"names": [check]}, lambda checks: map(edited, checks), revision)[0]
+    [updated] = _edit_each(suite, {"names": [check]}, edit, revision)
+    return updated
 
 
 def accept(suite: Suite, **pick: Unpack[Pick]) -> list[Check]:
@@ -153,30 +173,32 @@ def accept(suite: Suite, **pick: Unpack[Pick]) -> list[Check]:
             elif check.needs_history:
                 yield check.accept({}, stamp)
 
-    if not (changed := _edit_each(suite, pick, accepted)):
-        raise LintageError("only schema checks, and those held to their history, can be accepted.")
+    changed = _edit_each(suite, pick, accepted)
+    if not changed:
+        raise LintageError(
+            "none of these checks can be accepted. Pick schema checks, or checks that have a "
+            "trend or deviations."
+        )
     return changed
 
 
 def pause(suite: Suite, **pick: Unpack[Pick]) -> list[Check]:
-    return _edit_each(suite, pick, lambda checks: (replace(it, paused=True) for it in checks))
+    return _set_fields(suite, pick, paused=True)
 
 
 def resume(suite: Suite, **pick: Unpack[Pick]) -> list[Check]:
     """End a pause or a snooze."""
-    return _edit_each(
-        suite, pick, lambda checks: (replace(it, paused=False, snooze=None) for it in checks)
-    )
+    return _set_fields(suite, pick, paused=False, snooze=None)
 
 
 def snooze(suite: Suite, until: str, reason: str, **pick: Unpack[Pick]) -> list[Check]:
     """Silence alerts until a time, or for a duration such as 2h. The checks still run."""
     now = time.time()
-    end = parse_time(until) if "-" in until else now + parse(until, "duration")
-    if not now < end < now + 10 * 365 * 86_400:
+    is_date = "-" in until
+    end = parse_time(until) if is_date else now + parse(until, "duration")
+    if not now < end < now + _TEN_YEARS_SECONDS:
         raise LintageError(f"a snooze must end within the next ten years, and '{until}' does not.")
-    silence = Snooze(show_time(end), reason)
-    return _edit_each(suite, pick, lambda checks: (replace(it, snooze=silence) for it in checks))
+    return _set_fields(suite, pick, snooze=Snooze(show_time(end), reason))
 
 
 def remove(suite: Suite, **pick: Unpack[Pick]) -> list[Check]:
@@ -200,9 +222,8 @@ def save_schedule(
     roles(suite.project, schedule)  # Refuses selectors that name nothing.
 
     def change(file: ChecksFile) -> None:
-        if not overwrite and any(
-            it.name == schedule.name and it != schedule for it in file.schedules
-        ):
+        differs = any(old.name == schedule.name and old != schedule for old in file.schedules)
+        if differs and not overwrite:
             raise LintageError(
                 f"the schedule '{schedule.name}' exists. Replace it, or choose another name."
             )
@@ -212,7 +233,7 @@ def save_schedule(
 
 
 def remove_schedule(suite: Suite, name: str) -> None:
-    """The checks on the schedule itself go with it. Those on its datasets stay."""
+    """Remove a schedule, and the checks on the schedule itself. Those on its datasets stay."""
 
     def change(file: ChecksFile) -> None:
         file.schedules.remove(find_named(file.schedules, name, "schedule"))
@@ -229,25 +250,36 @@ def remove_group(suite: Suite, name: str) -> None:
     def change(file: ChecksFile) -> None:
         file.groups.remove(find_named(file.groups, name, "group"))
         file.checks = [
-            replace(it, groups=tuple(g for g in it.groups if g != name)) for it in file.checks
+            replace(check, groups=tuple(group for group in check.groups if group != name))
+            for check in file.checks
         ]
 
     edit_checks(suite.path, change)
 
 
 def _put_checks(file: ChecksFile, checks: Sequence[Check]) -> None:
-    """A group is made on its first mention."""
+    """Add or replace the checks, and create any group of theirs that does not exist yet."""
     known = {group.name for group in file.groups}
-    put(file.groups, [Group(name=name) for it in checks for name in it.groups if name not in known])
+    mentioned = [name for check in checks for name in check.groups]
+    put(file.groups, [Group(name=name) for name in mentioned if name not in known])
     put(file.checks, checks)
 
 
 def _picked(suite: Suite, file: ChecksFile, pick: Pick) -> list[Check]:
     if not any(pick.values()):
         raise LintageError("say which checks: by name, or with -s, --group, --schedule or --type.")
-    if not (checks := suite.pick(file, **pick)):
+    checks = suite.pick(file, **pick)
+    if not checks:
         raise LintageError(f"no check in {suite.path} matches.")
     return checks
+
+
+def _without_nones(settings: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in settings.items() if value is not None}
+
+
+def _set_fields(suite: Suite, pick: Pick, **fields: Any) -> list[Check]:
+    return _edit_each(suite, pick, lambda checks: [replace(check, **fields) for check in checks])
 
 
 def _edit_each(
@@ -256,6 +288,7 @@ def _edit_each(
     edit: Callable[[list[Check]], Iterable[Check]],
     revision: str | None = None,
 ) -> list[Check]:
+    """Pass the picked checks to `edit`, then save and return the checks that it gives back."""
     changed: list[Check] = []
 
     def change(file: ChecksFile) -> None:

@@ -16,15 +16,15 @@ from lintage.errors import LintageError
 from lintage.history.store import History
 from lintage.model import Dataset, Project
 
-# Is told which table is being scanned, of how many.
+# Called before each scan, with the table's number and the number of tables.
 Progress = Callable[[int, int], None]
 
 # Each suggestion compares a name with all of the project's, and a whole layer may have gone.
-_SUGGESTIONS = 5
+_MAX_SUGGESTIONS = 5
 
 
 class Evaluation:
-    """Runs checks, and is the `Facts` that they ask."""
+    """Runs checks. It also implements `Facts`, through which they ask about their datasets."""
 
     def __init__(
         self,
@@ -42,7 +42,7 @@ class Evaluation:
         self._history = history
         self._memory = Memory(history, checks, now)
         self.now = now
-        self._unknown = 0
+        self._unknown_datasets = 0
 
     def run(self, samples: int = 0, progress: Progress | None = None) -> dict[str, Verdict]:
         """A verdict for each check, by name. What stops one does not stop the others."""
@@ -59,9 +59,9 @@ class Evaluation:
                 verdicts[check.name] = outcome
             else:
                 scans.setdefault(outcome.table, {})[check.name] = outcome
-        for done, (table, plans) in enumerate(scans.items()):
+        for number, (table, plans) in enumerate(scans.items(), start=1):
             if progress:
-                progress(done + 1, len(scans))
+                progress(number, len(scans))
             verdicts |= self._scan(table, plans, samples)
         return verdicts
 
@@ -84,21 +84,23 @@ class Evaluation:
         return table, tuple(require_column(table, name).name for name in columns)
 
     def builds(self, check: Check, limit: int) -> list[Built]:
-        if (schedule := schedule_of(check)) is None:
-            built = targets = [self._dataset(dataset_of(check) or "")]
+        schedule = schedule_of(check)
+        if schedule is None:
+            built = [self._dataset(dataset_of(check) or "")]
+            targets = set(built)
         else:
             found = roles(self._project, find_named(self._file.schedules, schedule, "schedule"))
-            built, targets = found.built, found.targets
-        ends = set(targets)
+            built = found.built
+            targets = set(found.targets)
         return [
-            Built(dataset, dataset in ends, self._history.builds(dataset.unique_id, limit))
+            Built(dataset, dataset in targets, self._history.builds(dataset.unique_id, limit))
             for dataset in built
         ]
 
     def last_update(self, dataset: str) -> float | None:
         built = self._history.last_update(self._dataset(dataset).unique_id)
         try:
-            altered = self._altered.get(self.table(dataset))
+            altered = self._last_altered.get(self.table(dataset))
         except LintageError:
             if built is None:
                 raise
@@ -108,15 +110,17 @@ class Evaluation:
     def _scan(self, table: Table, plans: dict[str, Plan], samples: int) -> dict[str, Verdict]:
         warehouse = self._source.warehouse
         wanted = dict.fromkeys(measure for plan in plans.values() for measure in plan.measures)
-        values, verdicts = warehouse.measure(table, wanted), {}
+        measured = warehouse.measure(table, wanted)
+        verdicts = {}
         for name, plan in plans.items():
-            own = [values[measure] for measure in plan.measures]
-            if unread := next((it for it in own if isinstance(it, Unreadable)), None):
-                verdicts[name] = error(
-                    _sentence(f"The table could not be measured: {unread.reason}")
-                )
+            values = [measured[measure] for measure in plan.measures]
+            unreadable = [value for value in values if isinstance(value, Unreadable)]
+            if unreadable:
+                reason = unreadable[0].reason
+                verdicts[name] = error(_sentence(f"The table could not be measured: {reason}"))
                 continue
-            verdict = verdicts[name] = plan.judge(*own)
+            verdict = plan.judge(*values)
+            verdicts[name] = verdict
             if samples and verdict.status == "failed":
                 try:
                     verdict.samples = warehouse.offenders(table, plan.measures[-1], samples)
@@ -125,29 +129,33 @@ class Evaluation:
         return verdicts
 
     @cached_property
-    def _altered(self) -> dict[Table, datetime]:
-        timed = (check for check in self._checks if "update time" in check.reads)
-        found = [
-            self._tables.get(dataset)
-            for it in timed
-            if (dataset := guarded_dataset(self._project, it))
-        ]
+    def _last_altered(self) -> dict[Table, datetime]:
+        """When the engine last saw a write to each table whose update time is checked."""
+        tables = []
+        for check in self._checks:
+            if "update time" in check.reads:
+                dataset = guarded_dataset(self._project, check)
+                found = self._tables.get(dataset) if dataset else None
+                if isinstance(found, Table):
+                    tables.append(found)
         with self._source.warehouse.reporting():
-            return self._source.warehouse.last_altered(
-                [it for it in found if isinstance(it, Table)]
-            )
+            return self._source.warehouse.last_altered(tables)
 
     @cached_property
     def _tables(self) -> dict[Dataset, Found]:
-        wanted: dict[Dataset, None] = {}
+        """The tables that any of the checks reads, looked up together."""
+        wanted: list[Dataset] = []
         for check in self._checks:
-            for reference in datasets_of(check) if "table" in check.reads else ():
-                wanted.update(dict.fromkeys(datasets_named(self._project, reference)))
-        return self._source.tables(wanted)
+            if "table" in check.reads:
+                for reference in datasets_of(check):
+                    wanted += datasets_named(self._project, reference)
+        return self._source.tables(dict.fromkeys(wanted))
 
     def _dataset(self, reference: str) -> Dataset:
-        self._unknown += not datasets_named(self._project, reference)
-        return find_dataset(self._project, reference, suggest=self._unknown <= _SUGGESTIONS)
+        if not datasets_named(self._project, reference):
+            self._unknown_datasets += 1
+        suggest = self._unknown_datasets <= _MAX_SUGGESTIONS
+        return find_dataset(self._project, reference, suggest=suggest)
 
 
 def _sentence(text: str) -> str:

@@ -39,26 +39,32 @@ class ChecksFile(Struct, forbid_unknown_fields=True):
 
     @property
     def variables(self) -> set[str]:
-        """Those that hold its subscribers' URLs."""
-        return {it.url_env for group in self.groups for it in group.subscribers}
+        """The environment variables that hold the subscribers' URLs."""
+        return {subscriber.url_env for group in self.groups for subscriber in group.subscribers}
 
     def copy(self) -> "ChecksFile":
         return ChecksFile(self.version, [*self.groups], [*self.schedules], [*self.checks])
 
     def validate(self) -> None:
+        """Refuse blank or repeated names, and references to unknown groups or schedules."""
         for section in _SECTIONS:
-            for name, count in Counter(it.name for it in getattr(self, section)).items():
-                if count > 1 or not name.strip():
+            for name, count in Counter(entry.name for entry in getattr(self, section)).items():
+                if not name.strip():
+                    raise LintageError(f"one of the {section} has a blank name. Give it a name.")
+                if count > 1:
                     raise LintageError(
-                        f"{section} need names of their own, and '{name}' is not one."
+                        f"{count} {section} are named '{name}'. Give each a name of its own."
                     )
-        groups, schedules = {it.name for it in self.groups}, {it.name for it in self.schedules}
+        groups = {group.name for group in self.groups}
+        schedules = {schedule.name for schedule in self.schedules}
         for check in self.checks:
-            for name in set(check.groups) - groups:
-                raise LintageError(
-                    f"check '{check.name}': {describe_unknown('group', name, groups)}"
-                )
-            if (schedule := schedule_of(check)) is not None and schedule not in schedules:
+            for name in check.groups:
+                if name not in groups:
+                    raise LintageError(
+                        f"check '{check.name}': {describe_unknown('group', name, groups)}"
+                    )
+            schedule = schedule_of(check)
+            if schedule is not None and schedule not in schedules:
                 raise LintageError(
                     f"check '{check.name}': {describe_unknown('schedule', schedule, schedules)}"
                 )
@@ -79,15 +85,16 @@ def put(entries: list[E], changed: Iterable[E]) -> None:
 
 def read_checks(path: str) -> tuple[ChecksFile, str]:
     """The file's contents, empty if there is none yet, and a token that changes when it does."""
-    text = _text(path)
+    text = _read_or_empty(path)
     return _decode(path, text).copy(), _revision(text)
 
 
 def edit_checks(
     path: str, change: Callable[[ChecksFile], object], revision: str | None = None
 ) -> None:
-    """Let `change` alter the lists of the file as it is now. Its entries are replaced, not mutated.
+    """Edit the file under a lock, by calling `change` on its present contents.
 
+    `change` may alter the lists, but must replace their entries rather than mutate them.
     With a `revision`, the edit is refused if the file has changed since that was read.
     """
     from filelock import FileLock
@@ -97,38 +104,41 @@ def edit_checks(
     lock = os.path.join(state_folder(os.path.dirname(path)), "checks.lock")
     try:
         with FileLock(lock, timeout=_LOCK_SECONDS):
-            text = _text(path)
-            if revision not in (None, _revision(text)):
+            text = _read_or_empty(path)
+            if revision is not None and revision != _revision(text):
                 raise Conflict(f"{path} has changed since it was read. Look again, then retry.")
             old = _decode(path, text)
             new = old.copy()
             change(new)
             new.validate()
-            if msgspec.json.encode(new) != msgspec.json.encode(old):
-                mark = codecs.BOM_UTF8 if first_bytes(path).startswith(codecs.BOM_UTF8) else b""
-                edited = _edited(path, text, old, new)
-                # An editor takes no lock, and `change` may have waited on a warehouse.
-                if _text(path) != text:
-                    raise Conflict(f"{path} was changed meanwhile, and is left as it is. Retry.")
-                replace_file(path, mark + edited.encode())
+            if _same_json(old, new):
+                return
+            bom = codecs.BOM_UTF8 if first_bytes(path).startswith(codecs.BOM_UTF8) else b""
+            edited = _edit_text(path, text, old, new)
+            # An editor takes no lock, and `change` may have waited on a warehouse.
+            if _read_or_empty(path) != text:
+                raise Conflict(f"{path} was changed meanwhile, and is left as it is. Retry.")
+            replace_file(path, bom + edited.encode())
     except OSError as error:
         raise LintageError(f"{path}: cannot be locked for editing: {error}.") from error
 
 
-def _edited(path: str, original: str, old: ChecksFile, new: ChecksFile) -> str:
+def _edit_text(path: str, original: str, old: ChecksFile, new: ChecksFile) -> str:
+    """Rewrite only the entries that differ, then confirm that the text reads back as `new`."""
     from lintage.files.yaml_edit import edit_list
 
-    ending = next((it for it in ("\r\n", "\r") if it in original), "\n")
+    ending = next((ending for ending in ("\r\n", "\r") if ending in original), "\n")
     text = original.replace(ending, "\n")
-    text += "" if text.endswith("\n") or not text else "\n"
+    if text and not text.endswith("\n"):
+        text += "\n"
     if _is_blank(text):
         text += f"version: {VERSION}\n"
     try:
         for section in _SECTIONS:
             before, after = getattr(old, section), getattr(new, section)
-            if msgspec.json.encode(before) != msgspec.json.encode(after):
-                text = edit_list(text, section, _as_entries(before), _as_entries(after))
-        faithful = msgspec.json.encode(_decode(path, text)) == msgspec.json.encode(new)
+            if not _same_json(before, after):
+                text = edit_list(text, section, _as_dicts(before), _as_dicts(after))
+        faithful = _same_json(_decode(path, text), new)
     except (LintageError, ValueError, IndexError):
         faithful = False
     if not faithful:
@@ -139,7 +149,12 @@ def _edited(path: str, original: str, old: ChecksFile, new: ChecksFile) -> str:
     return text.replace("\n", ending)
 
 
-def _as_entries(entries: list[Entry]) -> list[dict[str, Any]]:
+def _same_json(first: object, second: object) -> bool:
+    return msgspec.json.encode(first) == msgspec.json.encode(second)
+
+
+def _as_dicts(entries: list[Entry]) -> list[dict[str, Any]]:
+    """The entries' fields, with those that identify an entry first."""
     leading = ("name", "type", "dataset", "schedule")
     return [
         {key: fields[key] for key in leading if key in fields} | fields
@@ -147,7 +162,7 @@ def _as_entries(entries: list[Entry]) -> list[dict[str, Any]]:
     ]
 
 
-def _text(path: str) -> str:
+def _read_or_empty(path: str) -> str:
     return read_text(path) if os.path.exists(path) else ""
 
 
@@ -156,6 +171,7 @@ def _revision(text: str) -> str:
 
 
 def _is_blank(text: str) -> bool:
+    """Whether it has only empty lines and comments."""
     return all(line.strip()[:1] in ("", "#") for line in text.splitlines())
 
 

@@ -16,20 +16,25 @@ _IDENTITY = ("dataset", "schedule", "column", "columns", "to", "to_column", "acc
 
 
 def series_of(check: Check) -> str:
+    """A hash of what the check measures. Its values can be compared only within one series."""
     identity = [check.type, *(getattr(check, name, None) for name in _IDENTITY)]
     return hashlib.sha256(msgspec.json.encode(identity)).hexdigest()[:12]
 
 
 def state_of(check: Check, states: Mapping[str, State]) -> State | None:
+    """The check's stored state, unless the check has since been changed to another series."""
     state = states.get(check.name)
     return state if state and state.series == series_of(check) else None
 
 
 class Memory:
+    """What earlier runs left for the checks that need a history, read all at once."""
+
     def __init__(self, history: History, checks: Sequence[Check], now: float) -> None:
         states = history.states()
         self._is_kept = history.is_kept(now)
-        self._states, wanted = {}, {}
+        self._states = {}
+        wanted = {}
         for check in checks:
             if check.needs_history and (state := state_of(check, states)):
                 self._states[check.name] = state
@@ -44,20 +49,22 @@ class Memory:
                 "between runs, or set LINTAGE_HISTORY to a PostgreSQL URL. To start one, add "
                 "--new-history once."
             )
-        if not (state := self._states.get(check.name)):
+        state = self._states.get(check.name)
+        if not state:
             return Past()
         return Past(self._values.get(check.name, ()), state.last_sound, state.adopted or {})
 
 
 def next_state(check: Check, verdict: Verdict, before: State | None, now: float) -> State:
-    failures = before.failures if before else 0
-    if verdict.status == "passed":
-        failures = 0
-    elif verdict.status == "failed":
-        judged_already = before and verdict.evidence and verdict.evidence == before.evidence
-        failures = max(1, failures + (not judged_already))
+    """The check's state after this verdict."""
+    failures = _failures_in_a_row(verdict, before)
     escalated = check.escalate_after is not None and failures >= check.escalate_after
-    sound = verdict.value if verdict.status != "failed" else None
+    last_sound = None if verdict.status == "failed" else verdict.value
+    if last_sound is None and before:
+        last_sound = before.last_sound
+    adopted = verdict.adopted or {}
+    if before and before.adopted:
+        adopted = before.adopted | adopted
     return State(
         series=series_of(check),
         at=now,
@@ -69,8 +76,19 @@ def next_state(check: Check, verdict: Verdict, before: State | None, now: float)
         failures=failures,
         began=before.began if before else now,
         evidence=verdict.evidence or (before.evidence if before else None),
-        last_sound=before.last_sound if before and sound is None else sound,
+        last_sound=last_sound,
         columns=verdict.columns,
         dialect=verdict.dialect,
-        adopted=((before and before.adopted) or {}) | (verdict.adopted or {}) or None,
+        adopted=adopted or None,
     )
+
+
+def _failures_in_a_row(verdict: Verdict, before: State | None) -> int:
+    failures = before.failures if before else 0
+    if verdict.status == "passed":
+        return 0
+    if verdict.status != "failed":
+        return failures
+    if before and verdict.evidence and verdict.evidence == before.evidence:
+        return max(1, failures)  # The same build has been judged before.
+    return failures + 1

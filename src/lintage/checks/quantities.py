@@ -12,23 +12,24 @@ Written = int | float | str
 
 _SECONDS = {"w": 604_800, "d": 86_400, "h": 3_600, "m": 60, "s": 1}
 _WORDS = "weeks?|days?|hours?|hrs?|minutes?|mins?|seconds?|secs?|[wdhms]"
+# A count and its unit, such as each half of "1h 30m".
 _PART = rf"(\d+(?:\.\d+)?)\s*({_WORDS})\s*"
 
 
 def parse(value: Written, unit: Unit) -> float:
-    """A share is from 0 to 1, and a duration is in seconds."""
+    """Read a quantity as a number. A share is from 0 to 1, and a duration is in seconds."""
     text = str(value).strip().lower()
     if unit == "duration":
-        parts = re.findall(_PART, text) if re.fullmatch(f"(?:{_PART})+", text) else []
-        seconds = sum(float(count) * _SECONDS[word[0]] for count, word in parts)
-        if not parts or not math.isfinite(seconds):
+        seconds = _seconds(text)
+        if seconds is None:
             raise LintageError(f"'{value}' is not a duration. Write one like 90s, 30m, 6h or 2d.")
         return seconds
     percent = unit == "share" and text.endswith("%")
     number = _number(text.removesuffix("%") if percent else text)
     if number is None:
         raise LintageError(f"'{value}' is not a number like 1234.5.")
-    number = number / 100 if percent else number
+    if percent:
+        number /= 100
     if unit == "share" and not 0 <= number <= 1:
         raise LintageError(f"'{value}' is not a share. Write one like 0.05 or 5%.")
     return number
@@ -36,10 +37,11 @@ def parse(value: Written, unit: Unit) -> float:
 
 def parse_bound(value: Written) -> int | float | date | datetime:
     text = str(value).strip()
-    if (number := _number(text)) is not None:
+    number = _number(text)
+    if number is not None:
         return number
     try:
-        return date.fromisoformat(text) if len(text) == 10 else _moment(text)
+        return date.fromisoformat(text) if len(text) == len("YYYY-MM-DD") else _moment(text)
     except ValueError:
         raise LintageError(f"'{value}' is neither a number nor a date like 2027-01-31.") from None
 
@@ -60,11 +62,20 @@ def show_time(seconds: float) -> str:
 def show(value: float, unit: Unit = "number") -> str:
     if unit == "share":
         # Enough digits that one bad row in millions does not read as 100%.
-        return f"{value * 100:.{3 if value < 0.999 else 10}g}%"
+        digits = 3 if value < 0.999 else 10
+        return f"{value * 100:.{digits}g}%"
     if unit == "duration":
+        # The largest unit of which there are at least two.
         word = next((word for word in "dhm" if abs(value) >= 2 * _SECONDS[word]), "s")
         return f"{round(value / _SECONDS[word], 1):g}{word}"
     return f"{int(value):,}" if value == int(value) else f"{value:,.10g}"
+
+
+def _seconds(text: str) -> float | None:
+    if not re.fullmatch(f"(?:{_PART})+", text):
+        return None
+    seconds = sum(float(count) * _SECONDS[word[0]] for count, word in re.findall(_PART, text))
+    return seconds if math.isfinite(seconds) else None
 
 
 def _moment(text: str) -> datetime:

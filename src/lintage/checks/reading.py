@@ -7,10 +7,11 @@ from itertools import chain
 from typing import Unpack
 
 from lintage.checks import alerts
-from lintage.checks import run as stored
 from lintage.checks.datasets import datasets_named
 from lintage.checks.file import ChecksFile, find_named
+from lintage.checks.memory import state_of
 from lintage.checks.results import CheckResult, ChecksReport
+from lintage.checks.run import NOT_RUN, Describer
 from lintage.checks.schedules import ScheduleView, recommendations, roles
 from lintage.checks.suite import Pick, Suite
 from lintage.history.records import StoredResult
@@ -23,7 +24,9 @@ def latest(suite: Suite, **pick: Unpack[Pick]) -> list[CheckResult]:
     """Each check's latest result. One that has not run, or is paused, is not applicable."""
     checks = suite.pick(suite.read(), **pick)
     with suite.existing_history() as store:
-        return stored.latest(store, checks, stored.Describer(suite.project, time.time()))
+        states = store.states() if store else {}
+    describe = Describer(suite.project, time.time())
+    return [describe(check, state_of(check, states)) for check in checks]
 
 
 def history(suite: Suite, limit: int = 20, **pick: Unpack[Pick]) -> list[StoredResult]:
@@ -35,45 +38,64 @@ def history(suite: Suite, limit: int = 20, **pick: Unpack[Pick]) -> list[StoredR
 
 
 def digest(suite: Suite, *, send: bool = False, **pick: Unpack[Pick]) -> ChecksReport:
-    """All that is open. With `send`, each destination gets its part, snoozed checks aside."""
-    results, file = latest(suite, **pick), suite.read()
+    """The checks that are failing or could not run.
+
+    With `send`, each destination is sent those that it subscribes to, unless they are snoozed.
+    """
+    results = latest(suite, **pick)
     report = ChecksReport(results=[result for result in results if result.is_open])
     if idle := sum(result.status == "not_applicable" for result in results):
         report.notes.append(
             f"{idle:,} of {len(results):,} checks are paused or have no verdict yet."
         )
-    if not send:
-        return report
-    from lintage.checks import delivery
-
-    groups, checks = {it.name: it for it in file.groups}, {it.name: it for it in file.checks}
-    texts: dict[str, list[str]] = {}
-    for result in (result for result in report.results if not result.snoozed):
-        for name in alerts.destinations(checks[result.check], groups, result.severity):
-            texts.setdefault(name, []).append(alerts.describe(result.status.upper(), result))
-    for url, names in delivery.by_url(texts).items():
-        own = list(dict.fromkeys(text for name in names for text in texts[name]))
-        if problem := delivery.send(
-            url, f"{alerts.title(suite.project.name, own)}, still open", own
-        ):
-            report.errors.append(f"the digest did not reach {', '.join(names)}: {problem}.")
+    if send:
+        report.errors += _send_digest(suite, report.results)
     return report
 
 
+def _send_digest(suite: Suite, results: Iterable[CheckResult]) -> list[str]:
+    """Send one message to each URL, and return an error for each that was not delivered."""
+    from lintage.checks import delivery
+
+    file = suite.read()
+    groups = {group.name: group for group in file.groups}
+    checks = {check.name: check for check in file.checks}
+    by_variable: dict[str, list[str]] = {}
+    for result in results:
+        if result.snoozed:
+            continue
+        text = alerts.describe(result.status.upper(), result)
+        for variable in alerts.destinations(checks[result.check], groups, result.severity):
+            by_variable.setdefault(variable, []).append(text)
+
+    errors = []
+    for url, variables in delivery.by_url(by_variable).items():
+        texts = list(dict.fromkeys(text for name in variables for text in by_variable[name]))
+        heading = f"{alerts.title(suite.project.name, texts)}, still open"
+        if problem := delivery.send(url, heading, texts):
+            errors.append(f"the digest did not reach {', '.join(variables)}: {problem}.")
+    return errors
+
+
 def schedules(suite: Suite, name: str | None = None) -> list[ScheduleView]:
-    file, project = suite.read(), suite.project
+    """Every schedule, or the one named, with its datasets and the checks that it lacks."""
+    project = suite.project
+    file = suite.read()
+    wanted = file.schedules if name is None else [find_named(file.schedules, name, "schedule")]
     return [
-        ScheduleView(it, roles(project, it), recommendations(project, it, file.checks, time.time()))
-        for it in (
-            file.schedules if name is None else [find_named(file.schedules, name, "schedule")]
+        ScheduleView(
+            schedule,
+            roles(project, schedule),
+            recommendations(project, schedule, file.checks, time.time()),
         )
+        for schedule in wanted
     ]
 
 
 def open_findings(suite: Suite, errors: list[str]) -> dict[str, list[Finding]]:
-    """The latest results as findings, by dataset. Having no result at all joins `errors`."""
+    """The latest results as findings, by dataset. Adds to `errors` if no check has ever run."""
     results = latest(suite)
-    if all(result.message == stored.NOT_RUN for result in results):
+    if all(result.message == NOT_RUN for result in results):
         errors.append("no check has a result here. Run `lintage checks run` first.")
     return check_findings(suite.project, suite.read(), results)
 
@@ -83,13 +105,14 @@ def check_findings(
 ) -> dict[str, list[Finding]]:
     """A finding for each open check, by dataset. One on a schedule counts against its targets."""
     found: dict[str, list[Finding]] = {}
-    for result in (result for result in results if result.is_open):
-        grave = result.status == "error" or result.severity == "critical"
-        severity = Severity.HIGH if grave else Severity.MEDIUM
+    for result in results:
+        if not result.is_open:
+            continue
+        is_serious = result.status == "error" or result.severity == "critical"
+        severity = Severity.HIGH if is_serious else Severity.MEDIUM
         if result.schedule:
-            affected = roles(
-                project, find_named(file.schedules, result.schedule, "schedule")
-            ).targets
+            schedule = find_named(file.schedules, result.schedule, "schedule")
+            affected = roles(project, schedule).targets
         else:
             affected = datasets_named(project, result.dataset or "")
         for dataset in affected:

@@ -8,12 +8,14 @@ from lintage.history.records import Status
 
 
 class CheckResult(Struct, kw_only=True):
-    """`severity` is after any escalation. `dataset` is an id, or None for a check on a schedule."""
+    """The outcome of one check, as it is shown to people."""
 
     check: str
     type: str
+    # An id, or None for a check on a schedule.
     dataset: str | None
     schedule: str | None
+    # After any escalation.
     severity: CheckSeverity
     status: Status
     message: str
@@ -35,11 +37,14 @@ class CheckResult(Struct, kw_only=True):
     @property
     def details(self) -> list[str]:
         """What a person needs beside the message to act on a failure."""
-        lines = [
-            self.note and f"Note: {self.note.strip()}",
-            self.downstream and self.downstream.sentence(),
-        ]
-        return [line for line in lines if isinstance(line, str) and line and self.is_open]
+        if not self.is_open:
+            return []
+        lines = []
+        if self.note:
+            lines.append(f"Note: {self.note.strip()}")
+        if self.downstream and self.downstream.readers:
+            lines.append(self.downstream.sentence())
+        return lines
 
 
 class ChecksReport(Struct, kw_only=True):
@@ -54,7 +59,7 @@ class ChecksReport(Struct, kw_only=True):
         if self.errors or any(result.status == "error" for result in self.results):
             return 2
         severities = {result.severity for result in self.results if result.status == "failed"}
-        return int(bool(severities & {"critical", self.fail_on}))
+        return 1 if "critical" in severities or self.fail_on in severities else 0
 
     @property
     def passed(self) -> bool:

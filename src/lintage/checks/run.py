@@ -1,6 +1,6 @@
 """Turning verdicts into results, and keeping them with the alerts that they call for."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import cache
 
 import msgspec
@@ -21,7 +21,7 @@ NOT_RUN = "It has not run yet."
 
 
 class Describer:
-    """Makes the result that a check in some state stands for."""
+    """Turns a check and its state into a result to show."""
 
     def __init__(self, project: Project, now: float) -> None:
         self._project = project
@@ -32,8 +32,10 @@ class Describer:
         self, check: Check, state: State | None, verdict: Verdict | None = None
     ) -> CheckResult:
         dataset = guarded_dataset(self._project, check)
-        idle = "It is paused." if check.paused else NOT_RUN
-        state = None if check.paused else state
+        idle_message = NOT_RUN
+        if check.paused:
+            idle_message = "It is paused."
+            state = None
         result = CheckResult(
             check=check.name,
             type=check.type,
@@ -41,7 +43,7 @@ class Describer:
             schedule=schedule_of(check),
             severity=state.severity if state else check.severity,
             status=state.status if state else "not_applicable",
-            message=state.message if state else idle,
+            message=state.message if state else idle_message,
             value=verdict.value if verdict else None,
             note=check.note,
             samples=verdict.samples if verdict else [],
@@ -61,19 +63,27 @@ def record(
     *,
     alerts: bool,
 ) -> dict[str, CheckResult]:
-    """Results, states and queued alerts are stored together or not at all."""
+    """Store a run's results, states and alerts, all or nothing. Returns the results by name."""
     groups = {group.name: group for group in file.groups}
-    results, stored, changed, queued = {}, [], {}, list[Alert]()
+    results: dict[str, CheckResult] = {}
+    stored: list[StoredResult] = []
+    changed: dict[str, State] = {}
+    queued: list[Alert] = []
     with history.transaction():
         # Read again under the lock: another run may have finished since this one began.
-        states, told = history.states(), history.told()
-        for check in (check for check in file.checks if check.name in verdicts):
-            verdict, before = verdicts[check.name], state_of(check, states)
-            state = next_state(check, verdict, before, now)
-            result = results[check.name] = describe(check, state, verdict)
-            stored.append(_stored(check, result, state))
-            if before and before.at > now:
+        states = history.states()
+        told = history.told()
+        for check in file.checks:
+            if check.name not in verdicts:
                 continue
+            verdict = verdicts[check.name]
+            before = state_of(check, states)
+            state = next_state(check, verdict, before, now)
+            result = describe(check, state, verdict)
+            results[check.name] = result
+            stored.append(_stored_result(check, result, state))
+            if before and before.at > now:
+                continue  # A run that began later has already set the state.
             changed[check.name] = state
             if alerts:
                 queued += alerts_for(check, result, state, groups, told.get(check.name, {}))
@@ -83,14 +93,7 @@ def record(
     return results
 
 
-def latest(
-    history: History | None, checks: Sequence[Check], describe: Describer
-) -> list[CheckResult]:
-    states = history.states() if history else {}
-    return [describe(check, state_of(check, states)) for check in checks]
-
-
-def _stored(check: Check, result: CheckResult, state: State) -> StoredResult:
+def _stored_result(check: Check, result: CheckResult, state: State) -> StoredResult:
     return StoredResult(
         at=state.at,
         check=check.name,

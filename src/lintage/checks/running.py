@@ -6,10 +6,12 @@ from typing import Unpack
 from lintage.checks.definitions import CheckSeverity
 from lintage.checks.evaluation import Evaluation, Progress
 from lintage.checks.memory import next_state
-from lintage.checks.results import ChecksReport
+from lintage.checks.results import CheckResult, ChecksReport
 from lintage.checks.run import Describer, record
 from lintage.checks.schedules import guarded_dataset
 from lintage.checks.suite import Pick, Suite
+from lintage.checks.types.base import Check
+from lintage.checks.verdict import Verdict
 from lintage.errors import LintageError, describe_unknown
 from lintage.history.store import History
 from lintage.model import Dataset
@@ -35,31 +37,31 @@ def run(
         raise LintageError(describe_unknown("severity", fail_on, ("moderate", "critical")))
     if not 0 <= samples <= MAX_SAMPLES:
         raise LintageError(f"samples must be from 0 to {MAX_SAMPLES}.")
-    file, now, project = suite.read(), time.time(), suite.project
-    if not (checks := suite.pick(file, **pick)):
+    project = suite.project
+    file = suite.read()
+    now = time.time()
+    checks = suite.pick(file, **pick)
+    if not checks:
         cause = "no check matches" if file.checks else "there is no check. See `lintage checks add`"
         raise LintageError(f"{suite.path}: nothing to judge: {cause}.")
-    due = [check for check in checks if not check.paused]
-    report, describe = ChecksReport(results=[], fail_on=fail_on), Describer(project, now)
+    active = [check for check in checks if not check.paused]
+    report = ChecksReport(results=[], fail_on=fail_on)
+    describe = Describer(project, now)
 
     with suite.history() as history:
         if new_history:
             history.start()
         if run_results or any("builds" in check.reads for check in file.checks):
-            _note_builds(suite, history, run_results, report)
+            _record_builds(suite, history, run_results, report)
         with suite.source() as source:
-            evaluation = Evaluation(project, file, due, source, history, now)
+            evaluation = Evaluation(project, file, active, source, history, now)
             verdicts = evaluation.run(samples, progress)
             report.notes += source.notes(now)
-        for check in due:
-            if (verdict := verdicts[check.name]).changed and (
-                dataset := guarded_dataset(project, check)
-            ):
-                verdict.message += _columns_below(suite, dataset, verdict.changed)
-        # What was found is reported even if it cannot be kept.
-        results = {}
+        for check in active:
+            _mention_affected_columns(suite, check, verdicts[check.name])
+        recorded: dict[str, CheckResult] = {}
         try:
-            results = record(history, file, verdicts, describe, now, alerts=alerts)
+            recorded = record(history, file, verdicts, describe, now, alerts=alerts)
             if alerts and history.waiting_destinations():
                 from lintage.checks.delivery import deliver_pending
 
@@ -69,33 +71,47 @@ def run(
             report.errors.append(str(error))
 
     for check in checks:
-        found = verdicts.get(check.name)
-        if check.name not in results:
-            state = next_state(check, found, None, now) if found else None
-            results[check.name] = describe(check, state, found)
-        report.results.append(results[check.name])
+        if check.name in recorded:
+            result = recorded[check.name]
+        elif verdict := verdicts.get(check.name):
+            # What was found is reported even if it could not be stored.
+            result = describe(check, next_state(check, verdict, None, now), verdict)
+        else:  # It is paused.
+            result = describe(check, None)
+        report.results.append(result)
     return report
 
 
-def _columns_below(suite: Suite, dataset: Dataset, changed: list[str]) -> str:
-    if not any(isinstance(child, Dataset) for child in dataset.children):
-        return ""
+def _mention_affected_columns(suite: Suite, check: Check, verdict: Verdict) -> None:
+    """Add to a failed schema check's message the columns downstream of those that changed."""
+    if not verdict.changed:
+        return
+    project = suite.project
+    dataset = guarded_dataset(project, check)
+    if not dataset or not any(isinstance(child, Dataset) for child in dataset.children):
+        return
     from lintage.model.column_graph import ColumnGraph
 
     suite.trace()
-    project = suite.project
     graph = project.derived(ColumnGraph)
-    below = (
-        ref for name in changed for ref in graph.reach((dataset.unique_id, name), upstream=False)
-    )
-    names = [f"{project.subjects[key].display_name}.{name}" for key, name in dict.fromkeys(below)]
-    rest = f" and {len(names) - _COLUMNS_NAMED:,} more" if len(names) > _COLUMNS_NAMED else ""
-    return f" That affects {', '.join(names[:_COLUMNS_NAMED])}{rest}." if names else ""
+    affected: list[tuple[str, str]] = []
+    for column in verdict.changed:
+        affected += graph.reach((dataset.unique_id, column), upstream=False)
+    names = [
+        f"{project.subjects[dataset_id].display_name}.{column}"
+        for dataset_id, column in dict.fromkeys(affected)
+    ]
+    if names:
+        rest = f" and {len(names) - _COLUMNS_NAMED:,} more" if len(names) > _COLUMNS_NAMED else ""
+        verdict.message += f" That affects {', '.join(names[:_COLUMNS_NAMED])}{rest}."
 
 
-def _note_builds(suite: Suite, history: History, stated: str | None, report: ChecksReport) -> None:
+def _record_builds(
+    suite: Suite, history: History, run_results: str | None, report: ChecksReport
+) -> None:
     project = suite.project
     try:
-        history.add_builds(read_builds(stated, project) if stated else suite.reader.builds(project))
+        builds = read_builds(run_results, project) if run_results else suite.reader.builds(project)
+        history.add_builds(builds)
     except LintageError as error:
         report.errors.append(str(error))

@@ -14,10 +14,13 @@ from lintage.model.selection import select
 
 
 class Roles(Struct):
-    """An input is read and not built. A target is built, and read by nothing else that is."""
+    """A schedule's datasets, by the part that they play in it."""
 
+    # Read, and not built.
     inputs: list[Dataset]
+    # Built, and read by something else that is built.
     intermediates: list[Dataset]
+    # Built, and read by nothing else that is.
     targets: list[Dataset]
 
     @property
@@ -40,6 +43,16 @@ class ScheduleView(Struct):
 
 
 def roles(project: Project, schedule: Schedule) -> Roles:
+    built = _datasets_built(project, schedule)
+    read = _datasets_read(built)
+    return Roles(
+        inputs=_in_order(read - built),
+        intermediates=_in_order(built & read),
+        targets=_in_order(built - read),
+    )
+
+
+def _datasets_built(project: Project, schedule: Schedule) -> set[Dataset]:
     try:
         built = _buildable(select(project, schedule.targets))
         triggers = select(project, schedule.triggers) if schedule.triggers else set()
@@ -52,23 +65,28 @@ def roles(project: Project, schedule: Schedule) -> Roles:
         if schedule.builds == "between":
             above &= reachable(triggers, project.readers.__getitem__) - triggers
         built |= _buildable(above)
+    return built
 
+
+def _datasets_read(built: set[Dataset]) -> set[Dataset]:
     # An ephemeral model is pasted into its readers, which therefore read what it reads.
-    def inlined(subject: Subject) -> Sequence[Subject]:
-        return (
-            subject.parents if isinstance(subject, Dataset) and not is_in_warehouse(subject) else ()
-        )
+    def parents_if_ephemeral(subject: Subject) -> Sequence[Subject]:
+        if isinstance(subject, Dataset) and not is_in_warehouse(subject):
+            return subject.parents
+        return ()
 
     parents = {parent for dataset in built for parent in dataset.parents if parent is not dataset}
-    read = {
-        it for it in reachable(parents, inlined) if isinstance(it, Dataset) and is_in_warehouse(it)
+    return {
+        subject
+        for subject in reachable(parents, parents_if_ephemeral)
+        if isinstance(subject, Dataset) and is_in_warehouse(subject)
     }
-    return Roles(_in_order(read - built), _in_order(built & read), _in_order(built - read))
 
 
 def recommendations(
     project: Project, schedule: Schedule, checks: Iterable[Check], now: float
 ) -> list[Recommendation]:
+    """The checks that the schedule ought to have, and that are not among `checks`."""
     present: set[tuple[str, Dataset | None]] = set()
     for check in checks:
         if schedule_of(check) == schedule.name:
@@ -76,32 +94,42 @@ def recommendations(
         elif dataset := guarded_dataset(project, check):
             present.add((check.type, dataset))
 
-    age = {}
-    if schedule.cron:
-        from lintage.checks.cron import longest_gap
-
-        # Room for one build to be late or slow.
-        age["max"] = f"{round(2 * longest_gap(schedule.cron, schedule.timezone, now) / 60) or 1}m"
+    age_limit = _age_limit(schedule, now)
     found = roles(project, schedule)
     wanted = [Recommendation("schedule_status"), Recommendation("schedule_duration")]
-    wanted += [
-        Recommendation("schema", it, {"allowance": "COLUMN_ADDITIONS_ALLOWED"})
-        for it in found.inputs
-    ]
-    for target in found.targets:
-        wanted += [Recommendation("schema", target), Recommendation("last_updated", target, age)]
-    return [each for each in wanted if (each.type, each.dataset) not in present]
+    for dataset in found.inputs:
+        wanted.append(Recommendation("schema", dataset, {"allowance": "COLUMN_ADDITIONS_ALLOWED"}))
+    for dataset in found.targets:
+        wanted.append(Recommendation("schema", dataset))
+        wanted.append(Recommendation("last_updated", dataset, age_limit))
+    return [check for check in wanted if (check.type, check.dataset) not in present]
+
+
+def _age_limit(schedule: Schedule, now: float) -> dict[str, str]:
+    """The settings of a `last_updated` check that suit the schedule's cron line, if it has one."""
+    if not schedule.cron:
+        return {}
+    from lintage.checks.cron import longest_gap
+
+    # Twice the gap leaves room for one build to be late or slow.
+    minutes = round(2 * longest_gap(schedule.cron, schedule.timezone, now) / 60)
+    return {"max": f"{max(1, minutes)}m"}
 
 
 def guarded_dataset(project: Project, check: Check) -> Dataset | None:
-    """None for a check on a schedule, or on a dataset that the project no longer has."""
+    """The dataset that a check is on. None if it is on a schedule, or its dataset is gone."""
     found = datasets_named(project, dataset_of(check) or "")
     return found[0] if len(found) == 1 else None
 
 
 def _buildable(subjects: Iterable[Subject]) -> set[Dataset]:
-    datasets = (it for it in subjects if isinstance(it, Dataset) and not isinstance(it, Source))
-    return set(filter(is_in_warehouse, datasets))
+    return {
+        subject
+        for subject in subjects
+        if isinstance(subject, Dataset)
+        and not isinstance(subject, Source)
+        and is_in_warehouse(subject)
+    }
 
 
 def _in_order(datasets: Iterable[Dataset]) -> list[Dataset]:

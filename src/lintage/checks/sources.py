@@ -23,7 +23,7 @@ class Source(Protocol):
 
     @property
     def warehouse(self) -> Warehouse:
-        """Raises `LintageError` where there is none to be had."""
+        """The open warehouse. Raises `LintageError` if there is none, or it cannot be reached."""
 
     def tables(self, datasets: Iterable[Dataset]) -> dict[Dataset, Found]: ...
 
@@ -33,7 +33,7 @@ class Source(Protocol):
 
 
 class LiveSource:
-    """Connects on first use, so that checks on builds alone need no warehouse."""
+    """Reads a warehouse. It connects on first use, so that checks on builds alone need none."""
 
     def __init__(self, project: Project, connect: Callable[[], Warehouse]) -> None:
         self._project = project
@@ -41,6 +41,7 @@ class LiveSource:
 
     @cached_property
     def _attempt(self) -> Warehouse | LintageError:
+        """The outcome of connecting. A failure is kept too, so that it is not tried again."""
         try:
             return self._connect()
         except LintageError as error:
@@ -57,24 +58,34 @@ class LiveSource:
         return self.warehouse.dialect
 
     def tables(self, datasets: Iterable[Dataset]) -> dict[Dataset, Found]:
-        if not (wanted := list(datasets)):
+        wanted = list(datasets)
+        if not wanted:
             return {}
         files = self.warehouse.dialect == "duckdb"
         relations = {
-            it: relation_of(self._project, it, files=files) for it in wanted if is_in_warehouse(it)
+            dataset: relation_of(self._project, dataset, files=files)
+            for dataset in wanted
+            if is_in_warehouse(dataset)
         }
         found = self.warehouse.tables(relations.values())
-        return {it: found[relations[it]] if it in relations else _EPHEMERAL for it in wanted}
+        return {
+            dataset: found[relations[dataset]] if dataset in relations else _EPHEMERAL
+            for dataset in wanted
+        }
 
     def notes(self, now: float) -> list[str]:
         return []
 
     def close(self) -> None:
-        if isinstance(opened := vars(self).pop("_attempt", None), Warehouse):
-            opened.close()
+        # Reading `self._attempt` would connect, if nothing has yet.
+        attempt = vars(self).pop("_attempt", None)
+        if isinstance(attempt, Warehouse):
+            attempt.close()
 
 
 class CatalogSource:
+    """Reads schemas from a catalog file, with no warehouse."""
+
     def __init__(self, project: Project, catalog: Catalog) -> None:
         self._project = project
         self._catalog = catalog
@@ -89,9 +100,12 @@ class CatalogSource:
         return {dataset: self._table(dataset) for dataset in datasets}
 
     def _table(self, dataset: Dataset) -> Found:
-        if (columns := self._catalog.columns(dataset.unique_id)) is not None:
+        columns = self._catalog.columns(dataset.unique_id)
+        if columns is not None:
             relation = relation_of(self._project, dataset, files=False)
-            return Table(relation, tuple(TableColumn(it.name, it.type) for it in columns))
+            return Table(
+                relation, tuple(TableColumn(column.name, column.type) for column in columns)
+            )
         if not is_in_warehouse(dataset):
             return _EPHEMERAL
         if not self._is_complete:

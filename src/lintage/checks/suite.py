@@ -7,6 +7,7 @@ from typing import TypedDict, Unpack
 
 from msgspec import Struct
 
+from lintage.checks.definitions import Schedule
 from lintage.checks.file import ChecksFile, find_named, read_checks
 from lintage.checks.schedules import guarded_dataset, roles
 from lintage.checks.sources import CatalogSource, LiveSource, Source
@@ -24,6 +25,8 @@ from lintage.platforms.reader import Reader
 from lintage.settings.definition import Settings, as_tuple
 from lintage.settings.loading import StrPath
 
+_DAY_SECONDS = 86_400
+
 
 class Access(Struct, kw_only=True):
     """Where the checks, the data and the history are, if not where the project keeps them."""
@@ -37,7 +40,7 @@ class Access(Struct, kw_only=True):
     history: str | None = None
 
     def __post_init__(self) -> None:
-        if not 0 < self.timeout <= 86_400:
+        if not 0 < self.timeout <= _DAY_SECONDS:
             raise LintageError("the time limit must be above 0 seconds, and at most a day.")
 
     def __repr__(self) -> str:
@@ -66,7 +69,7 @@ class Suite(Struct):
 
     @property
     def path(self) -> str:
-        """That of the checks file."""
+        """The path of the checks file."""
         return checks_path(self.project.folder, self.access.file)
 
     def read(self) -> ChecksFile:
@@ -80,56 +83,80 @@ class Suite(Struct):
 
     @contextmanager
     def source(self) -> Iterator[Source]:
-        access, source = (
-            self.access,
-            LiveSource(self.project, lambda: connect(self._connection(), self.access.timeout)),
-        )
+        """Open the catalog, if one was given, or else the warehouse."""
+        access = self.access
         if access.catalog and access.warehouse:
             raise LintageError("give --warehouse or --catalog, not both.")
-        with closing(
-            CatalogSource(self.project, read_catalog(access.catalog)) if access.catalog else source
-        ) as it:
-            yield it
+        source: Source
+        if access.catalog:
+            source = CatalogSource(self.project, read_catalog(access.catalog))
+        else:
+            source = LiveSource(self.project, lambda: connect(self._connection(), access.timeout))
+        with closing(source):
+            yield source
 
     def pick(self, file: ChecksFile, **pick: Unpack[Pick]) -> list[AnyCheck]:
-        for key in pick.keys() - Pick.__annotations__.keys():
-            raise TypeError(f"unexpected keyword argument '{key}'")
+        """The file's checks that match every key of `pick`."""
+        for key in pick:
+            if key not in Pick.__annotations__:
+                raise TypeError(f"unexpected keyword argument '{key}'")
         checks = file.checks
         if names := set(as_tuple(pick.get("names", ()))):
             known = {check.name for check in checks}
-            for name in names - known:
-                raise LintageError(describe_unknown("check", name, known))
+            if unknown := names - known:
+                raise LintageError(describe_unknown("check", min(unknown), known))
             checks = [check for check in checks if check.name in names]
         if kind := pick.get("type"):
             checks = [check for check in checks if check.type == kind]
         if group := pick.get("group"):
             find_named(file.groups, group, "group")
             checks = [check for check in checks if group in check.groups]
-        include, exclude = as_tuple(pick.get("select", ())), as_tuple(pick.get("exclude", ()))
+        include = as_tuple(pick.get("select", ()))
+        exclude = as_tuple(pick.get("exclude", ()))
         if include or exclude:
-            picked = select(self.project, include, exclude)
-            found = ((check, guarded_dataset(self.project, check)) for check in checks)
-            checks = [check for check, it in found if (it in picked if it else not include)]
-        if schedule := pick.get("schedule"):
-            found_roles = roles(self.project, find_named(file.schedules, schedule, "schedule"))
-            whole = not pick.get("inputs_only")
-            datasets = {*found_roles.inputs, *(found_roles.built if whole else ())}
-            checks = [
-                check
-                for check in checks
-                if guarded_dataset(self.project, check) in datasets
-                or (whole and schedule_of(check) == schedule)
-            ]
-        elif pick.get("inputs_only"):
+            checks = self._on_selection(checks, include, exclude)
+        inputs_only = bool(pick.get("inputs_only"))
+        if name := pick.get("schedule"):
+            schedule = find_named(file.schedules, name, "schedule")
+            checks = self._on_schedule(checks, schedule, inputs_only)
+        elif inputs_only:
             raise LintageError("--inputs needs --schedule.")
         return checks
+
+    def _on_selection(
+        self, checks: list[AnyCheck], include: tuple[str, ...], exclude: tuple[str, ...]
+    ) -> list[AnyCheck]:
+        selected = select(self.project, include, exclude)
+
+        def is_selected(check: AnyCheck) -> bool:
+            dataset = guarded_dataset(self.project, check)
+            if dataset is None:  # No selector can include it, and none can exclude it.
+                return not include
+            return dataset in selected
+
+        return [check for check in checks if is_selected(check)]
+
+    def _on_schedule(
+        self, checks: list[AnyCheck], schedule: Schedule, inputs_only: bool
+    ) -> list[AnyCheck]:
+        found = roles(self.project, schedule)
+        datasets = set(found.inputs)
+        if inputs_only:
+            return [check for check in checks if guarded_dataset(self.project, check) in datasets]
+        datasets.update(found.built)
+        return [
+            check
+            for check in checks
+            if guarded_dataset(self.project, check) in datasets
+            or schedule_of(check) == schedule.name
+        ]
 
     def _connection(self) -> Connection:
         access = self.access
         if url := access.warehouse or os.environ.get("LINTAGE_WAREHOUSE"):
             return from_url(url)
-        if own := self.reader.connection(self.project, access.target, access.profiles_dir):
-            return own
+        if connection := self.reader.connection(self.project, access.target, access.profiles_dir):
+            return connection
         if any("external_location" in dataset.meta for dataset in self.project.datasets):
             return Connection(engine="duckdb")
         raise LintageError(

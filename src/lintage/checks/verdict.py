@@ -1,4 +1,4 @@
-"""What evaluating one check comes to."""
+"""The outcome of evaluating one check."""
 
 from typing import Literal
 
@@ -16,16 +16,20 @@ class Verdict(Struct):
     value: float | None = None
     # The build that was judged. Judging the same one again is not another failure in a row.
     evidence: str | None = None
-    # For a schema check: the columns as found, and those that STRICT requires from now on.
+    # For a schema check that failed: the columns as found, the names of those that their readers
+    # can no longer rely on, and the dialect of their types.
     columns: Columns | None = None
     changed: list[str] = []
     dialect: str | None = None
+    # For a STRICT schema check that passed: the added columns that it requires from now on.
     adopted: Columns | None = None
     # Shown on request, and never stored or sent.
     samples: list[str] = []
 
 
 class SchemaRow(Struct, gc=False):
+    """One column's expected type, beside the type that was found."""
+
     name: str
     expected: str | None
     found: str | None
@@ -49,6 +53,7 @@ def no_values(column: str) -> Verdict:
 
 
 def require_column(table: Table, name: str) -> TableColumn:
-    if not (column := table.column(name)):
+    column = table.column(name)
+    if not column:
         raise Missing(f"Column '{name}' is missing from '{table.relation.name}'.")
     return column

@@ -12,7 +12,7 @@ from lintage.output.json import to_json
 from lintage.output.style import Style, one_line, plural
 
 _ORDER = ("ERROR", "FAIL", "WARN", "N/A", "OK")
-_WORDS = {
+_LABEL_WORDS = {
     "OK": "passed",
     "FAIL": "failed",
     "WARN": "warned",
@@ -29,54 +29,57 @@ def text(
     fail_on: str = "critical",
     everything: bool = False,
 ) -> str:
-    labelled = sorted(
-        ((_label(it.status, it.severity, fail_on), it) for it in results),
-        key=lambda it: _ORDER.index(it[0]),
-    )
-    counts = Counter(label for label, _ in labelled)
+    """The results, worst first, and their totals. With `everything`, none is summarised."""
+    by_label: dict[str, list[CheckResult]] = {label: [] for label in _ORDER}
+    for result in results:
+        by_label[_label(result.status, result.severity, fail_on)].append(result)
+    if len(by_label["OK"]) > _PASSES_LISTED and not everything:
+        del by_label["OK"]
+
     lines: list[str] = []
-    # A warehouse that is down is one fact, however many checks it stops.
-    same_error = Counter(result.message for label, result in labelled if label == "ERROR")
-    for label, result in labelled:
-        if label == "OK" and counts["OK"] > _PASSES_LISTED and not everything:
-            break
-        others = same_error.pop(result.message, 0) - 1 if label == "ERROR" and not everything else 0
-        if others >= 0:
-            lines += _block(label, result, others, style)
+    for label, group in by_label.items():
+        if label == "ERROR" and not everything:
+            lines += _merged_errors(group, style)
+        else:
+            for result in group:
+                lines += _result_lines(label, result, style)
     return "\n".join([*lines, "", totals(results, fail_on)]).lstrip("\n")
 
 
 def totals(results: Sequence[CheckResult], fail_on: str = "critical") -> str:
-    counts = Counter(_label(it.status, it.severity, fail_on) for it in results)
-    said = ", ".join(f"{counts[label]:,} {_WORDS[label]}" for label in _ORDER if counts[label])
-    return f"{plural(len(results), 'check')}: {said}."
+    counts = Counter(_label(result.status, result.severity, fail_on) for result in results)
+    parts = [f"{counts[label]:,} {_LABEL_WORDS[label]}" for label in _ORDER if counts[label]]
+    return f"{plural(len(results), 'check')}: {', '.join(parts)}."
 
 
 def json(results: Sequence[CheckResult]) -> list[bytes]:
-    entries = [msgspec.structs.replace(it, message=_with_downstream(it)) for it in results]
+    entries = [
+        msgspec.structs.replace(result, message=_with_downstream(result)) for result in results
+    ]
     return [to_json({"results": entries})]
 
 
 def history_text(results: Sequence[StoredResult], style: Style) -> str:
-    lines = [
-        f"{show_time(it.at)}  {_tag(_label(it.status, it.severity), style)} "
-        + one_line(f"{it.check}: {it.message}")
-        for it in results
-    ]
+    lines = []
+    for result in results:
+        tag = _styled_label(_label(result.status, result.severity), style)
+        message = one_line(f"{result.check}: {result.message}")
+        lines.append(f"{show_time(result.at)}  {tag} {message}")
     return "\n".join(lines) or "No results are on record."
 
 
 def history_json(results: Sequence[StoredResult]) -> list[bytes]:
     entries = [
-        msgspec.structs.asdict(it)
-        | {"at": show_time(it.at), "definition": msgspec.Raw(it.definition)}
-        for it in results
+        msgspec.structs.asdict(result)
+        | {"at": show_time(result.at), "definition": msgspec.Raw(result.definition)}
+        for result in results
     ]
     return [to_json({"results": entries})]
 
 
 def _with_downstream(result: CheckResult) -> str:
-    return f"{result.message} {result.downstream.sentence() if result.downstream else ''}".strip()
+    downstream = result.downstream.sentence() if result.downstream else ""
+    return f"{result.message} {downstream}".strip()
 
 
 def _label(status: str, severity: str, fail_on: str = "critical") -> str:
@@ -85,20 +88,31 @@ def _label(status: str, severity: str, fail_on: str = "critical") -> str:
     return {"passed": "OK", "error": "ERROR"}.get(status, "N/A")
 
 
-def _tag(label: str, style: Style) -> str:
+def _styled_label(label: str, style: Style) -> str:
     padded = f"{label:<5}"
-    return (
-        style.dim(padded)
-        if label == "N/A"
-        else style.status(label.replace("FAIL", "ERROR"), padded)
-    )
+    if label == "N/A":
+        return style.dim(padded)
+    return style.status("ERROR" if label == "FAIL" else label, padded)
 
 
-def _block(label: str, result: CheckResult, others: int, style: Style) -> Iterator[str]:
-    name = style.bold(one_line(result.check)) + (f" and {others:,} more" if others else "")
-    facts = result.severity + ", snoozed" * result.snoozed
-    yield f"{_tag(label, style)} {name} ({facts}): {one_line(result.message)}"
-    yield from (
-        f"      {one_line(line)}"
-        for line in (*result.examples, *([] if others else result.details))
-    )
+def _merged_errors(results: Sequence[CheckResult], style: Style) -> Iterator[str]:
+    """Show each error once. A warehouse that is down is one fact, however many checks it stops."""
+    by_message: dict[str, list[CheckResult]] = {}
+    for result in results:
+        by_message.setdefault(result.message, []).append(result)
+    for first, *others in by_message.values():
+        yield from _result_lines("ERROR", first, style, others=len(others))
+
+
+def _result_lines(label: str, result: CheckResult, style: Style, others: int = 0) -> Iterator[str]:
+    """The lines for one result, which also stands for `others` that have the same message."""
+    name = style.bold(one_line(result.check))
+    extra_lines = result.examples
+    if others:
+        name += f" and {others:,} more"
+    else:
+        extra_lines += result.details
+    facts = f"{result.severity}, snoozed" if result.snoozed else result.severity
+    yield f"{_styled_label(label, style)} {name} ({facts}): {one_line(result.message)}"
+    for line in extra_lines:
+        yield f"      {one_line(line)}"

@@ -28,13 +28,13 @@ def json(views: Sequence[ScheduleView]) -> list[bytes]:
 
 def _entry(view: ScheduleView) -> dict[str, Any]:
     roles = {
-        role: [it.unique_id for it in getattr(view.roles, role)]
+        role: [dataset.unique_id for dataset in getattr(view.roles, role)]
         for role in view.roles.__struct_fields__
     }
-    lacks = [
-        {"type": it.type, "dataset": it.dataset and it.dataset.unique_id, **it.settings}
-        for it in view.lacks
-    ]
+    lacks = []
+    for check in view.lacks:
+        dataset = check.dataset.unique_id if check.dataset else None
+        lacks.append({"type": check.type, "dataset": dataset, **check.settings})
     return {"name": view.schedule.name, "cron": view.schedule.cron, **roles, "lacks": lacks}
 
 
@@ -48,7 +48,7 @@ def _sections(view: ScheduleView) -> Iterator[str]:
         role.capitalize(): [dataset.display_name for dataset in getattr(view.roles, role)]
         for role in view.roles.__struct_fields__
     }
-    sections["Recommended checks that it lacks"] = list(map(_lack, view.lacks))
+    sections["Recommended checks that it lacks"] = list(map(_recommendation_line, view.lacks))
     for title, lines in sections.items():
         if lines:
             yield f"{title} ({len(lines):,})"
@@ -60,8 +60,7 @@ def _sections(view: ScheduleView) -> Iterator[str]:
         yield f"Add them with: lintage checks add --schedule {name} --recommended"
 
 
-def _lack(lack: Recommendation) -> str:
-    settings = "".join(f", {name} {value}" for name, value in lack.settings.items())
-    return (
-        f"{lack.type} on {lack.dataset.display_name if lack.dataset else 'the schedule'}{settings}"
-    )
+def _recommendation_line(check: Recommendation) -> str:
+    subject = check.dataset.display_name if check.dataset else "the schedule"
+    settings = "".join(f", {name} {value}" for name, value in check.settings.items())
+    return f"{check.type} on {subject}{settings}"
