@@ -65,7 +65,7 @@ def build(kind: type[S], name: str = "example", **fields: Any) -> S:
     fields.setdefault("package_name", _PACKAGE)
     fields.setdefault("fqn", [_PACKAGE, name])
     origin = Origin(fields.pop("platform", None))
-    origin.keep(fields["unique_id"], {"config": config})
+    origin.store_record(fields["unique_id"], {"config": config})
     subject = kind(name=name, origin=origin, **fields)
     _link(subject)
     return subject
@@ -142,7 +142,7 @@ def _judge(
 ) -> Result | None:
     definition = with_table(_definition(rule), settings, {})
     if type(subject) in definition.possible_kinds:
-        definition = definition.judging((type(subject),))
+        definition = definition.with_kinds((type(subject),))
     if type(subject) not in definition.signature.kinds:
         raise TypeError(f"{definition.name} does not judge a {subject.resource_type}.")
     evaluation = _evaluate(definition, subject)

@@ -15,7 +15,7 @@ from lintage.model import Dataset, Exposure, Model, Project, Subject, normalize_
 from lintage.model.column_graph import column_key
 from lintage.model.keys import dependants, primary_key, tested_keys
 from lintage.model.lineage import ColumnRef, Lineage
-from lintage.model.mentions import in_hooks, mentions
+from lintage.model.mentions import mentions, names_in_hooks
 
 # The changes that break whatever reads the column, and those that may move other columns.
 _BREAK_READERS = (*LOSSES, "retyped")
@@ -197,12 +197,12 @@ class Comparison:
     def _add_broken_keys_and_tests(self, losses: list[Change], dataset: Dataset) -> None:
         """Add to each lost column's change the keys and tests that need the column."""
         dependants_by_column = dependants(dataset)
-        names_in_hooks = in_hooks(dataset)
+        hook_names = names_in_hooks(dataset)
         tests_by_name = mentions(self._head, dataset)
         for change in losses:
             name = normalize_name(change.column or "")
             change.affects += dependants_by_column.get(name, ())
-            if name in names_in_hooks:
+            if name in hook_names:
                 self.unjudged.setdefault(change.dataset, f"a hook may read '{change.column}'")
             for test, certain in tests_by_name.get(name, ()):
                 if certain:

@@ -7,7 +7,7 @@ from lintage.lint.results import Report
 from lintage.model.findings import Finding
 
 
-def only_in(report: Report, other: Report) -> list[Finding]:
+def findings_only_in(report: Report, other: Report) -> list[Finding]:
     """The findings that `report` has and `other` lacks.
 
     They are matched as a baseline matches them: by identity, each one once.

@@ -83,7 +83,7 @@ def line_number(text: str, offset: int | None = None) -> int:
     return text.count("\n", 0, offset) + 1
 
 
-def json_fault(error: Exception, text: str) -> str:
+def describe_json_error(error: Exception, text: str) -> str:
     """Why msgspec could not decode the text, with a line in place of its count of bytes."""
     if isinstance(error, RecursionError):
         return "it is nested too deeply"

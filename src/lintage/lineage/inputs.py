@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 # What dbt puts before the name of an ephemeral model, which it pastes in as a CTE.
-EPHEMERAL = "__dbt__cte__"
+EPHEMERAL_PREFIX = "__dbt__cte__"
 
 
 class Parent(Struct, frozen=True):

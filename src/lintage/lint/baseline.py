@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Struct
 
 from lintage.errors import LintageError
-from lintage.files import MB, json_fault, line_number, read_text
+from lintage.files import MB, describe_json_error, line_number, read_text
 from lintage.lint.results import Evaluation
 from lintage.lint.rule import RuleDefinition
 from lintage.model import Dataset, Project, Subject, normalize_name
@@ -124,7 +124,9 @@ def read_baseline(path: str, *, resolve_conflicts: bool = False) -> Baseline:
         file = msgspec.json.decode(text, type=_File)
     except (msgspec.DecodeError, RecursionError) as error:
         _refuse_newer(path, text)
-        raise LintageError(f"{path}: not a valid baseline: {json_fault(error, text)}.") from error
+        raise LintageError(
+            f"{path}: not a valid baseline: {describe_json_error(error, text)}."
+        ) from error
     if file.version > VERSION:
         _refuse_newer(path, text)
     return Baseline(path, Counter(filter(None, file.findings)), file.catalog)

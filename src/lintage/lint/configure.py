@@ -118,7 +118,7 @@ def renamed(name: str, table: Table, known: Mapping[str, RuleDefinition]) -> Rul
         for kind in rule.possible_kinds
         if kind in rule.signature.kinds or getattr(kind, "resource_type", "") in selected_types
     )
-    return rule.judging(kinds)
+    return rule.with_kinds(kinds)
 
 
 def with_table(
@@ -131,7 +131,9 @@ def with_table(
         known += _NAMING_KEYS
     refuse_unknown("setting", table, known, top_level=SETTING_TYPES)
     if "kinds" in table and "kinds" not in rule_settings:
-        rule = rule.judging(_kinds_named(rule, convert("kinds", table["kinds"], tuple[str, ...])))
+        rule = rule.with_kinds(
+            _kinds_named(rule, convert("kinds", table["kinds"], tuple[str, ...]))
+        )
     changes: dict[str, Any] = {"settings": dict(rule.settings)}
     for name, value in table.items():
         if name in rule_settings and name != "severity":

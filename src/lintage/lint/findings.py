@@ -5,7 +5,7 @@ from functools import partial
 
 from lintage.lint.results import Evaluation, Report
 from lintage.lint.rule import RuleViolation
-from lintage.lint.waivers import FAMILY
+from lintage.lint.waivers import WAIVER_RULE_PREFIX
 from lintage.model import Project, Subject
 from lintage.model.findings import Finding
 from lintage.platforms.places import Place
@@ -26,8 +26,8 @@ class Locator:
             if violation.file:
                 return violation.file, violation.line or None
             return self._places.of_project(part)
-        if rule.startswith(FAMILY) and violation.key:
-            return self._places.of_words(subject, violation.column, violation.key)
+        if rule.startswith(WAIVER_RULE_PREFIX) and violation.key:
+            return self._places.of_text(subject, violation.column, violation.key)
         if not (violation.line or rule in self._in_code):
             return self._places.of_entry(subject, part)
         # A key is often a parent's id, and the code names that parent.

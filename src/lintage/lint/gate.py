@@ -84,7 +84,7 @@ def _new_findings(report: Report, baseline: "Baseline") -> Iterator[str]:
         report.errors.append(project.outdated)
     if not new:
         return
-    if not baseline.catalog and project.origin.has("catalog"):
+    if not baseline.catalog and project.origin.has_artifact("catalog"):
         report.notes.append("The baseline was made without a catalog, which shows more columns.")
     noun = "finding" if new == 1 else "findings"
     yield f"{new:,} new {noun}, not in the baseline: {_names(failing)}"

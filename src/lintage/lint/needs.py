@@ -49,7 +49,7 @@ def can_run(rule: RuleDefinition, project: Project, settings: Settings) -> bool:
             return settings.sql
         case "files":
             return project.folder is not None
-    return project.origin.has(rule.needs)
+    return project.origin.has_artifact(rule.needs)
 
 
 def unmet_need_errors(skipped: Iterable[RuleDefinition]) -> Iterator[str]:

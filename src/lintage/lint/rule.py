@@ -103,7 +103,7 @@ class RuleDefinition(Struct, frozen=True, kw_only=True, eq=False):
     def replace(self, **changes: Any) -> Self:
         return msgspec.structs.replace(self, **changes)
 
-    def judging(self, kinds: tuple[type, ...]) -> Self:
+    def with_kinds(self, kinds: tuple[type, ...]) -> Self:
         """A copy that judges these kinds of subject."""
         return self.replace(signature=msgspec.structs.replace(self.signature, kinds=kinds))
 

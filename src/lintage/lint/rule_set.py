@@ -94,7 +94,7 @@ def complete_settings(
         with stated.locating_errors():
             raise BadSetting(problem, ("preset",))
     if settings.preset == DBT_SCORE and preset != DBT_SCORE:
-        settings = dbt_score.without_its_rules(settings)
+        settings = dbt_score.without_dbt_score_rules(settings)
     defaults = _USUAL_SETTINGS | _PRESET_SETTINGS.get(preset, {})
     unset = {
         name: value for name, value in defaults.items() if getattr(settings, name) in (None, ())
@@ -120,7 +120,7 @@ def loaded_rules(
     module, function = PRESETS[preset]
     built_in: Preset = getattr(import_module(module), function)()
     if settings.preset == DBT_SCORE and preset != DBT_SCORE:
-        settings = dbt_score.without_its_rules(settings)
+        settings = dbt_score.without_dbt_score_rules(settings)
     elif preset == DBT_SCORE and loaded.file and loaded.file.tool == DBT_SCORE:
         built_in_names = [rule.name for rule in built_in.rules]
         settings = dbt_score.without_unlisted_rules(settings, built_in_names)

@@ -15,7 +15,7 @@ from lintage.lint.outcomes import to_findings
 from lintage.lint.results import Evaluation, Result, RuleCoverage, summarize
 from lintage.lint.rule import NOT_APPLICABLE, RuleDefinition, RuleViolation
 from lintage.lint.score import STANDARD_POINTS, assign_scores, failure_points
-from lintage.lint.waivers import FAMILY, RuleWaivers
+from lintage.lint.waivers import WAIVER_RULE_PREFIX, RuleWaivers
 from lintage.model import Project, Resource, Subject
 from lintage.model.project import SUBJECT_KINDS
 from lintage.model.waivers import Waivers
@@ -49,7 +49,7 @@ class Runner:
         Every resource has one, with its score. Another subject has one only if it has results.
         """
         for rule in sorted(rules, key=_running_order):
-            if self._waivers.all or not rule.name.startswith(FAMILY):
+            if self._waivers.all or not rule.name.startswith(WAIVER_RULE_PREFIX):
                 self._run_rule(rule)
 
         evaluations: list[Evaluation] = []
@@ -209,7 +209,7 @@ class Runner:
 
 def _running_order(rule: RuleDefinition) -> tuple[bool, bool]:
     """A sort key that puts a rule which looks at other rules' results after them."""
-    return rule.name.startswith(FAMILY), bool(rule.defers_to)
+    return rule.name.startswith(WAIVER_RULE_PREFIX), bool(rule.defers_to)
 
 
 def _record_findings(

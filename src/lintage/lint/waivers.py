@@ -8,7 +8,7 @@ from lintage.model.waivers import META_KEY, Waiver, Waivers
 from lintage.settings.definition import Settings
 
 # The rules that judge waivers. They run last, and cannot be waived.
-FAMILY = "waivers."
+WAIVER_RULE_PREFIX = "waivers."
 
 
 def read_waivers(
@@ -57,7 +57,11 @@ class RuleWaivers:
         # Those from `meta`, by the subject that holds them.
         self._by_holder: dict[object, list[Waiver]] = {}
         for waiver in waivers:
-            if waiver.names(rule) and not waiver.expired and not rule.startswith(FAMILY):
+            if (
+                waiver.names(rule)
+                and not waiver.expired
+                and not rule.startswith(WAIVER_RULE_PREFIX)
+            ):
                 waiver.rule_ran = True
                 if waiver.holder:
                     self._by_holder.setdefault(waiver.holder, []).append(waiver)

@@ -42,7 +42,7 @@ def mentions(project: Project, dataset: Dataset) -> dict[str, list[Mention]]:
     return by_name
 
 
-def in_hooks(dataset: Dataset) -> frozenset[str]:
+def names_in_hooks(dataset: Dataset) -> frozenset[str]:
     """The names in the dataset's hooks that may be its columns. A hook can be about any table."""
     statements = []
     for key in ("pre-hook", "post-hook"):

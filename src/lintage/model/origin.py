@@ -76,7 +76,7 @@ class Origin:
         for step in steps:
             step()
 
-    def keep(self, unique_id: str, record: dict[str, Any]) -> None:
+    def store_record(self, unique_id: str, record: dict[str, Any]) -> None:
         """Store the platform's own record of a subject, which rules read as its `raw`."""
         self._records[unique_id] = record
 
@@ -111,7 +111,7 @@ class Origin:
     def last_run(self, unique_id: str) -> LastRun | None:
         return None
 
-    def has(self, artifact: str) -> bool:
+    def has_artifact(self, artifact: str) -> bool:
         """Whether the artifact, "catalog" or "run_results", exists and has something in it."""
         return False
 

@@ -81,7 +81,7 @@ class Places:
             return path, lines.parts.get(normalize_name(part), lines.entry)
         return path, lines.entry
 
-    def of_words(self, subject: Subject, part: str | None, words: str) -> Place:
+    def of_text(self, subject: Subject, part: str | None, words: str) -> Place:
         """Where `words` are written: in or above the entry, in the code, or in the project file."""
         entry_path, entry_line = self.of_entry(subject, part)
         starts = (

@@ -8,10 +8,7 @@ from lintage.model import Model, Project
 from lintage.model.layers import STORED
 from lintage.model.pii import normalize_marker
 from lintage.settings.definition import Settings
-from lintage.settings.helpers import mark_helpers
-from lintage.settings.layers import assign_layers
 from lintage.settings.owners import assign_code_owners, assign_owners, assign_teams
-from lintage.settings.roles import assign_roles
 
 
 def apply_conventions(project: Project, settings: Settings) -> None:
@@ -26,10 +23,15 @@ def apply_conventions(project: Project, settings: Settings) -> None:
     else:
         project.origin.defer(partial(_assign_layers_and_roles, project, settings))
     if settings.skip_helpers is not False:
+        from lintage.settings.helpers import mark_helpers
+
         mark_helpers(project)
 
 
 def _assign_layers_and_roles(project: Project, settings: Settings) -> None:
+    from lintage.settings.layers import assign_layers
+    from lintage.settings.roles import assign_roles
+
     assign_layers(project, settings.layers)
     for model in project.models:
         _settle_materialization(model)

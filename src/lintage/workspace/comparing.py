@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from lintage.checks.datasets import find_dataset
 from lintage.checks.file import read_checks
 from lintage.diff.compare import Comparison
-from lintage.diff.findings import only_in
+from lintage.diff.findings import findings_only_in
 from lintage.diff.records import DiffReport
 from lintage.errors import LintageError
 from lintage.history.location import checks_path
@@ -47,8 +47,8 @@ def compare(
         unjudged=comparison.unjudged,
         allowed={find_dataset(head, name).unique_id for name in allow_unjudged},
         critical_checks={check.name for check in checks if check.severity == "critical"},
-        added=only_in(after, before),
-        fixed=only_in(before, after),
+        added=findings_only_in(after, before),
+        fixed=findings_only_in(before, after),
         scores=(_score(before), _score(after)),
         notes=after.notes,
         errors=after.errors or before.errors,

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from sqlglot import exp
 
-from lintage.lineage.inputs import EPHEMERAL
+from lintage.lineage.inputs import EPHEMERAL_PREFIX
 from lintage.lineage.tracer.cross_joins import CrossJoinFinder
 from lintage.lineage.tracer.findings import Findings
 from lintage.lineage.tracer.grain import set_grain
@@ -52,7 +52,7 @@ def _with_ctes(clause: exp.With, context: Context) -> Context:
     may_recurse = clause.args.get("recursive") or context.statement.engine.has_implicit_recursion
     for cte in clause.expressions:
         key = cte.alias.lower()
-        if key.startswith(EPHEMERAL):
+        if key.startswith(EPHEMERAL_PREFIX):
             continue  # A model that dbt pasted in, and that is traced in its own right.
         inner = replace(context, findings=Findings())
         context.findings.defined_ctes.append(inner.findings)

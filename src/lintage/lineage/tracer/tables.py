@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from lintage.lineage.inputs import EPHEMERAL, Parent
+from lintage.lineage.inputs import EPHEMERAL_PREFIX, Parent
 from lintage.lineage.tracer.relations import Field, Origin, Relation, unknown_relation
 from lintage.model.lineage import ColumnRef
 
@@ -11,7 +11,16 @@ _QUOTES = re.compile(r'["`\[\]]')
 # A path, a stage (`@name`), a temporary table (`#name`) or a data file.
 _FILE = re.compile(r"/|^[@#]|\.(csv|tsv|parquet|json|jsonl|ndjson|xlsx|gz|zst)$", re.IGNORECASE)
 _SYSTEM_SCHEMAS = {"information_schema", "pg_catalog", "sys", "system", "account_usage"}
-_SYSTEM_PREFIXES = ("pg_", "duckdb_", "sqlite_", "svv_", "stl_", "stv_", "__tables__", EPHEMERAL)
+_SYSTEM_PREFIXES = (
+    "pg_",
+    "duckdb_",
+    "sqlite_",
+    "svv_",
+    "stl_",
+    "stv_",
+    "__tables__",
+    EPHEMERAL_PREFIX,
+)
 
 # The parts of a table's name, unquoted and in lower case.
 _Path = tuple[str, ...]
@@ -96,7 +105,7 @@ def _paths(parent: Parent) -> Iterator[_Path]:
     if not parent.relation_name:
         # Older dbt names the CTE for the model, and newer for its alias.
         for name in (parent.identifier, "_".join(parent.unique_id.split(".")[2:])):
-            yield (EPHEMERAL + name.lower(),)
+            yield (EPHEMERAL_PREFIX + name.lower(),)
 
 
 def _is_built_in(path: _Path) -> bool:

@@ -14,7 +14,7 @@ def is_built_in(namespace: str) -> bool:
     return namespace in _BUILT_IN_MODULES
 
 
-def without_its_rules(settings: Settings) -> Settings:
+def without_dbt_score_rules(settings: Settings) -> Settings:
     """Settings that were written for dbt-score's preset, made fit for another."""
     rules = {name: table for name, table in settings.rules.items() if not _is_dbt_score_rule(name)}
     disabled = tuple(name for name in settings.disabled_rules if not _is_dbt_score_rule(name))

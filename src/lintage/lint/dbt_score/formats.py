@@ -5,7 +5,13 @@ from collections.abc import Iterator
 
 from lintage.errors import LintageError
 from lintage.files import read_bytes
-from lintage.lint.formats.blocks import header_line, is_shown, remarks, result_line, shown_results
+from lintage.lint.formats.blocks import (
+    closing_notes,
+    header_line,
+    is_shown,
+    result_line,
+    shown_results,
+)
 from lintage.lint.results import Report
 from lintage.lint.score import display_score
 from lintage.output.style import Style, one_line
@@ -74,7 +80,7 @@ def _ending(report: Report, style: Style) -> Iterator[str]:
         yield "Project score: none"
     else:
         yield f"Project score: {style.bold(display_score(report.score, report))} {report.badge}"
-    yield from remarks(report)
+    yield from closing_notes(report)
 
     threshold = report.item_threshold
     too_low = [evaluation for evaluation in report.counted if (evaluation.score or 0) < threshold]

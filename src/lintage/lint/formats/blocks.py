@@ -51,7 +51,7 @@ def place_text(project: Project, file: str | None, line: int | None) -> str:
     return one_line(file or project.path)
 
 
-def remarks(report: Report) -> Iterator[str]:
+def closing_notes(report: Report) -> Iterator[str]:
     """What was set aside, and whatever else the reader should know."""
     return map(one_line, (*set_aside(report), *report.notes))
 

@@ -8,10 +8,10 @@ from msgspec import Struct
 
 from lintage.lint.findings import Locator, findings_in
 from lintage.lint.formats.blocks import (
+    closing_notes,
     header_line,
     is_shown,
     place_text,
-    remarks,
     result_line,
     shown_results,
 )
@@ -209,7 +209,7 @@ def _scores(report: Report, style: Style) -> Iterator[str]:
     ]
     if means:
         yield style.dim(f"    {', '.join(means)}")
-    yield from remarks(report)
+    yield from closing_notes(report)
 
 
 def _teams(report: Report) -> Iterator[str]:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from lintage.lint import RuleDefinition
 from lintage.lint.configure import Preset, Table, renamed, with_table
 from lintage.lint.rules import catalogue
-from lintage.lint.waivers import FAMILY
+from lintage.lint.waivers import WAIVER_RULE_PREFIX
 
 # What `strict` adds to `recommended`, or asks more of. Each is as it would be in the settings.
 _STRICT: dict[str, Table] = {
@@ -54,7 +54,9 @@ _STRICT: dict[str, Table] = {
 def minimal() -> Preset:
     """Health alone: only what breaks loads or meaning."""
     rules = catalogue().values()
-    return Preset(rules=[rule for rule in rules if rule.health or rule.name.startswith(FAMILY)])
+    return Preset(
+        rules=[rule for rule in rules if rule.health or rule.name.startswith(WAIVER_RULE_PREFIX)]
+    )
 
 
 def recommended() -> Preset:

@@ -6,7 +6,7 @@ from lintage.lint import NOT_APPLICABLE, Outcome, Regex, RuleViolation, Severity
 from lintage.model import Dataset, Model, Project, Source, Subject, Test, normalize_name
 from lintage.model.column_graph import ColumnGraph
 from lintage.model.keys import dependants, names_in
-from lintage.model.mentions import in_hooks, mentions
+from lintage.model.mentions import mentions, names_in_hooks
 
 # From a template's first `if` to its last `endif`. Asking for the kind of run changes no column.
 _BRANCHES = r"(?s)\{%[-+]?\s*if\b(?!\s*(?:not\s+)?is_incremental\(\)\s*-?%\}).*endif"
@@ -132,7 +132,7 @@ def columns_are_read(model: Model, project: Project) -> Outcome:
     if not all(_reads_known_columns(reader, model) for reader in project.readers[model]):
         return NOT_APPLICABLE
     graph = project.derived(ColumnGraph)
-    needed = {*dependants(model), *mentions(project, model), *in_hooks(model)}
+    needed = {*dependants(model), *mentions(project, model), *names_in_hooks(model)}
     findings = []
     for normalized, name in produced.items():
         ref = (model.unique_id, name)

@@ -7,7 +7,7 @@ from lintage.errors import LintageError
 from lintage.lineage.cache import LineageCache, cache_file
 from lintage.model import Project
 from lintage.platforms.dbt.fixes.plan import Plan
-from lintage.platforms.dbt.fixes.run import work_out
+from lintage.platforms.dbt.fixes.run import plan_fixes
 from lintage.platforms.dbt.fixes.schema_files import SchemaFiles
 from lintage.platforms.dbt.lineage import Tracing, trace_levels, trace_project
 from lintage.platforms.dbt.templates import origin_of
@@ -33,7 +33,7 @@ def fix_files(project: Project, request: FixRequest) -> FixReport:
 
     files = SchemaFiles(project.folder)
     traced = _trace(project, files, request.progress)
-    report = work_out(
+    report = plan_fixes(
         Plan(project, files, origin_of(project)),
         request.selected,
         sources=request.include_sources,

@@ -135,7 +135,7 @@ class ManifestOrigin(Origin):
     def last_run(self, unique_id: str) -> LastRun | None:
         return self._runs.get(unique_id)
 
-    def has(self, artifact: str) -> bool:
+    def has_artifact(self, artifact: str) -> bool:
         if artifact == "catalog":
             return bool(self._catalog and self._catalog.tables)
         return bool(self._runs)

@@ -170,7 +170,7 @@ class _Reader:
         model.stated_role = normal_role(entry.role or "") or None
         model.grain = (entry.grain or "").strip() or None
         config = {"materialized": entry.materialization, "incremental_strategy": entry.strategy}
-        self._origin.keep(model.unique_id, {"config": config})
+        self._origin.store_record(model.unique_id, {"config": config})
 
     def _to_load(self, entry: schema.Model) -> Load:
         source = self._find_source(entry.incremental_source) if entry.incremental_source else None

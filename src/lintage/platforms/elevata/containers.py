@@ -10,7 +10,7 @@ from typing import Any
 import msgspec
 
 from lintage.errors import LintageError
-from lintage.files import MAX_ARTIFACT_BYTES, json_fault, read_text
+from lintage.files import MAX_ARTIFACT_BYTES, describe_json_error, read_text
 from lintage.platforms.elevata.tables import OLD_COLUMNS, Fetch, R, Row, Schema
 
 
@@ -83,7 +83,7 @@ def open_dump(path: str) -> Iterator[Repository]:
     try:
         dumped_rows = msgspec.json.decode(text, type=list[_DumpedRow])
     except (msgspec.DecodeError, RecursionError) as error:
-        cause = json_fault(error, text)
+        cause = describe_json_error(error, text)
         raise LintageError(f"{path}: not a whole elevata dump: {cause}.") from error
     by_model: dict[str, list[_DumpedRow]] = {}
     for row in dumped_rows:

@@ -139,7 +139,7 @@ class _Reader:
                     needs_policy="DELTA_CUTOFF" in (condition or ""),
                 ),
             )
-            self._origin.keep(source.unique_id, msgspec.structs.asdict(row))
+            self._origin.store_record(source.unique_id, msgspec.structs.asdict(row))
 
     def _to_model(self, row: tables.TargetDataset, schema: tables.Schema, layer: Layer) -> Model:
         name = row.target_dataset_name
@@ -168,7 +168,7 @@ class _Reader:
             "materialized": model.materialization,
             "incremental_strategy": row.incremental_strategy,
         }
-        self._origin.keep(model.unique_id, msgspec.structs.asdict(row) | {"config": config})
+        self._origin.store_record(model.unique_id, msgspec.structs.asdict(row) | {"config": config})
         return model
 
     def _read_columns(self) -> None:

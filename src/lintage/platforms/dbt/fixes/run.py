@@ -15,7 +15,7 @@ from lintage.platforms.dbt.fixes.stale import remove_columns, remove_entries
 from lintage.platforms.fix_report import FileChange, FixReport
 
 
-def work_out(
+def plan_fixes(
     plan: Plan,
     selected: set[Subject] | None,
     *,

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from copy import copy
 from typing import Any
 
-from lintage.lineage.inputs import EPHEMERAL, Parent
+from lintage.lineage.inputs import EPHEMERAL_PREFIX, Parent
 from lintage.platforms.dbt.jinja.limits import Sized, doubt
 
 _PARTS = ("database", "schema", "identifier")
@@ -117,7 +117,7 @@ class Relation(Sized, Mapping[str, Any]):
 
 def relation_of(adapter: str, parent: Parent, *, ephemeral: bool = False) -> Relation:
     if ephemeral:
-        relation = Relation(adapter, [None, None, EPHEMERAL + parent.identifier], "cte")
+        relation = Relation(adapter, [None, None, EPHEMERAL_PREFIX + parent.identifier], "cte")
         relation._text = relation.identifier
         return relation
     relation = Relation(adapter, [parent.database, parent.schema, parent.identifier])
@@ -146,7 +146,7 @@ class Relations:
         return Relation(self._adapter, path, type).quote(**(quote_policy or {}))
 
     def add_ephemeral_prefix(self, name: str) -> str:
-        return EPHEMERAL + name
+        return EPHEMERAL_PREFIX + name
 
 
 class Column(Sized):
