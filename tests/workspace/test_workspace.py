@@ -128,3 +128,10 @@ def test_loads_and_layers_are_read_when_first_asked_for(preset):
 def test_the_rules_of_dbt_score_ask_for_no_load_or_layer():
     write_manifest(".", well_kept("orders"))
     assert lint_project(preset="dbt-score").project.origin.deferred
+
+
+def test_a_value_given_to_a_lazy_field_is_kept():
+    write_manifest(".", [node("orders")])
+    model = Workspace(None).project.models[0]
+    model.role = "fact"
+    assert model.role == "fact"

@@ -133,7 +133,7 @@ class Origin:
 
 
 def defer_fields(kind: type, *names: str) -> None:
-    """Make these fields of a class lazy: a read first runs the steps that the origin put off."""
+    """Make these fields of a class lazy: any use first runs the steps that the origin put off."""
     for name in names:
         slot = vars(kind)[name]
 
@@ -142,4 +142,11 @@ def defer_fields(kind: type, *names: str) -> None:
                 holder.origin.run_deferred()
             return read_slot(holder)
 
-        setattr(kind, name, property(read, slot.__set__))
+        def write(
+            holder: Any, value: Any, write_slot: Callable[[Any, Any], None] = slot.__set__
+        ) -> None:
+            if holder.origin.deferred:
+                holder.origin.run_deferred()
+            write_slot(holder, value)
+
+        setattr(kind, name, property(read, write))

@@ -62,7 +62,7 @@ def _judge_alike(earlier: Workspace, present: Workspace) -> tuple[Report, Report
         if rule.needs == "sql":
             return present.settings.sql or rule.named
         if rule.needs == "files":
-            return bool(earlier.project.folder and present.project.folder)
+            return rule.named and bool(earlier.project.folder and present.project.folder)
         # A catalog and run results are of some earlier build, and describe neither side.
         return rule.needs is None
 
