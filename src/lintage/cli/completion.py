@@ -56,6 +56,7 @@ def _add_suggestions(parser: options.Parser) -> None:
 
 def _all_arguments(parser: options.Parser) -> Iterator[tuple[str, Any]]:
     """Every argument of every command, each with its command's name."""
+    parser.declare_arguments()
     for argument in parser.arguments:
         yield parser.prog, argument
     for subcommand in parser.subcommands.values():

@@ -29,9 +29,15 @@ class Once(argparse.Action):
 
 
 class Parser(argparse.ArgumentParser):
-    """An argument parser that refuses empty values, and raises `LintageError` on a mistake."""
+    """An argument parser that refuses empty values, and raises `LintageError` on a mistake.
 
-    def __init__(self, **options: Any) -> None:
+    `add_arguments` is put off until it parses, so that a subcommand costs little unless it is run.
+    """
+
+    def __init__(
+        self, add_arguments: Callable[["Parser"], None] | None = None, **options: Any
+    ) -> None:
+        self._add_arguments = add_arguments
         # Completion needs these two, and argparse keeps its own copies private.
         self.arguments: list[argparse.Action] = []
         self.subcommands: dict[str, Parser] = {}
@@ -41,7 +47,14 @@ class Parser(argparse.ArgumentParser):
         # Steps that look at several arguments together, to refuse a mistake before the run.
         self.after_parsing: list[Callable[[argparse.Namespace], None]] = []
 
+    def declare_arguments(self) -> None:
+        """Add the arguments that were put off, unless that has been done."""
+        if self._add_arguments:
+            self._add_arguments(self)
+            self._add_arguments = None
+
     def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
+        self.declare_arguments()
         arguments, rest = super().parse_known_args(args, namespace)
         for step in self.after_parsing:
             step(arguments)
@@ -68,10 +81,11 @@ class Parser(argparse.ArgumentParser):
         run: Callable[[argparse.Namespace], int],
     ) -> None:
         """Add a subcommand, such as the `run` of `lintage checks run`."""
-        parser = self._action_parsers.add_parser(name, help=summary, description=f"{summary}.")
+        parser = self._action_parsers.add_parser(
+            name, help=summary, description=f"{summary}.", add_arguments=add_arguments
+        )
         self.subcommands[name] = parser
         parser.set_defaults(run_action=run)
-        add_arguments(parser)
 
     @cached_property
     def _action_parsers(self) -> Any:

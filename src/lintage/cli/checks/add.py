@@ -25,9 +25,6 @@ def _settings_with_flags() -> dict[str, Setting]:
     return settings
 
 
-_SETTINGS = _settings_with_flags()
-
-
 def add_arguments(parser: options.Parser) -> None:
     help = f"the type of check: {', '.join(CHECK_TYPES)}"
     parser.add_argument("type", nargs="?", choices=CHECK_TYPES, metavar="TYPE", help=help)
@@ -39,7 +36,7 @@ def add_arguments(parser: options.Parser) -> None:
     parser.add_repeatable("--group", metavar="NAME", help=help)
     help = "the column to check; repeat it for a primary key of several columns"
     parser.add_repeatable("--column", "--columns", metavar="NAME", help=help)
-    for name, setting in _SETTINGS.items():
+    for name, setting in _settings_with_flags().items():
         parser.add_argument(f"--{name.replace('_', '-')}", **_flag_options(setting))
     shared.add_suite(parser)
 
@@ -74,7 +71,7 @@ def _number_or_text(text: str) -> int | float | str:
 
 
 def run(arguments: Namespace) -> int:
-    settings: dict[str, Any] = {name: getattr(arguments, name) for name in _SETTINGS}
+    settings: dict[str, Any] = {name: getattr(arguments, name) for name in _settings_with_flags()}
     settings["groups"] = arguments.group or None
     if arguments.recommended:
         added = _add_recommended(arguments, settings)
