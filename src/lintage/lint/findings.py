@@ -63,7 +63,8 @@ def findings_in(evaluation: Evaluation, locator: Locator | None = None) -> Itera
     for rule, result in evaluation.results.items():
         if not result.findings:
             continue
-        for violation, accepted in zip(result.findings, evaluation.accepted(rule), strict=True):
+        accepted = evaluation.accepted(rule)
+        for index, violation in enumerate(result.findings):
             file, line = locator.place(subject, rule, violation) if locator else (None, None)
             yield Finding(
                 subject,
@@ -74,7 +75,7 @@ def findings_in(evaluation: Evaluation, locator: Locator | None = None) -> Itera
                 violation.key,
                 file,
                 line,
-                accepted,
+                accepted[index],
             )
 
 

@@ -6,7 +6,7 @@ from typing import Literal
 from msgspec import Struct
 
 from lintage.lint.findings import Locator, findings_in
-from lintage.lint.results import Report
+from lintage.lint.results import Evaluation, Report
 from lintage.model import Dataset, Project, Subject
 from lintage.model.findings import Finding
 from lintage.model.severity import Severity
@@ -19,6 +19,15 @@ def level_of(findings: Iterable[Finding]) -> Level:
     if severities & {Severity.HIGH, Severity.CRITICAL}:
         return "error"
     return "warning" if severities else "ok"
+
+
+def _rules_not_run(evaluation: Evaluation) -> list[Finding]:
+    """A finding for each rule that could not run on the subject."""
+    return [
+        Finding(evaluation.subject, rule, Severity.HIGH, f"Could not run: {result.message}")
+        for rule, result in evaluation.results.items()
+        if result.status == "ERR"
+    ]
 
 
 class DatasetHealth(Struct):
@@ -54,12 +63,9 @@ class HealthReport:
         locator = Locator(lint)
         for evaluation in lint.everything:
             subject = evaluation.subject
-            findings = [
-                Finding(subject, rule, Severity.HIGH, f"Could not run: {result.message}")
-                for rule, result in evaluation.results.items()
-                if result.status == "ERR"
-            ]
-            findings += findings_in(evaluation, locator)
+            findings = _rules_not_run(evaluation) if evaluation.has_error else []
+            if evaluation.worst_rank:
+                findings += findings_in(evaluation, locator)
             if isinstance(subject, Dataset):
                 findings += (from_checks or {}).get(subject.unique_id, ())
                 self.datasets[subject.unique_id] = DatasetHealth(subject, findings)

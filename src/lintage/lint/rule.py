@@ -46,7 +46,9 @@ class RuleViolation(Struct, gc=False):
 
     def severity_under(self, most: Severity) -> Severity:
         """The finding's severity, capped at `most`."""
-        severity = Severity(self.severity or most)
+        if not self.severity:
+            return most
+        severity = Severity(self.severity)
         return severity if severity.rank < most.rank else most
 
 

@@ -88,15 +88,18 @@ class Runner:
         name = rule.name
         passed = Result("OK", rule.severity, None)
         points = 0 if rule.hazard else STANDARD_POINTS
+        lenient = rule.lenient
         for evaluation in evaluations:
             try:
                 outcome = function(evaluation.subject)
-                if outcome is None or (outcome is NOT_APPLICABLE and rule.lenient):
+                if outcome is None:
                     findings: Sequence[RuleViolation] | None = ()
-                elif outcome is NOT_APPLICABLE:
-                    continue
-                else:
+                elif outcome is not NOT_APPLICABLE:
                     findings = to_findings(outcome)
+                elif lenient:
+                    findings = ()
+                else:
+                    continue
             except (Exception, SystemExit) as error:
                 self._record_error(rule, evaluation, error)
                 continue

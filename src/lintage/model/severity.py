@@ -1,6 +1,7 @@
 """How much a finding matters."""
 
 from enum import StrEnum
+from functools import cached_property
 
 
 # It has no docstring, because one would be copied into the settings' JSON Schema.
@@ -10,10 +11,10 @@ class Severity(StrEnum):
     HIGH = "high"
     CRITICAL = "critical"
 
-    @property
+    @cached_property
     def rank(self) -> int:
         """1 for low, up to 4 for critical."""
-        return _RANKS[self]
+        return list(Severity).index(self) + 1
 
     @classmethod
     def _missing_(cls, value: object) -> "Severity | None":
@@ -23,6 +24,3 @@ class Severity(StrEnum):
             if spelling in (severity.value, str(severity.rank)):
                 return severity
         return None
-
-
-_RANKS = {severity: rank for rank, severity in enumerate(Severity, start=1)}

@@ -15,7 +15,7 @@ def is_shown(evaluation: Evaluation, show: str | None) -> bool:
     """Whether a subject is listed under this value of --show."""
     if show == "all" or not evaluation.passed:
         return bool(evaluation.results) or evaluation.subject.resource_type != "project"
-    failed = any(result.status != "OK" for result in evaluation.results.values())
+    failed = evaluation.worst_rank > 0 or evaluation.has_error
     return failed and show != "failing-items"
 
 

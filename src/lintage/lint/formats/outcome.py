@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from copy import copy
 from functools import cached_property
 from hashlib import blake2b
+from operator import attrgetter
 
 from msgspec.structs import astuple
 
@@ -14,7 +15,7 @@ from lintage.lint.health import HealthReport
 from lintage.lint.needs import skipped_summary
 from lintage.lint.results import Evaluation, Report
 from lintage.model import Project, Subject
-from lintage.model.findings import Finding, FindingId
+from lintage.model.findings import Finding
 from lintage.model.severity import Severity
 from lintage.output.style import one_line, plural
 
@@ -71,8 +72,7 @@ class Outcome:
             ]
         else:
             findings = _lint_findings(report, with_accepted, limit)
-        order = {severity: -severity.rank for severity in Severity}
-        findings = sorted(findings, key=lambda finding: order[finding.severity])[:limit]
+        findings = sorted(findings, key=attrgetter("severity.rank"), reverse=True)[:limit]
         for finding in findings:
             path = self._paths.of(finding.file) if finding.file else None
             if path:
@@ -114,11 +114,12 @@ def location(finding: Finding) -> str:
 
 def fingerprints(findings: Iterable[Finding]) -> Iterator[str]:
     """A unique hash for each finding, which survives a change of wording, file or line."""
-    occurrences = Counter[FindingId]()
+    occurrences: dict[str, int] = {}
     for finding in findings:
-        identity = finding.identity
-        occurrences[identity] += 1
-        text = "\0".join([*astuple(identity), str(occurrences[identity])])
+        identity = "\0".join(astuple(finding.identity))
+        occurrence = occurrences.get(identity, 0) + 1
+        occurrences[identity] = occurrence
+        text = f"{identity}\0{occurrence}"
         yield blake2b(text.encode(errors="backslashreplace"), digest_size=16).hexdigest()
 
 
