@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from lintage import LintageError
 from lintage.api import checks
-from lintage.checks.file import Conflict, read_checks
+from lintage.checks.file import Conflict, read_with_revision
 from tests.support import ROOT
 
 FILE = Path("lintage-checks.yml")
@@ -87,7 +87,7 @@ def test_an_edit_that_would_spread_through_an_alias_is_refused(shop):
 
 def test_an_edit_from_an_old_reading_is_refused(shop):
     name = shop.add("row_count")
-    _, revision = read_checks(str(FILE))
+    _, revision = read_with_revision(str(FILE))
     FILE.write_text(FILE.read_text() + "    min: 7\n")
     with pytest.raises(Conflict):
         checks.update(shop.suite, name, revision, min=2)

@@ -1,7 +1,6 @@
 """lintage-checks.yml: reading it, and changing it without disturbing what people wrote."""
 
 import codecs
-import hashlib
 import os
 from collections import Counter
 from collections.abc import Callable, Iterable
@@ -83,8 +82,13 @@ def put(entries: list[E], changed: Iterable[E]) -> None:
     entries[:] = by_name.values()
 
 
-def read_checks(path: str) -> tuple[ChecksFile, str]:
-    """The file's contents, empty if there is none yet, and a token that changes when it does."""
+def read_checks(path: str) -> ChecksFile:
+    """The file's contents, empty if there is none yet."""
+    return _decode(path, _read_or_empty(path)).copy()
+
+
+def read_with_revision(path: str) -> tuple[ChecksFile, str]:
+    """The file's contents, and a token for `edit_checks` that changes when they do."""
     text = _read_or_empty(path)
     return _decode(path, text).copy(), _revision(text)
 
@@ -167,7 +171,9 @@ def _read_or_empty(path: str) -> str:
 
 
 def _revision(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()[:16]
+    from hashlib import sha256
+
+    return sha256(text.encode()).hexdigest()[:16]
 
 
 def _is_blank(text: str) -> bool:

@@ -1,6 +1,5 @@
 """What checks remember from run to run, and how a run's verdicts add to it."""
 
-import hashlib
 from collections.abc import Mapping, Sequence
 
 import msgspec
@@ -15,10 +14,16 @@ from lintage.history.store import History
 _IDENTITY = ("dataset", "schedule", "column", "columns", "to", "to_column", "accepted")
 
 
+def _short_hash(content: bytes) -> str:
+    from hashlib import sha256
+
+    return sha256(content).hexdigest()[:12]
+
+
 def series_of(check: Check) -> str:
     """A hash of what the check measures. Its values can be compared only within one series."""
     identity = [check.type, *(getattr(check, name, None) for name in _IDENTITY)]
-    return hashlib.sha256(msgspec.json.encode(identity)).hexdigest()[:12]
+    return _short_hash(msgspec.json.encode(identity))
 
 
 def state_of(check: Check, states: Mapping[str, State]) -> State | None:
@@ -72,7 +77,7 @@ def next_state(check: Check, verdict: Verdict, before: State | None, now: float)
         status=verdict.status,
         severity="critical" if escalated else check.severity,
         message=verdict.message,
-        cause=hashlib.sha256(verdict.cause.encode()).hexdigest()[:12],
+        cause=_short_hash(verdict.cause.encode()),
         failures=failures,
         began=before.began if before else now,
         evidence=verdict.evidence or (before.evidence if before else None),

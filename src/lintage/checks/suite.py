@@ -73,7 +73,7 @@ class Suite(Struct):
         return checks_path(self.project.folder, self.access.file)
 
     def read(self) -> ChecksFile:
-        return read_checks(self.path)[0]
+        return read_checks(self.path)
 
     def history(self) -> AbstractContextManager[History]:
         return open_history(self.project, self.path, self.access.history)

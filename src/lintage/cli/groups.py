@@ -4,7 +4,7 @@ import os
 from argparse import Namespace
 
 from lintage.api import checks
-from lintage.checks.file import find_named, read_checks
+from lintage.checks.file import find_named, read_with_revision
 from lintage.cli import console, options
 from lintage.cli.checks import shared
 from lintage.errors import LintageError, describe_unknown
@@ -46,7 +46,7 @@ def _unsubscribe_arguments(parser: options.Parser) -> None:
 def _subscribe(arguments: Namespace) -> int:
     suite = shared.suite(arguments)
     added = checks.Subscriber(arguments.variable, arguments.critical_only)
-    file, revision = read_checks(suite.path)
+    file, revision = read_with_revision(suite.path)
     groups = {group.name: group for group in file.groups}
     group = groups.get(arguments.group, checks.Group(name=arguments.group))
     subscribers = {subscriber.url_env: subscriber for subscriber in group.subscribers}
@@ -60,7 +60,7 @@ def _unsubscribe(arguments: Namespace) -> int:
     suite = shared.suite(arguments)
     # Making a subscriber refuses a URL given in place of a variable, before an error can print it.
     variable = checks.Subscriber(arguments.variable).url_env
-    file, revision = read_checks(suite.path)
+    file, revision = read_with_revision(suite.path)
     group = find_named(file.groups, arguments.group, "group")
     subscribers = {subscriber.url_env: subscriber for subscriber in group.subscribers}
     if variable not in subscribers:

@@ -2,7 +2,6 @@
 
 import re
 from typing import TYPE_CHECKING, Any
-from urllib.parse import unquote
 
 from lintage.errors import LintageError, missing_extra
 
@@ -28,6 +27,8 @@ def without_secrets(url: str) -> str:
 
 def secrets_in(url: str) -> set[str]:
     """The passwords and tokens in a URL, both as written and with their %-escapes decoded."""
+    from urllib.parse import unquote
+
     secrets = set(re.findall(_SECRET_PARAMETER, url))
     if user := re.match(_USER, url):
         # A driver that splits the URL elsewhere quotes pieces of the password as a host or port.

@@ -1,6 +1,5 @@
 """One project's history: results, states, queued alerts, builds, scores and levels."""
 
-import hashlib
 from collections.abc import Collection, Mapping, Sequence
 from itertools import chain
 
@@ -67,6 +66,8 @@ class History:
             )
 
     def add_results(self, results: Sequence[StoredResult]) -> None:
+        import hashlib
+
         # A definition is stored once, however many results share it.
         ids = {
             result.definition: hashlib.sha256(result.definition.encode()).hexdigest()[:_ID_LENGTH]

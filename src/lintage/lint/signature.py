@@ -4,7 +4,7 @@ This reads the code object, because importing `inspect` would add a tenth to sta
 """
 
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from types import FunctionType, UnionType
 from typing import Any, Union, get_args, get_origin
 
@@ -94,4 +94,9 @@ def _kinds(annotation: Any) -> tuple[type, ...]:
     classes = tuple(
         option for option in options if isinstance(option, type) and option is not object
     )
+    return _judged_subclasses(classes)
+
+
+@cache
+def _judged_subclasses(classes: tuple[type, ...]) -> tuple[type, ...]:
     return tuple(kind for kind in JUDGED_KINDS if issubclass(kind, classes))

@@ -10,11 +10,9 @@ from lintage.model.project import Project
 from lintage.model.subjects import Subject, Test, UnitTest, normalize_name
 
 # SQL comments, Jinja comments, and Jinja tags that call ref(), source() or config().
-_NOT_SQL = re.compile(
-    r"(?s)--[^\n]*|/\*.*?\*/|\{#.*?#\}|\{\{[^{}]*\b(?:ref|source|config)\(.*?\}\}"
-)
+_NOT_SQL = r"(?s)--[^\n]*|/\*.*?\*/|\{#.*?#\}|\{\{[^{}]*\b(?:ref|source|config)\(.*?\}\}"
 # The arguments of generic tests that hold SQL or columns, and not values.
-_HOLDS_SQL = re.compile("expression|condition|column|where|field|group_by|partition_by")
+_HOLDS_SQL = "expression|condition|column|where|field|group_by|partition_by"
 
 
 class Mention(NamedTuple):
@@ -53,14 +51,14 @@ def names_in_hooks(dataset: Dataset) -> frozenset[str]:
 
 def _names_in_test(test: Test, dataset: Dataset) -> frozenset[str]:
     if test.type == "singular":
-        return names_in(_NOT_SQL.sub(" ", test.raw.get("raw_code") or ""))
+        return names_in(re.sub(_NOT_SQL, " ", test.raw.get("raw_code") or ""))
     if test.type == "relationships":
         # Its two columns are known for certain, and its condition is on the tested side.
         if test not in dataset.all_tests:
             return frozenset()
         arguments = []
     else:
-        arguments = [value for key, value in test.kwargs.items() if _HOLDS_SQL.search(key)]
+        arguments = [value for key, value in test.kwargs.items() if re.search(_HOLDS_SQL, key)]
     expressions: list[object] = []
     for value in (test.config.get("where") or "", *arguments):
         expressions += value if isinstance(value, list) else [value]

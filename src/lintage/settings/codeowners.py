@@ -10,12 +10,12 @@ from lintage.files import folders_upward, normalize_accents, read_text
 
 _PLACES = (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS", ".gitlab/CODEOWNERS")
 # A section heading, which only GitLab has: ^[Name][approvals] @default-owner
-_SECTION = re.compile(r"\^?\[([^\]]+)\](?:\[\d+\])?(?=\s|$)")
+_SECTION = r"\^?\[([^\]]+)\](?:\[\d+\])?(?=\s|$)"
 # A backslash keeps a space inside a word.
-_WORD = re.compile(r"(?:\\.|\S)+")
-_COMMENT_START = re.compile(r"(?:^|\s)#")
+_WORD = r"(?:\\.|\S)+"
+_COMMENT_START = r"(?:^|\s)#"
 # A run of characters that a glob matches as they are.
-_LITERAL = re.compile(r"[\w.-]+")
+_LITERAL = r"[\w.-]+"
 
 
 class _Entry(Struct):
@@ -34,13 +34,13 @@ class CodeOwners:
         section = ""
         default_owners: list[str] = []
         for line in text.splitlines():
-            line = _COMMENT_START.split(line, maxsplit=1)[0].strip()
-            if heading := _SECTION.match(line):
+            line = re.split(_COMMENT_START, line, maxsplit=1)[0].strip()
+            if heading := re.match(_SECTION, line):
                 section = heading[1].lower()
                 default_owners = _owners(line[heading.end() :].split())
-            elif words := _WORD.findall(line):
+            elif words := re.findall(_WORD, line):
                 glob = words[0]
-                literals = _LITERAL.findall(normalize_accents(glob)) or [""]
+                literals = re.findall(_LITERAL, normalize_accents(glob)) or [""]
                 entry = _Entry(glob, literals[-1], _owners(words[1:]) or default_owners)
                 self._sections.setdefault(section, []).append(entry)
 

@@ -36,7 +36,7 @@ def compare(
 
     workspace.reader.trace_pair(head, earlier.reader, old, workspace.progress)
     before, after = _judge_alike(earlier, workspace)
-    checks = read_checks(checks_path(head.folder, checks_file))[0].checks
+    checks = read_checks(checks_path(head.folder, checks_file)).checks
     comparison = Comparison(old, head, checks)
     return DiffReport(
         base=old,

@@ -10,7 +10,7 @@ from lintage.app.views.checks import CheckView, Point, check_view
 from lintage.app.views.details import FindingRow
 from lintage.app.views.forms import CheckForm, check_forms
 from lintage.checks.definitions import Group, Schedule
-from lintage.checks.file import ChecksFile, read_checks
+from lintage.checks.file import ChecksFile, read_with_revision
 from lintage.checks.memory import state_of
 from lintage.checks.reading import check_findings
 from lintage.checks.results import CheckResult
@@ -69,7 +69,7 @@ def live_view(analysis: Analysis) -> LiveView:
     suite = analysis.suite
     project = suite.project
     now = time.time()
-    file, revision = read_checks(suite.path)
+    file, revision = read_with_revision(suite.path)
     with suite.existing_history() as history:
         results, checks = _results_and_views(project, file, history, now)
         readings = history.readings(project.unique_id) if history else []

@@ -17,20 +17,20 @@ _FULL_RELOADS = ("view", "table", "ephemeral", "materialized_view", "dynamic_tab
 
 # Signs that a run does not select every row. `where 1 = 0` and `limit 0` count, because some
 # tables are created empty, and filled by hooks.
-_FILTERS = re.compile(
+_FILTERS = (
     r"(?i)is_incremental|dbt\.this|_dbt_max_partition"
     r"|\bwhere\s+(?:1\s*=\s*[02]|0\s*=\s*1|false)\b|\blimit\s+0\b"
 )
 # What differs from one run to the next.
-_RUN_DEPENDENT = re.compile(
+_RUN_DEPENDENT = (
     r"(?i)current_(?:date|time)|run_started_at"
     r"|\b(?:(?:utc)?now|get(?:utc)?date|sysdate|today|(?:env_)?var)\s*\("
 )
 # `{{ config(...) }}`. A hook inside it may hold `}}`, so it ends only outside quotes.
-_CONFIG_CALL = re.compile(r"""(?s)\{\{-?\s*config\s*\((?:"[^"]*"|'[^']*'|[^"'])*?\)\s*-?\}\}""")
+_CONFIG_CALL = r"""(?s)\{\{-?\s*config\s*\((?:"[^"]*"|'[^']*'|[^"'])*?\)\s*-?\}\}"""
 # `materialized` set to anything but one quoted word.
 _COMPUTED_MATERIALIZATION = r"""materialized["']?\s*[=:](?!\s*["']\w+["']\s*[,)}])"""
-_GRAIN = re.compile(r"(?i)\bone (?:row|record) (?:per|for each|for every) [^.,;\n]+")
+_GRAIN = r"(?i)\bone (?:row|record) (?:per|for each|for every) [^.,;\n]+"
 
 
 def read_loading(project: Project, origin: ManifestOrigin) -> None:
@@ -40,7 +40,7 @@ def read_loading(project: Project, origin: ManifestOrigin) -> None:
         if isinstance(subject, Model):
             # Looking for plain text first is much faster than the pattern.
             may_state_grain = "one r" in subject.description.lower()
-            if may_state_grain and (grain := _GRAIN.search(subject.description)):
+            if may_state_grain and (grain := re.search(_GRAIN, subject.description)):
                 subject.grain = grain[0]
             if subject.materialization == "incremental":
                 subject.load = reader.incremental(subject)
@@ -114,7 +114,7 @@ class _LoadReader:
 
     def _filters(self, model: Model, strategy: str) -> bool | None:
         """Whether an incremental run selects only some rows. None if that cannot be told."""
-        code = without_comments(_CONFIG_CALL.sub("", model.raw_code or ""))
+        code = without_comments(re.sub(_CONFIG_CALL, "", model.raw_code or ""))
         if strategy == "microbatch" or model.config.get("partitions") or _has_filter(code):
             return True
         # dbt also records a direct call that sits in a SQL comment.
@@ -125,7 +125,7 @@ class _LoadReader:
             return True
         # A window that moves with the clock, or an append that stamps each run, may well be meant.
         searched = code.lower().partition("where")[2] if strategy in MERGES else code
-        if _RUN_DEPENDENT.search(searched):
+        if re.search(_RUN_DEPENDENT, searched):
             return None
         if searched and any(macro.run_dependent for macro in macros):
             return None
@@ -136,8 +136,8 @@ class _LoadReader:
     def _read_macro(self, macro_id: str) -> _MacroFacts:
         macro = self._origin.cached_macro(macro_id)
         code = without_comments(macro.macro_sql or "") if macro else ""
-        return _MacroFacts(_has_filter(code), bool(_RUN_DEPENDENT.search(code)))
+        return _MacroFacts(_has_filter(code), bool(re.search(_RUN_DEPENDENT, code)))
 
 
 def _has_filter(code: str) -> bool:
-    return bool(_FILTERS.search(code)) or any(re.search(r"\bthis\b", tag) for tag in tags(code))
+    return bool(re.search(_FILTERS, code)) or any(re.search(r"\bthis\b", tag) for tag in tags(code))
