@@ -130,6 +130,15 @@ def test_the_rules_of_dbt_score_ask_for_no_load_or_layer():
     assert lint_project(preset="dbt-score").project.origin.deferred
 
 
+def test_each_project_fills_in_its_own_lazy_fields():
+    write_manifest(".", [node("fct_orders")])
+    first, second = Workspace(None).project, Workspace(None).project
+    assert first.models[0].role == "fact"
+    assert second.origin.deferred
+    assert second.models[0].role == "fact"
+    assert Workspace(None).project.models[0].role == "fact"
+
+
 def test_a_value_given_to_a_lazy_field_is_kept():
     write_manifest(".", [node("orders")])
     model = Workspace(None).project.models[0]

@@ -1,7 +1,8 @@
 """Facts about subjects that are too costly to read on every run, and so are read on demand."""
 
 from collections.abc import Callable, Collection
-from typing import Any
+from threading import Lock
+from typing import Any, ClassVar
 
 from msgspec import Struct
 
@@ -57,6 +58,9 @@ class Origin:
     methods, to decode each fact on first use.
     """
 
+    # Whether the steps given to `defer` wait until a deferred field is used.
+    lazy: ClassVar[bool] = False
+
     def __init__(self, platform: Platform | None = None) -> None:
         self.platform = platform or Platform()
         self._records: dict[str, dict[str, Any]] = {}
@@ -66,13 +70,18 @@ class Origin:
         return self
 
     def defer(self, step: Callable[[], None]) -> None:
-        """Run a step that fills in deferred fields: now, unless the reader puts such steps off."""
-        step()
+        """Run a step that fills in deferred fields: now, unless the origin is lazy."""
+        if self.lazy:
+            _GUARDS.hold_for(self)
+            self.deferred.append(step)
+        else:
+            step()
 
     def run_deferred(self) -> None:
         # The list is emptied first, because a step may itself read a deferred field.
         steps = self.deferred
         self.deferred = []
+        _GUARDS.release_for(self)
         for step in steps:
             step()
 
@@ -132,21 +141,55 @@ class Origin:
         return []
 
 
+class _FieldGuards:
+    """Properties that stand in for deferred fields, and run the steps that fill them in.
+
+    A property is many times slower to read than a field, and rules read these constantly. So the
+    guards are on the classes only while some origin still has steps to run.
+    """
+
+    def __init__(self) -> None:
+        # The plain field that each guard stands in for, by class and name.
+        self.slots: dict[tuple[type, str], Any] = {}
+        # By id, so that an origin whose steps never run is not kept alive.
+        self._waiting: set[int] = set()
+        self._lock = Lock()
+
+    def hold_for(self, origin: Origin) -> None:
+        with self._lock:
+            if not self._waiting:
+                for (kind, name), slot in self.slots.items():
+                    setattr(kind, name, _guarded(slot))
+            self._waiting.add(id(origin))
+
+    def release_for(self, origin: Origin) -> None:
+        with self._lock:
+            self._waiting.discard(id(origin))
+            if not self._waiting:
+                for (kind, name), slot in self.slots.items():
+                    setattr(kind, name, slot)
+
+
+_GUARDS = _FieldGuards()
+
+
 def defer_fields(kind: type, *names: str) -> None:
     """Make these fields of a class lazy: any use first runs the steps that the origin put off."""
     for name in names:
-        slot = vars(kind)[name]
+        _GUARDS.slots[kind, name] = vars(kind)[name]
 
-        def read(holder: Any, read_slot: Callable[[Any], Any] = slot.__get__) -> Any:
-            if holder.origin.deferred:
-                holder.origin.run_deferred()
-            return read_slot(holder)
 
-        def write(
-            holder: Any, value: Any, write_slot: Callable[[Any, Any], None] = slot.__set__
-        ) -> None:
-            if holder.origin.deferred:
-                holder.origin.run_deferred()
-            write_slot(holder, value)
+def _guarded(slot: Any) -> property:
+    read_slot, write_slot = slot.__get__, slot.__set__
 
-        setattr(kind, name, property(read, write))
+    def read(holder: Any) -> Any:
+        if holder.origin.deferred:
+            holder.origin.run_deferred()
+        return read_slot(holder)
+
+    def write(holder: Any, value: Any) -> None:
+        if holder.origin.deferred:
+            holder.origin.run_deferred()
+        write_slot(holder, value)
+
+    return property(read, write)

@@ -1,7 +1,7 @@
 """What a manifest and its catalog hold beyond the fast path, decoded on first use."""
 
 import os
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -58,15 +58,14 @@ class _Logic(Struct):
 
 
 class ManifestOrigin(Origin):
+    lazy = True
+
     def __init__(self, artifact: Artifact, manifest: Manifest) -> None:
         super().__init__(_PLATFORM)
         self.artifact = artifact
         self.manifest = manifest
         self.cached_macro = cache(self.macro)
         self._configs: dict[str, dict[str, Any]] = {}
-
-    def defer(self, step: Callable[[], None]) -> None:
-        self.deferred.append(step)
 
     def record(self, unique_id: str) -> dict[str, Any]:
         if unique_id not in self._records:
