@@ -8,15 +8,17 @@ from contextlib import suppress
 from lintage.errors import LintageError
 
 
-def replace_file(path: str, data: bytes) -> None:
+def replace_file(path: str, data: bytes, *, durable: bool = True) -> None:
+    """Unless `durable`, it does not wait for the disk, and a power cut may damage the file."""
     target = os.path.realpath(path)
     folder, name = os.path.split(target)
     draft = os.path.join(folder, f".{name}.{uuid.uuid4().hex[:8]}.tmp")
     try:
         with open(draft, "xb") as file:
             file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
         if os.path.exists(target):
             shutil.copymode(target, draft)
         os.replace(draft, target)

@@ -51,6 +51,18 @@ class StrayEntry(Struct):
     name: str
 
 
+class Mistake(Struct, frozen=True):
+    """Something in a project's files that its platform would refuse, such as a ref to nothing."""
+
+    # From the project's folder.
+    file: str
+    line: int
+    # A clause, with no capital and no full stop.
+    message: str
+    # The subject that it belongs to, where that is known. It may be disabled, and so not exist.
+    subject_id: str | None = None
+
+
 class Origin:
     """The input that subjects were read from, kept so that more can be read from it later.
 

@@ -9,7 +9,7 @@ from msgspec import Struct
 from lintage.model.datasets import Dataset, Seed, Snapshot, Source
 from lintage.model.layers import Layer
 from lintage.model.models import Model
-from lintage.model.origin import Origin, defer_fields
+from lintage.model.origin import Mistake, Origin, defer_fields
 from lintage.model.subjects import (
     Exposure,
     Macro,
@@ -64,6 +64,9 @@ class Project(Struct, kw_only=True, eq=False, dict=True):
     folder: str | None = None
     # What the reader of any report on it should know.
     notes: list[str] = []
+    mistakes: list[Mistake] = []
+    # What Lintage itself could not read. A run with any of these never passes.
+    failures: list[str] = []
     # A warning that files are newer than the manifest, if they are.
     outdated: str | None = None
     # Whether their text differs from the manifest's too.

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from lintage.errors import LintageError
 from lintage.model import CatalogColumn, Dataset, Project, Subject
+from lintage.settings.definition import Settings
 
 if TYPE_CHECKING:
     from lintage.history.records import Build
@@ -63,8 +64,8 @@ class Reader(ABC):
         """The reader of this path or URL, if it is one of this platform's."""
 
     @abstractmethod
-    def read(self, packages: Collection[str]) -> Project:
-        """The project, with no conventions applied. `packages` are judged beside its own."""
+    def read(self, settings: Settings) -> Project:
+        """The project, with no conventions applied. The settings' `packages` are judged too."""
 
     @abstractmethod
     def watched_files(self) -> list[str]:

@@ -12,7 +12,7 @@ from lintage.lint.dbt_score import RULES_MODULE
 from lintage.platforms.inputs import locate
 from lintage.platforms.reader import Reader, ReadOptions
 from lintage.settings.dbt_score import TOOL as DBT_SCORE
-from lintage.settings.definition import as_tuple
+from lintage.settings.definition import Settings, as_tuple
 from lintage.settings.discovery import (
     FILE_NAME,
     SettingsFile,
@@ -62,7 +62,9 @@ def init_project(
     trimmed = without_own_table(pyproject) if clashes else None
 
     with collector_paused():
-        project = reader.read(as_tuple(packages) or reader.main_packages())
+        project = reader.read(
+            Settings(packages=as_tuple(packages) or tuple(reader.main_packages()))
+        )
         seen = survey(project)
     replace_file(target, starter_text(seen).encode())
     notes = list(project.notes)

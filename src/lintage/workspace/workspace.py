@@ -102,7 +102,7 @@ class Workspace:
 
     def _read(self, reader: Reader) -> Project:
         with collector_paused(), self.locating_errors():
-            project = reader.read(self.settings.packages)
+            project = reader.read(self.settings)
             for name in set(self.settings.packages) - project.packages:
                 raise LintageError(
                     f"{project.path}: unknown package '{name}'. Only dbt has packages."

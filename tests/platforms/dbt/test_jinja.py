@@ -253,7 +253,7 @@ REFUSED = {
     "no attribute": ["{{ modules.os.environ }}"],
     "not valid": ["{{ a", "{# a", "{{ broken() }}"],
     "undefined": ["{{ nowhere() }}"],
-    "manifest lacks": ["{{ adapter.dispatch('nowhere')() }}"],
+    "no package defines": ["{{ adapter.dispatch('nowhere')() }}"],
     "error: no": ["{{ exceptions.raise_compiler_error('no') }}"],
     "outside a macro": ["{{ return(1) }}"],
 }

@@ -18,10 +18,12 @@ _VERSIONS = {"manifest": {*range(4, 13), 20}, "catalog": {1}, "run-results": {4,
 class Artifact:
     """The bytes of one artifact, kept so that more of it can be decoded later."""
 
-    def __init__(self, path: str, kind: str, *, mapped: bool = False) -> None:
+    def __init__(
+        self, path: str, kind: str, *, mapped: bool = False, data: bytes | None = None
+    ) -> None:
         self.path = path
         self._kind = kind
-        self._data = map_bytes(path) if mapped else read_bytes(path)
+        self._data = data or (map_bytes(path) if mapped else read_bytes(path))
 
     def open(self, shape: type[H]) -> H:
         """Decode for the first time, checking the artifact's kind and version."""

@@ -22,6 +22,7 @@ _DEFAULT_PATHS = {
     "macro-paths": "macros",
     "test-paths": "tests",
     "analysis-paths": "analyses",
+    "function-paths": "functions",
     "docs-paths": "",
 }
 # The older names that dbt still accepts.
@@ -86,6 +87,8 @@ class DbtFolder:
 
     def ignores(self, name: str) -> bool:
         """Whether .dbtignore hides the file from dbt. The last pattern that matches decides."""
+        if not self._ignore_rules:
+            return False
         name = normalize_accents(name)
         for pattern, hides in reversed(self._ignore_rules):
             if pattern.match(name):

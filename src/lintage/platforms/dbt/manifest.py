@@ -47,7 +47,15 @@ _WRAPPER_RATIO = 3
 
 def read_manifest(path: str, packages: Collection[str] = (), *, mapped: bool = False) -> Project:
     """Read a manifest. Its root project is judged, along with any further `packages`."""
-    artifact = Artifact(path, "manifest", mapped=mapped)
+    return to_project(Artifact(path, "manifest", mapped=mapped), packages)
+
+
+def to_project(
+    artifact: Artifact,
+    packages: Collection[str],
+    make_origin: Callable[[Artifact, schema.Manifest], ManifestOrigin] = ManifestOrigin,
+) -> Project:
+    path = artifact.path
     manifest = artifact.open(schema.Manifest)
     _decode_configs(manifest, path)
     root = _root_name(manifest, path, packages)
@@ -57,7 +65,7 @@ def read_manifest(path: str, packages: Collection[str] = (), *, mapped: bool = F
             raise LintageError(f"{path}: {describe_unknown('package', unknown.pop(), known)}")
     judged = frozenset({root, *packages})
 
-    origin = ManifestOrigin(artifact, manifest)
+    origin = make_origin(artifact, manifest)
     subjects = _translate(manifest, origin)
     _add_macros(subjects, origin, judged)
     _assign_declared_owners(subjects, manifest)
@@ -79,14 +87,14 @@ def read_manifest(path: str, packages: Collection[str] = (), *, mapped: bool = F
     return project
 
 
-def main_packages(path: str) -> list[str]:
+def main_packages(artifact: Artifact) -> list[str]:
     """The packages that hold nearly all the models, if the root project only wraps them.
 
-    This does not use `read_manifest`, which refuses a root with no models.
+    This does not use `to_project`, which refuses a root with no models.
     """
-    manifest = Artifact(path, "manifest").open(schema.Manifest)
+    manifest = artifact.open(schema.Manifest)
     _, model_counts = _outside_models(manifest, judged=frozenset())
-    root_count = model_counts.pop(_root_name(manifest, path, ()), 0)
+    root_count = model_counts.pop(_root_name(manifest, artifact.path, ()), 0)
     data_packages = model_counts.keys() - _TOOL_PACKAGES
     if not root_count:
         return sorted(data_packages or model_counts)

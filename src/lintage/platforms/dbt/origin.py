@@ -64,21 +64,19 @@ class ManifestOrigin(Origin):
         super().__init__(_PLATFORM)
         self.artifact = artifact
         self.manifest = manifest
+        # Where a catalog and run results may be.
+        self.artifacts_folder: str | None = os.path.dirname(artifact.path)
         self.cached_macro = cache(self.macro)
         self._configs: dict[str, dict[str, Any]] = {}
 
     def record(self, unique_id: str) -> dict[str, Any]:
         if unique_id not in self._records:
-            self._records[unique_id] = self.artifact.decode(dict, self._entries[unique_id])
+            self._records[unique_id] = self._read_record(unique_id)
         return self._records[unique_id]
 
     def config(self, unique_id: str) -> dict[str, Any]:
         if unique_id not in self._configs:
-            if isinstance(node := self.manifest.nodes.get(unique_id), Query):
-                config = self._decode_raw(node.whole_config)
-            else:
-                config = self.artifact.decode(_Configured, self._entries[unique_id]).config
-            self._configs[unique_id] = config or {}
+            self._configs[unique_id] = self._read_config(unique_id)
         return self._configs[unique_id]
 
     def compiled_code(self, unique_id: str) -> str | None:
@@ -169,14 +167,14 @@ class ManifestOrigin(Origin):
 
     @cached_property
     def _catalog(self) -> Catalog | None:
-        path = self._file_beside_manifest("catalog.json")
+        path = self._artifact_path("catalog.json")
         return read_catalog(path) if path else None
 
     @cached_property
     def _runs(self) -> dict[str, LastRun]:
         from lintage.platforms.dbt.run_results import read_last_runs
 
-        path = self._file_beside_manifest("run_results.json")
+        path = self._artifact_path("run_results.json")
         return read_last_runs(path) if path else {}
 
     @cached_property
@@ -185,9 +183,19 @@ class ManifestOrigin(Origin):
 
         return self.artifact.decode(Unmodelled)
 
+    def _read_record(self, unique_id: str) -> dict[str, Any]:
+        return self.artifact.decode(dict, self._entries[unique_id])
+
+    def _read_config(self, unique_id: str) -> dict[str, Any]:
+        if isinstance(node := self.manifest.nodes.get(unique_id), Query):
+            return self._decode_raw(node.whole_config) or {}
+        return self.artifact.decode(_Configured, self._entries[unique_id]).config or {}
+
     def _decode_raw(self, raw: Raw) -> Any:
         return self.artifact.decode(object, raw)
 
-    def _file_beside_manifest(self, name: str) -> str | None:
-        path = os.path.join(os.path.dirname(self.artifact.path), name)
+    def _artifact_path(self, name: str) -> str | None:
+        if self.artifacts_folder is None:
+            return None
+        path = os.path.join(self.artifacts_folder, name)
         return path if os.path.exists(path) else None

@@ -1,18 +1,20 @@
 """A dbt project as an input: a folder, a manifest, or both."""
 
 import os
-from collections.abc import Collection
 from typing import TYPE_CHECKING, Self
 
 from lintage.errors import LintageError
 from lintage.model import Project
+from lintage.platforms.dbt.artifact import Artifact
 from lintage.platforms.dbt.folder import PROJECT_FILE, DbtFolder
 from lintage.platforms.dbt.manifest import main_packages, read_manifest
 from lintage.platforms.reader import Edits, Progress, Reader, ReadOptions
+from lintage.settings.definition import Settings
 
 if TYPE_CHECKING:
     from lintage.history.records import Build
     from lintage.platforms.connection import Connection
+    from lintage.platforms.dbt.parsing.project import ParsedFiles
     from lintage.platforms.fix_report import FixReport, FixRequest
     from lintage.platforms.places import Places
 
@@ -20,11 +22,16 @@ if TYPE_CHECKING:
 class DbtReader(Reader):
     markers = (PROJECT_FILE, "target/manifest.json")
 
-    def __init__(self, manifest: str, dbt_folder: DbtFolder | None, options: ReadOptions) -> None:
+    def __init__(
+        self, manifest: str, dbt_folder: DbtFolder | None, options: ReadOptions, *, named: bool
+    ) -> None:
+        """`manifest` is where that is or would be, and `named` whether the user pointed to it."""
         self._manifest = manifest
         self._dbt_folder = dbt_folder
         self._options = options
+        self._wants_manifest = named or options.run_dbt_parse or options.target_path is not None
         self._parsed = False
+        self._files: ParsedFiles | None = None
         self.folder = dbt_folder.path if dbt_folder else None
 
     @classmethod
@@ -35,36 +42,36 @@ class DbtReader(Reader):
         if path is not None and not os.path.isdir(path):
             if options.run_dbt_parse:
                 raise LintageError("--run-dbt-parse needs a project's folder, not a manifest.")
-            return cls(path, DbtFolder.at_or_above(os.path.dirname(path)), options)
+            return cls(path, DbtFolder.at_or_above(os.path.dirname(path)), options, named=True)
 
         start = path or "."
         target_path = options.target_path
         here = DbtFolder(start)
         nearest = DbtFolder.at_or_above(start)
         if nearest and nearest.path == here.path:
-            return cls(here.manifest_path(target_path), here, options)
+            return cls(here.manifest_path(target_path), here, options, named=False)
         # A CI job may have the artifacts and none of the project's files.
         manifests = [here.manifest_path(target_path)]
         if not target_path:
             manifests.append(os.path.join(start, "manifest.json"))
         for manifest in manifests:
             if os.path.isfile(manifest) and not options.run_dbt_parse:
-                return cls(os.path.normpath(manifest), nearest, options)
+                return cls(os.path.normpath(manifest), nearest, options, named=True)
         if nearest and path is None:
-            return cls(nearest.manifest_path(target_path), nearest, options)
+            return cls(nearest.manifest_path(target_path), nearest, options, named=False)
         return None
 
-    def read(self, packages: Collection[str]) -> Project:
+    def read(self, settings: Settings) -> Project:
         folder = self._dbt_folder
-        path = self._ready_manifest()
-        project = read_manifest(path, packages, mapped=self._options.short_lived)
+        path = self._manifest
+        if files := self._parsed_files(settings):
+            project = files.project(settings.packages)
+        else:
+            mapped = self._options.short_lived
+            project = read_manifest(self._ready_manifest(), settings.packages, mapped=mapped)
         if folder and folder.name == project.name:
             project.notes += folder.notes
             project.folder = folder.path
-            if touched := folder.touched_since(project):
-                from lintage.platforms.dbt.freshness import note_staleness
-
-                note_staleness(project, os.path.realpath(folder.path), touched)
         elif folder and "{{" not in folder.name and path == folder.manifest_path():
             project.notes.append(
                 f"{path} is of the project '{project.name}', which is not the `name` in "
@@ -82,7 +89,10 @@ class DbtReader(Reader):
         return files
 
     def main_packages(self) -> list[str]:
-        return main_packages(self._ready_manifest())
+        files = self._parsed_files(Settings())
+        return main_packages(
+            files.artifact if files else Artifact(self._ready_manifest(), "manifest")
+        )
 
     def places(self, project: Project, settings_file: str | None) -> "Places":
         from lintage.platforms.dbt.places import DbtPlaces
@@ -132,6 +142,28 @@ class DbtReader(Reader):
             return None
         profile = self._dbt_folder.settings.get("profile")
         return from_profile(project.folder, profile, target, profiles_dir)
+
+    def _parsed_files(self, settings: Settings) -> "ParsedFiles | None":
+        """The project's own files, unless it is its manifest that is to be read."""
+        folder = self._dbt_folder
+        if not folder or self._wants_manifest:
+            return None
+        has_manifest = os.path.exists(self._manifest)
+        if has_manifest and settings.preset == "dbt-score":
+            return None
+        from lintage.platforms.dbt.invocation import invocation_of
+        from lintage.platforms.dbt.parsing.listing import has_resource_folders
+        from lintage.platforms.dbt.parsing.project import ParsedFiles
+
+        # A CI job may have the artifacts and dbt_project.yml, and nothing else.
+        if has_manifest and not has_resource_folders(folder):
+            return None
+        if not self._files:
+            invocation = invocation_of(folder, self._options, settings)
+            self._files = ParsedFiles(
+                folder, invocation, folder.path, os.path.dirname(self._manifest)
+            )
+        return self._files
 
     def _ready_manifest(self) -> str:
         """The manifest's path, once dbt has written it, if that was asked for."""

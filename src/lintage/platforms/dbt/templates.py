@@ -1,7 +1,6 @@
 """What a manifest and its project give to the rendering of models."""
 
 import hashlib
-import os
 from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -12,10 +11,10 @@ from msgspec.structs import replace
 from lintage.errors import LintageError
 from lintage.lineage.inputs import Parent, Rendered
 from lintage.model import Dataset, Model, Project, Snapshot, Source
-from lintage.platforms.dbt.folder import PROJECT_FILE, DbtFolder
+from lintage.platforms.dbt.folder import DbtFolder
 from lintage.platforms.dbt.jinja.inputs import Library, Link, Node, Variables
-from lintage.platforms.dbt.jinja.limits import RenderError, running, weighed
 from lintage.platforms.dbt.origin import ManifestOrigin
+from lintage.platforms.dbt.packages import find_packages
 
 if TYPE_CHECKING:
     from lintage.platforms.dbt.jinja.renderer import Renderer
@@ -46,44 +45,8 @@ def project_vars(project: Project) -> dict[str, Any]:
     root = DbtFolder(project.folder)
     if not root.settings:
         return {}
-    packages = _package_vars(os.path.join(project.folder, root.installed))
-    return {"project": _vars(root), "packages": packages, "dispatch": _dispatch_orders(root)}
-
-
-def _package_vars(packages_path: str) -> dict[str, dict[str, Any]]:
-    if not os.path.isdir(packages_path):
-        return {}
-    by_package = {}
-    for name in sorted(os.listdir(packages_path)):
-        folder = DbtFolder(os.path.join(packages_path, name))
-        if folder.settings:
-            by_package[str(folder.settings.get("name") or name)] = _vars(folder)
-    return by_package
-
-
-def _dispatch_orders(root: DbtFolder) -> dict[str, list[str]]:
-    """For each macro namespace, the packages that `adapter.dispatch` searches."""
-    rules = root.settings.get("dispatch")
-    if not isinstance(rules, list):
-        return {}
-    return {
-        str(rule.get("macro_namespace")): [str(package) for package in rule["search_order"]]
-        for rule in rules
-        if isinstance(rule, dict) and isinstance(rule.get("search_order"), list)
-    }
-
-
-def _vars(folder: DbtFolder) -> dict[str, Any]:
-    stated = folder.settings.get("vars")
-    if not isinstance(stated, dict):
-        return {}
-    try:
-        with running():  # YAML's aliases can repeat a long text until it is vast.
-            plain: dict[str, Any] = msgspec.to_builtins(weighed(stated))
-    except (RenderError, TypeError) as error:
-        path = os.path.join(folder.path, PROJECT_FILE)
-        raise LintageError(f"{path}: the vars cannot be read: {error}.") from error
-    return {str(name): value for name, value in plain.items()}
+    variables: dict[str, Any] = msgspec.to_builtins(find_packages(root).variables({}))
+    return variables
 
 
 class Templates:

@@ -1,11 +1,11 @@
 """A datasets file as an input."""
 
 import os
-from collections.abc import Collection
 from typing import Self
 
 from lintage.model import Project
 from lintage.platforms.reader import Edits, Reader, ReadOptions
+from lintage.settings.definition import Settings
 
 
 class DeclaredReader(Reader):
@@ -20,7 +20,7 @@ class DeclaredReader(Reader):
         is_yaml = path.lower().endswith((".yml", ".yaml"))
         return cls(path) if is_yaml and "://" not in path else None
 
-    def read(self, packages: Collection[str]) -> Project:
+    def read(self, settings: Settings) -> Project:
         from lintage.platforms.declared.file import read_datasets_file
 
         return read_datasets_file(self._path)

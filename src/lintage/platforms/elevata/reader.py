@@ -1,12 +1,12 @@
 """An elevata repository as an input: a SQLite file, a PostgreSQL URL or a JSON dump."""
 
 import os
-from collections.abc import Collection
 from typing import Literal, Self
 
 from lintage.files import first_bytes
 from lintage.model import Project
 from lintage.platforms.reader import Reader, ReadOptions
+from lintage.settings.definition import Settings
 
 # What may come before a dump's opening bracket: a byte-order mark, and white space.
 _LEADING_BYTES = b"\xef\xbb\xbf\xff\xfe\0 \t\r\n"
@@ -32,7 +32,7 @@ class ElevataReader(Reader):
             return cls(path, "dump")
         return None
 
-    def read(self, packages: Collection[str]) -> Project:
+    def read(self, settings: Settings) -> Project:
         from lintage.platforms.elevata.repository import read_dump, read_postgres, read_sqlite
 
         read = {"sqlite": read_sqlite, "postgres": read_postgres, "dump": read_dump}[self._form]

@@ -1,10 +1,11 @@
 """Compiling each macro and template once, when it is first needed."""
 
+from collections.abc import Callable
 from functools import lru_cache
 
 from jinja2 import Template, nodes
 
-from lintage.platforms.dbt.jinja.inputs import Library
+from lintage.platforms.dbt.jinja.blocks import as_macro
 from lintage.platforms.dbt.jinja.limits import RenderError
 from lintage.platforms.dbt.jinja.sandbox import Sandbox
 
@@ -14,29 +15,39 @@ MACRO_NAME = "dbt_macro"
 
 
 class Compiler:
-    def __init__(self, library: Library) -> None:
-        self._library = library
-        self._sandbox = Sandbox()
+    def __init__(self, macro_code: Callable[[str], str], sandbox: Sandbox) -> None:
+        self._macro_code = macro_code
+        self.sandbox = sandbox
         self.macro = lru_cache(maxsize=None)(self._macro)
         self.template = lru_cache(maxsize=1024)(self._template)
 
     def _macro(self, unique_id: str) -> Template:
-        tree = self._sandbox.read(self._library.macro_code(unique_id))
+        tree = self.sandbox.read(as_macro(self._macro_code(unique_id)))
         name = unique_id.rpartition(".")[2]
         for node in tree.body:
             if isinstance(node, nodes.Macro) and node.name == name:
                 node.name = MACRO_NAME
                 tree.body = [node]
-                return self._sandbox.build(tree)
+                return self.sandbox.build(tree)
         raise RenderError(f"it calls the macro '{name}', whose code the manifest lacks")
 
     def _template(self, code: str) -> Template:
-        tree = self._sandbox.read(code)
+        return self.sandbox.build(self._read(code))
+
+    def _read(self, code: str) -> nodes.Template:
+        return self.sandbox.read(code)
+
+
+class SqlCompiler(Compiler):
+    """Leaves out what writes no SQL."""
+
+    def _read(self, code: str) -> nodes.Template:
+        tree = super()._read(code)
         if "config" in code:
             _drop_config(tree)
         if "env_var" in code:
             _drop_unused_env_vars(tree)
-        return self._sandbox.build(tree)
+        return tree
 
 
 def _drop_config(tree: nodes.Template) -> None:

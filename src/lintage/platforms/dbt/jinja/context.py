@@ -1,33 +1,29 @@
-"""The names that a model and its macros can use. Each model gets its own."""
+"""The names that a model and its macros can use when its SQL is written. Each gets its own."""
 
-from collections.abc import Callable, Container, Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from types import SimpleNamespace
 from typing import Any
 
 import msgspec
-from jinja2 import Template
 
 from lintage.lineage.inputs import Parent
 from lintage.platforms.dbt.jinja.adapter import Adapter
-from lintage.platforms.dbt.jinja.compiler import MACRO_NAME, Compiler
-from lintage.platforms.dbt.jinja.functions import FUNCTIONS, Guessed, nothing
+from lintage.platforms.dbt.jinja.compiler import Compiler
+from lintage.platforms.dbt.jinja.expressions import Expression
+from lintage.platforms.dbt.jinja.functions import Guessed, nothing
 from lintage.platforms.dbt.jinja.inputs import Library, Node
-from lintage.platforms.dbt.jinja.limits import RenderError, allow, deeper, doubt, spend
-from lintage.platforms.dbt.jinja.macros import BoundMacro, MacroIndex
+from lintage.platforms.dbt.jinja.limits import RenderError, doubt
+from lintage.platforms.dbt.jinja.macros import MacroIndex
 from lintage.platforms.dbt.jinja.parents import Parents
-from lintage.platforms.dbt.jinja.plain import Call, split
 from lintage.platforms.dbt.jinja.relations import relation_of
+from lintage.platforms.dbt.jinja.scope import MacroScope
 from lintage.platforms.dbt.jinja.variables import Var
 
 _GRAPH_KEYS = ("nodes", "sources", "exposures", "metrics", "groups", "semantic_models")
-_STEPS_TO_LOAD_MACRO = 50
-_STEPS_TO_COMPILE_CHARACTER = 50  # Compiling costs far more than running.
 
 
-class Scope(Mapping[str, Any]):
-    """Looks a name up in dbt's order: macros, then packages, then what dbt provides."""
-
+class Scope(MacroScope):
     def __init__(
         self,
         library: Library,
@@ -37,73 +33,20 @@ class Scope(Mapping[str, Any]):
         parents: Sequence[Parent],
         this: Parent,
     ) -> None:
+        super().__init__(index, compiler, node.package)
         self._library = library
-        self._index = index
-        self._compiler = compiler
         self._node = node
         self._this = this
         self.parents = Parents(library, node, parents)
         self.var = Var(library, node.package, self.render)
-        self._macros: dict[str, Callable[..., Any]] = {}
-        self._names: dict[str, Any] = {"is_incremental": lambda: node.incremental}
+        self._names["is_incremental"] = lambda: node.incremental
 
-    def render(self, code: str) -> str:
-        pieces = []
-        size = 0
-        for part in split(code):
-            for piece in self._pieces(part):
-                pieces.append(piece)
-                size += len(piece)
-                allow(size)
-        return "".join(pieces)
+    def _provide(self, name: str) -> Any:
+        return self._provided[name] if name in self._provided else super()._provide(name)
 
-    def __getitem__(self, name: str) -> Any:
-        if name not in self._names:
-            self._names[name] = self._look_up(name)
-        return self._names[name]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._names)
-
-    def __len__(self) -> int:
-        return len(self._names)
-
-    def _pieces(self, part: "str | Call") -> Iterator[str]:
-        if isinstance(part, str):
-            yield part
-        elif part.function and not self._macro_id(part.function):
-            # A literal `ref` or `source` that no macro overrides needs no compiling.
-            yield str(getattr(self.parents, part.function)(*part.arguments))
-        else:
-            template = self._compiler.template(part.code)
-            yield from template.root_render_func(self._context(template))
-
-    def _context(self, template: Template) -> Any:
-        # Shared, since Jinja would otherwise copy it, and so look up every name.
-        return template.new_context(self, shared=True)  # type: ignore[arg-type]
-
-    def _macro_id(self, name: str) -> str | None:
-        return self._index.find(name, self._node.package, self._library.project, "dbt")
-
-    def _look_up(self, name: str) -> Any:
-        if unique_id := self._macro_id(name):
-            return BoundMacro(unique_id, self._load)
-        if name in self._index.packages:
-            ids = self._index.packages[name]
-            return _Names(ids, lambda macro: BoundMacro(ids[macro], self._load))
-        return FUNCTIONS[name] if name in FUNCTIONS else self._provided[name]
-
-    def _load(self, unique_id: str) -> Callable[..., Any]:
-        if unique_id not in self._macros:
-            spend(_STEPS_TO_LOAD_MACRO)
-            template = self._compiler.macro(unique_id)
-            context = self._context(template)
-            list(template.root_render_func(context))  # Running the template defines the macro.
-            self._macros[unique_id] = context.vars[MACRO_NAME]
-        return self._macros[unique_id]
-
-    def _dispatch(self, name: str, namespace: str | None) -> BoundMacro:
-        return BoundMacro(self._index.dispatch(name, namespace, self._node.package), self._load)
+    def _evaluate(self, expression: Expression) -> Any:
+        # `config()` writes no SQL, so its arguments must raise no doubt.
+        return "" if expression.function == "config" else super()._evaluate(expression)
 
     @cached_property
     def _record(self) -> dict[str, Any]:
@@ -120,11 +63,10 @@ class Scope(Mapping[str, Any]):
             results[name] = {"response": response, "table": agate_table, "data": agate_table}
             return ""
 
-        provided = {
+        return {
             "ref": self.parents.ref,
             "source": self.parents.source,
             "var": self.var,
-            "render": self._render_made,
             "this": relation_of(library.adapter, this),
             "model": _Record(self._record),
             "config": _Config(self._record.get("config") or {}),
@@ -138,16 +80,6 @@ class Scope(Mapping[str, Any]):
             "schema": this.schema,
             "graph": Guessed("graph", {}, {key: {} for key in _GRAPH_KEYS}),
         }
-        return provided | {
-            "builtins": FUNCTIONS | provided,
-            "context": _Names(self, self.__getitem__),
-        }
-
-    def _render_made(self, code: str) -> str:
-        """dbt's `render()`, for code that a template made itself."""
-        spend(len(code) * _STEPS_TO_COMPILE_CHARACTER if "{" in code else 0)
-        with deeper():
-            return self.render(code)
 
     def _target(self) -> Guessed:
         """dbt's `target`, worked out without reading a profile.
@@ -175,23 +107,6 @@ class Scope(Mapping[str, Any]):
                 known[part] = value
             guesses |= dict.fromkeys(aliases, value)
         return Guessed("target", known, guesses)
-
-
-class _Names:
-    """A package's macros, or `context`. Unlike a dict, it has no methods to hide a name."""
-
-    def __init__(self, names: Container[str], look_up: Callable[[str], Any]) -> None:
-        self._names = names
-        self._look_up = look_up
-
-    def __getitem__(self, name: str) -> Any:
-        return self._look_up(name)
-
-    def __contains__(self, name: str) -> bool:
-        return name in self._names
-
-    def get(self, name: str, default: Any = None) -> Any:
-        return self[name] if name in self._names else default
 
 
 class _Record(dict[str, Any]):

@@ -7,7 +7,15 @@ from typing import Any, NoReturn
 
 from jinja2.utils import Cycler, Joiner, Namespace, htmlsafe_json_dumps
 
-from lintage.platforms.dbt.jinja.limits import MAX_RANGE, RenderError, allow, doubt, spend, weigh
+from lintage.platforms.dbt.jinja.limits import (
+    MAX_RANGE,
+    Raised,
+    RenderError,
+    allow,
+    doubt,
+    spend,
+    weigh,
+)
 from lintage.platforms.dbt.jinja.macros import Return
 from lintage.platforms.dbt.jinja.modules import MODULES, STARTED_AT
 
@@ -60,7 +68,7 @@ class _Exceptions:
 
     def __getitem__(self, name: str) -> Callable[..., NoReturn]:
         def fail(msg: object = name, *args: Any, **kwargs: Any) -> NoReturn:
-            raise RenderError(f"it raises an error: {msg}")
+            raise Raised(f"it raises an error: {msg}")
 
         return fail
 

@@ -12,6 +12,17 @@ class Variables(Struct, frozen=True):
     project: dict[str, Any] | None = None  # None where there are no files to read.
     packages: dict[str, dict[str, Any]] = {}  # Each package's vars, by its name.
     dispatch: dict[str, list[str]] = {}  # The packages to search, by macro namespace.
+    command_line: dict[str, Any] = {}
+
+    def seen_by(self, package: str) -> dict[str, Any]:
+        """The root project overrides the package. In each, vars under the package's name win."""
+        values: dict[str, Any] = {}
+        for stated in (self.packages.get(package, {}), self.project or {}):
+            values |= stated
+            scoped = stated.get(package)
+            if isinstance(scoped, dict):
+                values |= scoped
+        return values | self.command_line
 
 
 class Library(Struct, frozen=True):

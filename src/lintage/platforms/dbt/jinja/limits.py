@@ -4,9 +4,10 @@ Work is counted and not timed, so that a model passes or fails alike on every ma
 regular expressions are timed, as their work cannot be counted.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from datetime import datetime
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -33,6 +34,10 @@ class RenderError(Exception):
     """A model cannot be rendered. The message is the reason that the user is given."""
 
 
+class Raised(RenderError):
+    """The template raised an error itself, or made a call that dbt would refuse."""
+
+
 class Run:
     """The state of rendering one model."""
 
@@ -41,6 +46,8 @@ class Run:
         self.seconds_left = MAX_SECONDS
         self.depth = 0
         self.doubt: str | None = None
+        # Gives the start of the present day, where the clock may be read.
+        self.today: Callable[[], datetime] | None = None
 
 
 current: ContextVar[Run] = ContextVar("run")

@@ -41,6 +41,7 @@ class BoundMacro:
 class MacroIndex:
     def __init__(self, library: Library) -> None:
         self._library = library
+        self.project = library.project
         # The macros' unique IDs, by package and then by name.
         self.packages: dict[str, dict[str, str]] = {}
         for unique_id in library.macro_ids:
@@ -61,7 +62,7 @@ class MacroIndex:
 
     def dispatch(self, name: str, namespace: str | None, caller: str) -> str:
         """The unique ID of the macro that `adapter.dispatch` chooses."""
-        root = self._library.project
+        root = self.project
         order = self._library.variables.dispatch.get(namespace or "")
         # Every prefix is tried in one group of packages before any is tried in the next.
         if order:
@@ -74,4 +75,4 @@ class MacroIndex:
             for prefix in (*self._adapters, "default"):
                 if found := self.find(f"{prefix}__{name}", *packages):
                     return found
-        raise RenderError(f"it calls the macro '{name}', which the manifest lacks")
+        raise RenderError(f"it calls the macro '{name}', which no package defines")

@@ -5,7 +5,7 @@ import itertools
 from types import SimpleNamespace
 from typing import Any
 
-from lintage.platforms.dbt.jinja.limits import allow, doubt
+from lintage.platforms.dbt.jinja.limits import allow, current, doubt
 from lintage.platforms.dbt.jinja.patterns import RE
 
 STARTED_AT = datetime.datetime(2000, 1, 1, tzinfo=datetime.UTC)
@@ -14,10 +14,11 @@ CLOCK_METHODS = frozenset({"now", "utcnow", "today"})
 
 def read_clock(owner: Any, name: str, tz: datetime.tzinfo | None = None) -> datetime.date:
     """Stand in for a clock method of `owner`, which is a date, a datetime or either's class."""
-    doubt("it reads the clock")
-    if datetime.date in (owner, type(owner)):
-        return STARTED_AT.date()
-    return STARTED_AT.replace(tzinfo=tz)
+    today = current.get().today
+    if not today:
+        doubt("it reads the clock")
+    now = today() if today else STARTED_AT
+    return now.date() if datetime.date in (owner, type(owner)) else now.replace(tzinfo=tz)
 
 
 def _timezone(zone: str) -> datetime.tzinfo:

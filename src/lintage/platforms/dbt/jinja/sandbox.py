@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from datetime import date
 from functools import partial, wraps
 from types import BuiltinMethodType, FunctionType, MethodType
-from typing import Any
+from typing import Any, NoReturn
 
 from jinja2 import Template, Undefined, nodes, pass_context
 from jinja2.runtime import Context, LoopContext, Macro
@@ -27,7 +27,7 @@ from lintage.platforms.dbt.jinja.metering import SPEND, WEIGH, Meter
 from lintage.platforms.dbt.jinja.modules import CLOCK_METHODS, read_clock
 
 # `random` gives a new answer each time; the others are for web pages, and hard to bound.
-_REMOVED_FILTERS = {"random", "urlize", "wordwrap", "striptags", "xmlattr", "pprint"}
+_REFUSED_FILTERS = {"random", "urlize", "wordwrap", "striptags", "xmlattr", "pprint"}
 _REFUSED_METHODS = ("translate", "encode")
 # These cost the same however large their subject is.
 _CHEAP_FILTERS = {"length", "count", "default", "d", "first", "last", "attr"}
@@ -58,8 +58,8 @@ class Sandbox(SandboxedEnvironment):
         self.filters = {
             name: function if name in _CHEAP_FILTERS else _metered(name, function)
             for name, function in {**self.filters, **FILTERS}.items()
-            if name not in _REMOVED_FILTERS
         }
+        self.filters |= {name: partial(_refuse_filter, name) for name in _REFUSED_FILTERS}
         self.filters |= {SPEND: spend, WEIGH: weighed}
         tests: dict[str, Any] = self.tests
         for name in _COMPARING_TESTS.split():
@@ -80,7 +80,7 @@ class Sandbox(SandboxedEnvironment):
         return _result(self.binop_table[operator](left, right))
 
     def call(self, context: Context, function: Any, /, *args: Any, **kwargs: Any) -> Any:
-        return context.call(_paid_call, function, *args, **kwargs)
+        return context.call(paid_call, function, *args, **kwargs)
 
     def getattr(self, obj: Any, attribute: str) -> Any:
         if attribute in CLOCK_METHODS:
@@ -128,7 +128,7 @@ class _Formatter(SandboxedFormatter):
         return text
 
 
-def _paid_call(function: Any, /, *args: Any, **kwargs: Any) -> Any:
+def paid_call(function: Any, /, *args: Any, **kwargs: Any) -> Any:
     """Make any call that is written in a template, and charge for it."""
     spend(_STEPS_PER_CALL + len(args) + len(kwargs))
     if isinstance(function, BoundMacro | Macro | LoopContext):
@@ -180,6 +180,10 @@ def _metered(name: str, function: Callable[..., Any]) -> Callable[..., Any]:
         return _result(function(*args[:subject_index], subject, *rest, **kwargs))
 
     return metered
+
+
+def _refuse_filter(name: str, *args: Any, **kwargs: Any) -> NoReturn:
+    raise RenderError(f"it uses the filter '{name}', which Lintage does not run")
 
 
 def _test_unless_text(test: Callable[..., bool], value: Any, *args: Any, **kwargs: Any) -> bool:

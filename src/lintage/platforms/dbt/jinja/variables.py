@@ -50,14 +50,7 @@ class Var:
 
     def __init__(self, library: Library, package: str, render: Callable[[str], str]) -> None:
         self._render = render
-        variables = library.variables
-        self._values: dict[str, Any] = {}
-        # The root project overrides the package. In each, vars under the package's name win.
-        for stated in (variables.packages.get(package, {}), variables.project or {}):
-            self._values |= stated
-            scoped = stated.get(package)
-            if isinstance(scoped, dict):
-                self._values |= scoped
+        self._values = library.variables.seen_by(package)
         self._copies: dict[str, Any] = {}  # A template may change a value that others share.
         self._unset: dict[str, int] = {}  # The number in each unset var's mark.
         self._used_default = False

@@ -1,0 +1,38 @@
+"""Saying why a template could not be rendered."""
+
+from jinja2 import TemplateSyntaxError
+
+from lintage.platforms.dbt.jinja.limits import TIMED_OUT, RenderError, Run
+from lintage.platforms.dbt.jinja.macros import Return
+
+_LONGEST_REASON = 160
+
+
+def failure_reason(error: Exception, run: Run) -> str:
+    return one_line(_reason(error, run))
+
+
+def ran_away(error: Exception, run: Run) -> bool:
+    """Whether the template used up its whole allowance."""
+    return isinstance(error, RenderError) and (run.steps_left < 0 or str(error) == TIMED_OUT)
+
+
+def _reason(error: Exception, run: Run) -> str:
+    """Why rendering failed, in the words that the user is given."""
+    if run.doubt and not ran_away(error, run):
+        return run.doubt  # After a guess, the guess is the likeliest cause of an error.
+    if isinstance(error, RenderError):
+        return str(error)
+    if isinstance(error, RecursionError):
+        return "its Jinja nests too deeply"
+    if isinstance(error, Return):
+        return "it calls return() outside a macro"
+    if isinstance(error, TemplateSyntaxError):
+        return f"its Jinja is not valid: {error.message}"
+    return f"its Jinja fails: {str(error) or type(error).__name__}"
+
+
+def one_line(reason: str) -> str:
+    """The reason as one short line that can be stored as UTF-8."""
+    line = " ".join(reason.split()).rstrip(".").encode(errors="replace").decode()
+    return line if len(line) <= _LONGEST_REASON else line[: _LONGEST_REASON - 3] + "..."

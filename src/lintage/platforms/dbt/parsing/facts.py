@@ -1,0 +1,103 @@
+"""What reading a file may depend on besides its own text. Each use is recorded, for the cache."""
+
+import json
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from typing import Any, TypeVar
+
+from lintage.platforms.dbt.invocation import Invocation
+from lintage.platforms.dbt.packages import Packages
+
+T = TypeVar("T")
+
+# Facts from outside the project's files. Their values are never stored.
+_PRIVATE = ("env ", "target", "vars")
+_UNSET = "unset "
+_SECRET_PREFIX = "DBT_ENV_SECRET"
+
+
+class Facts:
+    """A fact's name is its kind, and then any argument: `macro cents`, `env HOME` or `target`."""
+
+    def __init__(self, packages: Packages, invocation: Invocation) -> None:
+        self.packages = packages
+        self.root = packages.root.name
+        self.engine = invocation.engine or ""
+        self.variables = packages.variables(invocation.vars)
+        self._invocation = invocation
+        self._today = datetime.now(UTC).replace(hour=0, minute=0, second=0, microsecond=0)
+        # By name and then by package: each macro's code, docs block's text and fixture's text.
+        self.macros: dict[str, dict[str, str]] = {}
+        self.docs: dict[str, dict[str, str]] = {}
+        self.fixtures: dict[str, dict[str, str]] = {}
+        # Sources that override another package's, by "package.source".
+        self.overrides: dict[str, dict[str, Any]] = {}
+        # The names of the facts that the file in hand has used.
+        self.used: set[str] = set()
+        self._remembered: dict[Hashable, tuple[Any, set[str]]] = {}
+
+    def value(self, name: str) -> Any:
+        kind, _, argument = name.partition(" ")
+        match kind:
+            case "macro":
+                return self.macros.get(argument)
+            case "doc":
+                return self.docs.get(argument)
+            case "fixture":
+                return self.fixtures.get(argument)
+            case "override":
+                return self.overrides.get(argument)
+            case "env" if not argument.startswith(_SECRET_PREFIX):
+                return self._invocation.environment.get(argument)
+            case "target":
+                return self._invocation.target
+            case "vars":
+                return self._invocation.vars
+            case "today":
+                return self._today
+        return None
+
+    def comparable(self, name: str) -> str | None:
+        """The value in a form that can be hashed. None where there is no value."""
+        value = self.value(name)
+        return None if value is None or value == {} else json.dumps(value, default=ascii)
+
+    def use(self, name: str) -> Any:
+        self.used.add(name)
+        return self.value(name)
+
+    def flag(self, name: str, *, default: bool) -> bool:
+        """One of dbt's `flags` in the root project, which every result depends on anyway."""
+        flags = self.packages.root.settings.get("flags")
+        return bool(flags.get(name, default)) if isinstance(flags, dict) else default
+
+    @contextmanager
+    def apart(self) -> Iterator[set[str]]:
+        """Give the facts that the block uses as a set of their own. They still count outside it."""
+        outer, self.used = self.used, set()
+        try:
+            yield self.used
+        finally:
+            outer |= self.used
+            self.used = outer
+
+    def remembered(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """Compute a value once for all files. Each that asks is charged with what that used."""
+        if key not in self._remembered:
+            with self.apart() as used:
+                self._remembered[key] = compute(), used
+        value, used = self._remembered[key]
+        self.used |= used
+        result: T = value
+        return result
+
+    def note_unset(self, what: str) -> None:
+        self.used.add(_UNSET + what)
+
+    def unset(self) -> list[str]:
+        return sorted(name.removeprefix(_UNSET) for name in self.used if name.startswith(_UNSET))
+
+
+def is_private(name: str) -> bool:
+    return name.startswith(_PRIVATE)

@@ -1,0 +1,78 @@
+"""A project that is read from its files, and the origin that its rules can ask for more."""
+
+import os
+from collections.abc import Collection
+from functools import partial
+from typing import Any
+
+from lintage.errors import LintageError
+from lintage.files import short_path
+from lintage.model import Project
+from lintage.model.origin import StrayEntry
+from lintage.platforms.dbt.artifact import Artifact
+from lintage.platforms.dbt.folder import PROJECT_FILE, DbtFolder
+from lintage.platforms.dbt.invocation import Invocation
+from lintage.platforms.dbt.manifest import to_project
+from lintage.platforms.dbt.origin import ManifestOrigin
+from lintage.platforms.dbt.packages import Packages, find_packages
+from lintage.platforms.dbt.parsing.defaults import complete_config, complete_record
+from lintage.platforms.dbt.parsing.reading import Reading
+from lintage.platforms.dbt.schema import Manifest
+
+
+class ParsedFiles:
+    """A project's files, read once.
+
+    `home` is the folder that has its installed packages and its cache. That is its own, unless it
+    is a copy from git. `artifacts` is the folder that may hold a catalog and run results.
+    """
+
+    def __init__(
+        self, folder: DbtFolder, invocation: Invocation, home: str, artifacts: str | None
+    ) -> None:
+        path = short_path(os.path.abspath(os.path.join(folder.path, PROJECT_FILE)))
+        if not folder.settings.get("name"):
+            raise LintageError(f"{path}: line 1: the project has no name. Add one: `name: shop`.")
+        self._artifacts = artifacts
+        self._packages = find_packages(folder, home)
+        self._invocation = invocation
+        reading = Reading(self._packages, invocation, home)
+        self.artifact = Artifact(path, "manifest", data=reading.manifest())
+        self._troubles = reading.troubles
+
+    def project(self, packages: Collection[str]) -> Project:
+        for name in set(packages).intersection(self._packages.absent):
+            raise LintageError(f"the package '{name}' is not installed. Run `dbt deps`.")
+        origin = partial(FilesOrigin, self._packages, self._invocation, self._artifacts)
+        project = to_project(self.artifact, packages, origin)
+        project.mistakes = self._troubles.mistakes(project.packages)
+        project.failures = self._troubles.failures(project.packages)
+        project.notes += self._invocation.notes + self._troubles.notes(project.packages)
+        return project
+
+
+class FilesOrigin(ManifestOrigin):
+    """Its entries leave out what is at dbt's default, so that is filled in on request."""
+
+    def __init__(
+        self,
+        packages: Packages,
+        invocation: Invocation,
+        artifacts: str | None,
+        artifact: Artifact,
+        manifest: Manifest,
+    ) -> None:
+        super().__init__(artifact, manifest)
+        self.packages = packages
+        self.invocation = invocation
+        self.artifacts_folder = artifacts
+
+    def stray_entries(self, folder: str, names: set[str]) -> list[StrayEntry]:
+        # An entry may be about a model of a package that is absent.
+        return [] if self.packages.may_lack_nodes else super().stray_entries(folder, names)
+
+    def _read_record(self, unique_id: str) -> dict[str, Any]:
+        return complete_record(unique_id, super()._read_record(unique_id))
+
+    def _read_config(self, unique_id: str) -> dict[str, Any]:
+        return complete_config(unique_id.partition(".")[0], super()._read_config(unique_id))

@@ -1,0 +1,198 @@
+"""The steps that turn a project's files into a manifest, each of which needs those before it."""
+
+from collections.abc import Iterable, Iterator
+from hashlib import sha256
+from typing import Any
+
+import msgspec
+
+from lintage.errors import LintageError
+from lintage.files import MB, line_number, read_bytes, read_text
+from lintage.platforms.dbt.folder import PROJECT_FILE
+from lintage.platforms.dbt.invocation import Invocation
+from lintage.platforms.dbt.jinja.blocks import BrokenBlock, blocks_in
+from lintage.platforms.dbt.packages import Packages, read_mapping
+from lintage.platforms.dbt.parsing.facts import Facts
+from lintage.platforms.dbt.parsing.linking import Linker, Unlinked
+from lintage.platforms.dbt.parsing.listing import File, list_files
+from lintage.platforms.dbt.parsing.macro_entries import Definitions
+from lintage.platforms.dbt.parsing.matching import match_patches
+from lintage.platforms.dbt.parsing.memo import Memo
+from lintage.platforms.dbt.parsing.queries import Query
+from lintage.platforms.dbt.parsing.records import (
+    Parsed,
+    Patch,
+    Problem,
+    listed,
+    members,
+    plain,
+    problem_in,
+)
+from lintage.platforms.dbt.parsing.troubles import Troubles
+
+_SECTIONS = {
+    **dict.fromkeys(("model", "seed", "snapshot", "test", "analysis", "operation"), "nodes"),
+    **{kind: f"{kind}s" for kind in ("source", "exposure", "metric", "group", "function")},
+    **{kind: f"{kind}s" for kind in ("unit_test", "semantic_model", "macro", "doc")},
+    "saved_query": "saved_queries",
+}
+_RUN_HOOKS = ("on-run-start", "on-run-end")
+
+
+class Reading:
+    """One reading of a project. The cache is kept in the folder `cache_beside`."""
+
+    def __init__(
+        self, packages: Packages, invocation: Invocation, cache_beside: str | None
+    ) -> None:
+        self.packages = packages
+        self.invocation = invocation
+        self.troubles = Troubles(packages)
+        self._facts = Facts(packages, invocation)
+        self._memo = Memo(self._facts, cache_beside)
+        self._files = [
+            file for name, folder in packages.folders.items() for file in list_files(name, folder)
+        ]
+
+    def manifest(self) -> bytes:
+        """The project as a manifest would hold it, less what is left at its default."""
+        facts, troubles = self._facts, self.troubles
+        definitions = Definitions(self._memo.files(self._texts("macro", "docs")), facts, troubles)
+        for file, text in self._texts("fixture").items():
+            facts.fixtures.setdefault(file.stem, {})[file.package] = text.strip()
+
+        properties = self._read_properties()
+        patches = [(file, patch) for file, parsed in properties.items() for patch in parsed.patches]
+        definitions.describe_macros(patches)
+        unlinked = list(self._read_nodes(patches))
+        for file, parsed in properties.items():
+            unlinked += [Unlinked(entry, file) for entry in parsed.entries]
+        self._memo.cache.save()
+
+        linker = Linker(facts, troubles, unlinked)
+        sections = _sections([*linker.entries(), *definitions.entries()])
+        disabled: dict[str, list[msgspec.Raw]] = {}
+        for item in linker.disabled:
+            calls = members({"depends_on": {"macros": item.entry.macros}})
+            entry = _joined([item.entry.members, *item.more, calls])
+            disabled.setdefault(item.entry.unique_id, []).append(entry)
+        metadata = {
+            "dbt_schema_version": "manifest/v12.json",
+            "project_name": facts.root,
+            "adapter_type": self.invocation.engine,
+        }
+        rest = {"disabled": disabled, "selectors": self._selectors()}
+        return msgspec.json.encode({"metadata": metadata, **sections, **rest})
+
+    def _texts(self, *kinds: str) -> dict[File, str]:
+        texts = {}
+        for file in self._files:
+            if file.kind in kinds:
+                try:
+                    texts[file] = read_text(file.location)
+                except LintageError as error:
+                    self.troubles.add(file, problem_in(file.location, error))
+                    texts[file] = ""
+        return texts
+
+    def _read_properties(self) -> dict[File, Parsed]:
+        texts = self._texts("properties")
+        # Sources are overridden by the root project, as a rule, so its files are read first.
+        own = {file: text for file, text in texts.items() if file.package == self._facts.root}
+        others = {file: text for file, text in texts.items() if file not in own}
+        properties = self._memo.files(own)
+        self._learn_overrides(properties.values())
+        properties |= self._memo.files(others)
+        if self._learn_overrides(properties.values()):
+            properties = self._memo.files(texts)
+        for file, parsed in properties.items():
+            self.troubles.add_all(file, parsed)
+            if parsed.problems and not parsed.entries and not parsed.patches:
+                self.troubles.unread_texts.append(texts[file])
+        return properties
+
+    def _learn_overrides(self, results: Iterable[Parsed]) -> bool:
+        """Whether any of the sources that these override is new."""
+        known = self._facts.overrides
+        count = len(known)
+        for parsed in results:
+            for source in parsed.overrides:
+                known.setdefault(f"{source['overrides']}.{source['name']}", source)
+        if len(known) > count:
+            self._memo.cache.facts_changed()
+        return len(known) > count
+
+    def _read_nodes(self, patches: list[tuple[File, Patch]]) -> Iterator[Unlinked]:
+        def is_enabled(query: Query) -> bool:
+            bare = Query(query.kind, query.name, query.file, query.code, query.line)
+            return self._memo.queries([bare])[0].entries[0].enabled
+
+        queries = list(self._queries())
+        for file, patch in patches:
+            if patch.code:
+                queries.append(Query("snapshot", patch.targets[0], file, patch.code, patch.line))
+        match_patches(queries, patches, is_enabled, self.troubles)
+
+        for query, parsed in zip(queries, self._memo.queries(queries), strict=True):
+            [entry] = parsed.entries
+            self.troubles.add_all(query.file, parsed, entry.unique_id)
+            more = [members(_content(query))]
+            if query.patch and query.patch_file:
+                more.append(query.patch.members)
+                entry.refs += query.patch.refs
+                for problem in query.patch.problems if entry.enabled else ():
+                    self.troubles.add(query.patch_file, problem, entry.unique_id)
+            yield Unlinked(entry, query.file, tuple(more))
+
+    def _queries(self) -> Iterator[Query]:
+        for file, text in self._texts("model", "analysis", "test", "function").items():
+            code = text.lstrip()
+            line = line_number(text, len(text) - len(code))
+            yield Query(file.kind, file.stem, file, code.rstrip(), line)
+        for file, text in self._texts("snapshot").items():
+            try:
+                for block in blocks_in(text, ("snapshot",)):
+                    yield Query("snapshot", block.name, file, block.body, block.body_line)
+            except BrokenBlock as broken:
+                self.troubles.add(file, Problem(broken.line, f"its Jinja is not valid: {broken}"))
+                self.troubles.unread_texts.append(text)
+        for file in self._files:
+            if file.kind == "seed":
+                yield Query("seed", file.stem, file, "", 1)
+        for package, folder in self.packages.folders.items():
+            location = f"{folder.path}/{PROJECT_FILE}"
+            file = File("properties", package, PROJECT_FILE, PROJECT_FILE, "", location)
+            for key in _RUN_HOOKS:
+                for position, hook in enumerate(listed(folder.settings.get(key))):
+                    sql = hook.get("sql") if isinstance(hook, dict) else hook
+                    yield Query("operation", f"{package}-{key}-{position}", file, str(sql), 1)
+
+    def _selectors(self) -> dict[str, Any]:
+        stated = listed(read_mapping(self.packages.root, "selectors.yml").get("selectors"))
+        return {
+            str(selector.get("name")): plain(selector)
+            for selector in stated
+            if isinstance(selector, dict)
+        }
+
+
+def _content(query: Query) -> dict[str, Any]:
+    """A node's code. For a seed it is a checksum, which dbt makes only of one up to 1 MB."""
+    if query.kind != "seed":
+        return {"raw_code": query.code}
+    try:
+        data = read_bytes(query.file.location, MB).strip()
+    except LintageError:
+        return {"checksum": {"name": "path", "checksum": query.file.path}}
+    return {"checksum": {"name": "sha256", "checksum": sha256(data).hexdigest()}}
+
+
+def _sections(entries: list[tuple[str, list[bytes]]]) -> dict[str, dict[str, msgspec.Raw]]:
+    sections: dict[str, dict[str, msgspec.Raw]] = {name: {} for name in _SECTIONS.values()}
+    for unique_id, parts in entries:
+        sections[_SECTIONS[unique_id.partition(".")[0]]][unique_id] = _joined(parts)
+    return sections
+
+
+def _joined(parts: list[bytes]) -> msgspec.Raw:
+    return msgspec.Raw(b"{%b}" % b",".join(filter(None, parts)))
