@@ -60,8 +60,6 @@ def open_checks(
     file: StrPath | None = None,
     warehouse: str | None = None,
     catalog: StrPath | None = None,
-    target: str | None = None,
-    profiles_dir: str | None = None,
     timeout: float = 300,
     history: str | None = None,
     **options: Unpack[InputOptions],
@@ -71,8 +69,6 @@ def open_checks(
         file=file,
         warehouse=warehouse,
         catalog=os.fspath(catalog) if catalog else None,
-        target=target,
-        profiles_dir=profiles_dir,
         timeout=timeout,
         history=history,
     )

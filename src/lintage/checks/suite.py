@@ -34,8 +34,6 @@ class Access(Struct, kw_only=True):
     file: StrPath | None = None
     warehouse: str | None = None
     catalog: str | None = None
-    target: str | None = None
-    profiles_dir: str | None = None
     timeout: float = 300
     history: str | None = None
 
@@ -155,7 +153,7 @@ class Suite(Struct):
         access = self.access
         if url := access.warehouse or os.environ.get("LINTAGE_WAREHOUSE"):
             return from_url(url)
-        if connection := self.reader.connection(self.project, access.target, access.profiles_dir):
+        if connection := self.reader.connection(self.project):
             return connection
         if any("external_location" in dataset.meta for dataset in self.project.datasets):
             return Connection(engine="duckdb")

@@ -19,6 +19,9 @@ def run(arguments: Namespace) -> int:
         arguments.path,
         force=arguments.force,
         packages=arguments.package,
+        target=arguments.target,
+        profiles_dir=arguments.profiles_dir,
+        vars=arguments.vars,
         target_path=arguments.target_path,
         run_dbt_parse=arguments.run_dbt_parse,
     )

@@ -119,9 +119,13 @@ def add_config(parser: Parser) -> None:
 
 def add_dbt(parser: Parser) -> None:
     parser.add_repeatable("--package", metavar="NAME", help="include this installed dbt package")
-    help = "the folder that holds dbt's manifest (default: dbt's target path)"
+    parser.add_argument("-t", "--target", metavar="NAME", help="the dbt profile's target to use")
+    parser.add_argument("--profiles-dir", metavar="DIR", help="the folder that holds profiles.yml")
+    parser.add_argument("--vars", metavar="YAML", help="dbt's vars, such as '{days: 3}'")
+    help = "read the manifest in this folder, and not the project's files"
     parser.add_argument("--target-path", metavar="DIR", help=help)
-    parser.add_argument("-p", "--run-dbt-parse", action="store_true", help="run `dbt parse` first")
+    help = "run `dbt parse`, and read its manifest"
+    parser.add_argument("-p", "--run-dbt-parse", action="store_true", help=help)
 
 
 def add_input(parser: Parser) -> None:
@@ -134,6 +138,9 @@ def input_options(arguments: argparse.Namespace) -> "InputOptions":
     return {
         "config": arguments.config,
         "packages": arguments.package,
+        "target": arguments.target,
+        "profiles_dir": arguments.profiles_dir,
+        "vars": arguments.vars,
         "target_path": arguments.target_path,
         "run_dbt_parse": arguments.run_dbt_parse,
         "short_lived": True,
@@ -225,8 +232,6 @@ def add_access(parser: Parser) -> None:
     parser.add_argument("--warehouse", metavar="URL", help=help)
     help = "read schemas from this dbt catalog instead of the warehouse"
     parser.add_argument("--catalog", metavar="FILE", help=help)
-    parser.add_argument("-t", "--target", metavar="NAME", help="the dbt profile's target to use")
-    parser.add_argument("--profiles-dir", metavar="DIR", help="the folder that holds profiles.yml")
     help = "the time limit for each SQL statement (default: 300)"
     parser.add_argument("--timeout", type=float, default=300, metavar="SECONDS", help=help)
     add_checks_file(parser)
@@ -238,8 +243,6 @@ def access(arguments: argparse.Namespace) -> dict[str, Any]:
         "file": arguments.checks_file,
         "warehouse": arguments.warehouse,
         "catalog": arguments.catalog,
-        "target": arguments.target,
-        "profiles_dir": arguments.profiles_dir,
         "timeout": arguments.timeout,
         "history": arguments.history,
     }

@@ -1,8 +1,8 @@
 """What Lintage asks of a platform. Nothing outside this package knows which one answers."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection
-from typing import TYPE_CHECKING, ClassVar, Protocol, Self
+from collections.abc import Callable, Collection, Mapping
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol, Self
 
 from msgspec import Struct
 
@@ -28,6 +28,10 @@ class ReadOptions(Struct, frozen=True):
     # A promise that the input will not be rewritten while the project is in use, which lets it be
     # mapped into memory instead of copied.
     short_lived: bool = False
+    # As dbt's options of the same names. The vars are a mapping, or its YAML.
+    target: str | None = None
+    profiles_dir: str | None = None
+    vars: Mapping[str, Any] | str | None = None
 
 
 class Edits(Struct):
@@ -115,8 +119,6 @@ class Reader(ABC):
         """What the latest build did, by the record that it left beside the project."""
         return []
 
-    def connection(
-        self, project: Project, target: str | None, profiles_dir: str | None
-    ) -> "Connection | None":
+    def connection(self, project: Project) -> "Connection | None":
         """The warehouse that the project itself names, if it names one."""
         return None

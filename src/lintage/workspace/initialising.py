@@ -1,7 +1,8 @@
 """Writing a project's first settings."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 from msgspec import Struct
 
@@ -39,22 +40,26 @@ def init_project(
     *,
     force: bool = False,
     packages: Iterable[str] = (),
+    target: str | None = None,
+    profiles_dir: str | None = None,
+    vars: Mapping[str, Any] | str | None = None,
     target_path: str | None = None,
     run_dbt_parse: bool = False,
 ) -> Initialised:
     """Do what `lintage init` does."""
     stated = None if path is None else os.fspath(path)
-    reader = locate(stated, ReadOptions(target_path, run_dbt_parse))
+    options = ReadOptions(target_path, run_dbt_parse, False, target, profiles_dir, vars)
+    reader = locate(stated, options)
     # With no folder of its own, a project takes the working directory's settings.
     folder = os.path.abspath(reader.folder or ".")
-    target = short_path(os.path.join(folder, FILE_NAME))
+    file = short_path(os.path.join(folder, FILE_NAME))
     pyproject = short_path(os.path.join(folder, "pyproject.toml"))
-    if os.path.lexists(target) and not force:
-        raise LintageError(f"{target} already exists. Add --force to replace it.")
-    displaced = _displaced(reader, target, pyproject)
+    if os.path.lexists(file) and not force:
+        raise LintageError(f"{file} already exists. Add --force to replace it.")
+    displaced = _displaced(reader, file, pyproject)
     if displaced and not force:
         raise LintageError(
-            f"Lintage already reads {_named(displaced)}, and a new {target} would take its place. "
+            f"Lintage already reads {_named(displaced)}, and a new {file} would take its place. "
             "Keep it and run `lintage baseline create`, or add --force."
         )
     # Lintage refuses a folder that has its settings in both files.
@@ -66,7 +71,7 @@ def init_project(
             Settings(packages=as_tuple(packages) or tuple(reader.main_packages()))
         )
         seen = survey(project)
-    replace_file(target, starter_text(seen).encode())
+    replace_file(file, starter_text(seen).encode())
     notes = list(project.notes)
     if trimmed is not None:
         replace_file(pyproject, trimmed.encode())
@@ -75,7 +80,7 @@ def init_project(
         notes.append(f"Lintage no longer reads {_named(displaced)} for this project.")
     elif _has_dbt_score_rules(folder):
         notes.append(f'To score as dbt-score does, add preset = "{DBT_SCORE}".')
-    return Initialised(target, seen, notes)
+    return Initialised(file, seen, notes)
 
 
 def _displaced(reader: Reader, target: str, pyproject: str) -> SettingsFile | None:

@@ -1,10 +1,12 @@
 """The one owner of a run. Every command, the app and the Python API start from a workspace."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack
+
+from msgspec.structs import replace
 
 from lintage.errors import LintageError
 from lintage.files import stored_path
@@ -38,6 +40,9 @@ class InputOptions(TypedDict, total=False):
     config: StrPath | None
     settings: Settings | None
     packages: Iterable[str]
+    target: str | None
+    profiles_dir: str | None
+    vars: Mapping[str, Any] | str | None
     target_path: str | None
     run_dbt_parse: bool
     short_lived: bool
@@ -61,12 +66,11 @@ class Workspace:
             raise TypeError(f"unexpected keyword argument '{name}'")
         self._path, self._overrides, self._options = path, overrides or {}, options
         self.progress = progress
-        read_options = ReadOptions(
-            options.get("target_path"),
-            options.get("run_dbt_parse", False),
-            options.get("short_lived", False),
+        given: dict[str, Any] = dict(options)
+        self._read_options = ReadOptions(
+            **{name: given[name] for name in ReadOptions.__struct_fields__ if name in given}
         )
-        self.reader = locate(None if path is None else os.fspath(path), read_options)
+        self.reader = locate(None if path is None else os.fspath(path), self._read_options)
         stated = load_settings(self.reader.folder, options.get("config"), options.get("settings"))
         packages = as_tuple(options.get("packages", ()))
         self._loaded = complete_settings(
@@ -92,8 +96,8 @@ class Workspace:
         from copy import copy
 
         other = copy(self)
-        short_lived = self._options.get("short_lived", False)
-        other.reader = locate(os.fspath(path), ReadOptions(short_lived=short_lived))
+        options = replace(self._read_options, target_path=None, run_dbt_parse=False)
+        other.reader = locate(os.fspath(path), options)
         other.project = self._read(other.reader)
         # A manifest that was set aside inside this project is not of the files that are there now.
         if other.project.folder == self.reader.folder:

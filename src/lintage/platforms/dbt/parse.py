@@ -6,11 +6,12 @@ import subprocess
 
 from lintage.errors import LintageError
 from lintage.platforms.dbt.folder import DbtFolder, dbt_variable
+from lintage.platforms.reader import ReadOptions
 
 _OUTPUT_LINES_SHOWN = 15
 
 
-def run_dbt_parse(folder: DbtFolder, manifest_path: str) -> None:
+def run_dbt_parse(folder: DbtFolder, manifest_path: str, options: ReadOptions) -> None:
     if not (dbt := shutil.which("dbt")):
         raise LintageError("--run-dbt-parse needs `dbt` on PATH, and there is none.")
     root = os.path.abspath(folder.path)

@@ -10,7 +10,8 @@ from lintage.files import short_path
 from lintage.files.urls import is_url, scrub, secrets_in
 from lintage.files.yaml import read_yaml
 from lintage.platforms.connection import ENGINES, Connection
-from lintage.platforms.dbt.folder import dbt_variable
+from lintage.platforms.dbt.folder import DbtFolder, dbt_variable
+from lintage.platforms.reader import ReadOptions
 
 # Other names that each adapter accepts, mapped to its own or to a field of Connection.
 _ALIASES = {
@@ -32,13 +33,10 @@ _SECRET_VARIABLE_PREFIX = "DBT_ENV_SECRET"
 _NOT_A_FILE = r":memory:|\w\w+[:=]"
 
 
-def from_profile(
-    project_folder: str,
-    profile: str | None,
-    target: str | None = None,
-    profiles_dir: str | None = None,
-) -> Connection:
-    """The connection that dbt would use. `profile` is from dbt_project.yml, and may hold Jinja."""
+def from_profile(folder: DbtFolder, options: ReadOptions) -> Connection:
+    """The connection that dbt would use."""
+    project_folder, profile = folder.path, folder.settings.get("profile")
+    target, profiles_dir = options.target, options.profiles_dir
     secrets = {
         value for name, value in os.environ.items() if name.startswith(_SECRET_VARIABLE_PREFIX)
     }

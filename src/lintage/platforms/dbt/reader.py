@@ -133,15 +133,12 @@ class DbtReader(Reader):
         path = self._beside_manifest("run_results.json")
         return read_builds(path, project) if os.path.isfile(path) else []
 
-    def connection(
-        self, project: Project, target: str | None, profiles_dir: str | None
-    ) -> "Connection | None":
+    def connection(self, project: Project) -> "Connection | None":
         from lintage.platforms.dbt.profiles import from_profile
 
         if not (project.folder and self._dbt_folder):
             return None
-        profile = self._dbt_folder.settings.get("profile")
-        return from_profile(project.folder, profile, target, profiles_dir)
+        return from_profile(self._dbt_folder, self._options)
 
     def _parsed_files(self, settings: Settings) -> "ParsedFiles | None":
         """The project's own files, unless it is its manifest that is to be read."""
@@ -170,7 +167,7 @@ class DbtReader(Reader):
         if self._dbt_folder and self._options.run_dbt_parse and not self._parsed:
             from lintage.platforms.dbt.parse import run_dbt_parse
 
-            run_dbt_parse(self._dbt_folder, self._manifest)
+            run_dbt_parse(self._dbt_folder, self._manifest, self._options)
             self._parsed = True
         if not os.path.exists(self._manifest):
             raise LintageError(
