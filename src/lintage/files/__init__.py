@@ -2,11 +2,13 @@
 
 import mmap
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
-from io import BufferedReader
+from collections.abc import Callable, Iterator
+from io import FileIO
+from typing import TypeVar
 
 from lintage.errors import LintageError
+
+T = TypeVar("T")
 
 MB = 1024 * 1024
 MAX_ARTIFACT_BYTES = 2048 * MB
@@ -19,15 +21,17 @@ _BYTES_TO_TELL_KIND = 256
 
 
 def read_bytes(path: str, limit: int = MAX_ARTIFACT_BYTES) -> bytes:
-    with _opened(path, limit) as file:
-        if os.fstat(file.fileno()).st_size:
-            return file.read()
+    def read(file: FileIO, size: int) -> bytes:
+        if size:
+            return file.readall()
         # A pipe does not say how much it holds.
         data = bytearray()
         while part := file.read(MB):
             data += part
             _check_size(path, len(data), limit)
         return bytes(data)
+
+    return _with_file(path, limit, read)
 
 
 def map_bytes(path: str) -> bytes | mmap.mmap:
@@ -37,16 +41,20 @@ def map_bytes(path: str) -> bytes | mmap.mmap:
     """
     if not (os.path.isfile(path) and os.path.getsize(path)):
         return read_bytes(path)
-    with _opened(path, MAX_ARTIFACT_BYTES) as file:
-        return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+    return _with_file(
+        path,
+        MAX_ARTIFACT_BYTES,
+        lambda file, _: mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ),
+    )
 
 
-@contextmanager
-def _opened(path: str, limit: int) -> Iterator[BufferedReader]:
+def _with_file(path: str, limit: int, use: Callable[[FileIO, int], T]) -> T:
+    """Call `use` with the open file and its size. No buffer is made, as a project has thousands."""
     try:
-        with open(path, "rb") as file:
-            _check_size(path, os.fstat(file.fileno()).st_size, limit)
-            yield file
+        with FileIO(path) as file:
+            size = os.fstat(file.fileno()).st_size
+            _check_size(path, size, limit)
+            return use(file, size)
     except OSError as error:
         raise unreadable(path, error) from error
     except (MemoryError, ValueError) as error:
@@ -67,8 +75,7 @@ def first_bytes(path: str) -> bytes:
     """Enough of a regular file to tell its kind. A pipe is left unread."""
     if not os.path.isfile(path):
         return b""
-    with _opened(path, MAX_ARTIFACT_BYTES) as file:
-        return file.read(_BYTES_TO_TELL_KIND)
+    return _with_file(path, MAX_ARTIFACT_BYTES, lambda file, _: file.read(_BYTES_TO_TELL_KIND))
 
 
 def read_text(path: str, limit: int = MAX_TEXT_BYTES) -> str:

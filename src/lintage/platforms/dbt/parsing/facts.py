@@ -1,6 +1,5 @@
 """What reading a file may depend on besides its own text. Each use is recorded, for the cache."""
 
-import json
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
@@ -61,7 +60,7 @@ class Facts:
     def comparable(self, name: str) -> str | None:
         """The value in a form that can be hashed. None where there is no value."""
         value = self.value(name)
-        return None if value is None or value == {} else json.dumps(value, default=ascii)
+        return None if value is None or value == {} else ascii(value)
 
     def use(self, name: str) -> Any:
         self.used.add(name)
@@ -101,3 +100,8 @@ class Facts:
 
 def is_private(name: str) -> bool:
     return name.startswith(_PRIVATE)
+
+
+def is_looked_up(name: str) -> bool:
+    """Whether a template uses the fact by looking up a name, and not by making a call."""
+    return name.startswith(("macro ", "target", "vars", "today"))

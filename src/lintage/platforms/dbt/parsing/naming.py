@@ -5,6 +5,7 @@ from typing import Any
 
 from lintage.platforms.dbt.jinja.relations import Relation
 from lintage.platforms.dbt.parsing.engine import Engine
+from lintage.platforms.dbt.parsing.facts import is_looked_up
 from lintage.platforms.dbt.parsing.node_scope import NodeScope
 from lintage.platforms.dbt.parsing.records import plain
 
@@ -38,6 +39,8 @@ class Naming:
         self._facts = engine.facts
         # For each package and part, the sets of fields that its macro has been seen to read.
         self._fields_read: dict[tuple[str, str], list[tuple[str, ...]]] = {}
+        # A scope for each package, which binds its macros once, and the facts that it has used.
+        self._scopes: dict[str, tuple[NodeScope, set[str]]] = {}
         self._names: dict[object, tuple[Any, set[str]]] = {}
 
     def names(
@@ -82,10 +85,17 @@ class Naming:
         macro = f"generate_{part}_name"
         # A package's own macro runs with that package's vars, and any other with the root's.
         owner = package if self._engine.index.find(macro, package) else self._facts.root
-        scope = NodeScope(self._engine, owner, macro, dict)
-        with self._engine.attempt():
-            name = scope[macro](custom, node)
-            return None if name is None else str(plain(name)).strip()
+        if owner not in self._scopes:
+            self._scopes[owner] = NodeScope(self._engine, owner, macro, dict), set()
+        scope, looked_up = self._scopes[owner]
+        try:
+            with self._engine.attempt():
+                name = scope[macro](custom, node)
+                return None if name is None else str(plain(name)).strip()
+        finally:
+            # The scope looks each name up once, and so would not record it again.
+            looked_up.update(filter(is_looked_up, self._facts.used))
+            self._facts.used |= looked_up
 
 
 def _or_none(field: Callable[[str], Any], name: str) -> Any:

@@ -4,14 +4,13 @@ from collections.abc import Iterable, Iterator
 from hashlib import sha256
 from typing import Any
 
-import msgspec
-
 from lintage.errors import LintageError
 from lintage.files import MB, line_number, read_bytes, read_text
 from lintage.platforms.dbt.folder import PROJECT_FILE
 from lintage.platforms.dbt.invocation import Invocation
 from lintage.platforms.dbt.jinja.blocks import BrokenBlock, blocks_in
 from lintage.platforms.dbt.packages import Packages, read_mapping
+from lintage.platforms.dbt.parsing.assembly import manifest_json
 from lintage.platforms.dbt.parsing.facts import Facts
 from lintage.platforms.dbt.parsing.linking import Linker, Unlinked
 from lintage.platforms.dbt.parsing.listing import File, list_files
@@ -30,12 +29,6 @@ from lintage.platforms.dbt.parsing.records import (
 )
 from lintage.platforms.dbt.parsing.troubles import Troubles
 
-_SECTIONS = {
-    **dict.fromkeys(("model", "seed", "snapshot", "test", "analysis", "operation"), "nodes"),
-    **{kind: f"{kind}s" for kind in ("source", "exposure", "metric", "group", "function")},
-    **{kind: f"{kind}s" for kind in ("unit_test", "semantic_model", "macro", "doc")},
-    "saved_query": "saved_queries",
-}
 _RUN_HOOKS = ("on-run-start", "on-run-end")
 
 
@@ -70,19 +63,14 @@ class Reading:
         self._memo.cache.save()
 
         linker = Linker(facts, troubles, unlinked)
-        sections = _sections([*linker.entries(), *definitions.entries()])
-        disabled: dict[str, list[msgspec.Raw]] = {}
-        for item in linker.disabled:
-            calls = members({"depends_on": {"macros": item.entry.macros}})
-            entry = _joined([item.entry.members, *item.more, calls])
-            disabled.setdefault(item.entry.unique_id, []).append(entry)
         metadata = {
             "dbt_schema_version": "manifest/v12.json",
             "project_name": facts.root,
             "adapter_type": self.invocation.engine,
         }
-        rest = {"disabled": disabled, "selectors": self._selectors()}
-        return msgspec.json.encode({"metadata": metadata, **sections, **rest})
+        entries = [*linker.entries(), *definitions.entries()]
+        rest = {"metadata": metadata, "selectors": self._selectors()}
+        return manifest_json(entries, linker.disabled, rest)
 
     def _texts(self, *kinds: str) -> dict[File, str]:
         texts = {}
@@ -185,14 +173,3 @@ def _content(query: Query) -> dict[str, Any]:
     except LintageError:
         return {"checksum": {"name": "path", "checksum": query.file.path}}
     return {"checksum": {"name": "sha256", "checksum": sha256(data).hexdigest()}}
-
-
-def _sections(entries: list[tuple[str, list[bytes]]]) -> dict[str, dict[str, msgspec.Raw]]:
-    sections: dict[str, dict[str, msgspec.Raw]] = {name: {} for name in _SECTIONS.values()}
-    for unique_id, parts in entries:
-        sections[_SECTIONS[unique_id.partition(".")[0]]][unique_id] = _joined(parts)
-    return sections
-
-
-def _joined(parts: list[bytes]) -> msgspec.Raw:
-    return msgspec.Raw(b"{%b}" % b",".join(filter(None, parts)))
