@@ -5,7 +5,7 @@ from functools import cached_property, partial
 from types import SimpleNamespace
 from typing import Any
 
-from jinja2 import Template, Undefined
+from jinja2 import Template, TemplateAssertionError, TemplateSyntaxError, Undefined
 
 from lintage.platforms.dbt.jinja.functions import nothing
 from lintage.platforms.dbt.jinja.limits import Raised, RenderError, current, doubt, weighed
@@ -92,7 +92,14 @@ class NodeScope(ParseScope):
     def _load(self, unique_id: str) -> Callable[..., Any]:
         if current.get().depth <= 1:
             self.called[unique_id] = None
-        return super()._load(unique_id)
+        try:
+            return super()._load(unique_id)
+        except TemplateSyntaxError as error:
+            _, package, name = unique_id.split(".", 2)
+            if package != self._facts.root or isinstance(error, TemplateAssertionError):
+                raise Raised(f"the macro '{name}' is not valid: {error.message}") from None
+            # The mistake is reported in the macro's own file, and not in each caller's.
+            return Lenient(name=name)
 
     def _dispatch_if_known(self, name: str, namespace: str | None) -> BoundMacro | Lenient:
         try:
