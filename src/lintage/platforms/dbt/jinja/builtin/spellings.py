@@ -106,7 +106,8 @@ EXPRESSIONS: Spellings = {
         ),
         "bigquery": (
             "{{ 'array_reverse' if part_number < 0 }}"
-            "(split({{ string_text }}, {{ delimiter_text }}))[safe_ordinal({{ part_number | abs }})]"
+            "(split({{ string_text }}, {{ delimiter_text }}))"
+            "[safe_ordinal({{ part_number | abs }})]"
         ),
         "redshift": (
             "{% set flip = 'reverse' if part_number < 0 else '' %}"
