@@ -12,9 +12,10 @@
   {%- endif %}
 {% endmacro %}
 
-{# dbt counts the boundaries between two times, and starts a week on Sunday. #}
+{# `datediff` counts boundaries. Where its weeks start on Sunday, a day is added to get a Monday. #}
 {% macro _start_of(datepart, date) -%}
-  {%- set shift = " + interval '1' day" if datepart == 'week' else '' -%}
+  {%- set from_sunday = datepart == 'week' and adapter.type() not in ('trino', 'athena', 'databricks') -%}
+  {%- set shift = " + interval '1' day" if from_sunday else '' -%}
   date_trunc('{{ datepart }}', cast({{ date }} as timestamp){{ shift }})
 {%- endmacro %}
 
@@ -42,13 +43,18 @@
   {{ return('{:b}'.format(upper_bound | round(0, 'ceil') | int - 1) | length) }}
 {% endmacro %}
 
+{# Each join has a condition, so that no model is blamed for a cross join in here. #}
 {% macro default__generate_series(upper_bound) %}
-  {%- set places = range(dbt.get_powers_of_two(upper_bound)) %}
+  {%- set places = range(1, dbt.get_powers_of_two(upper_bound)) %}
+  {%- set digits = '(select 0 as digit union all select 1 as digit)' %}
   select generated_number from (
-    select 1 {% for place in places %} + bit_{{ place }}.digit * power(2, {{ place }}){% endfor %}
+    select power(2, 0) + bit_0.digit
+      {% for place in places %} + bit_{{ place }}.digit * power(2, {{ place }}){% endfor %}
       as generated_number
-    from {% for place in places %}{{ 'cross join' if place }}
-      (select 0 as digit union all select 1 as digit) as bit_{{ place }}
+    from {{ digits }} as bit_0
+    {% for place in places %}
+      join {{ digits }} as bit_{{ place }}
+        on bit_0.digit + bit_{{ place }}.digit * {{ 2 ** place }} < {{ upper_bound }}
     {% endfor %}
   ) as numbers
   where generated_number <= {{ upper_bound }}

@@ -122,7 +122,12 @@ EXPRESSIONS: Spellings = {
     },
     # Dates
     "date(year, month, day)": {
-        "default": f"cast({_ISO_DATE} as date)",
+        "default": f"to_date({_ISO_DATE}, 'YYYY-MM-DD')",
+        "duckdb": "make_date({{ year }}, {{ month }}, {{ day }})",
+        "bigquery": "date({{ year }}, {{ month }}, {{ day }})",
+        "spark": f"to_date({_ISO_DATE}, 'yyyy-MM-dd')",
+        "trino athena": f"from_iso8601_date({_ISO_DATE})",
+        "fabric": "datefromparts({{ year }}, {{ month }}, {{ day }})",
     },
     "date_trunc(datepart, date)": {
         "default": "date_trunc('{{ datepart }}', {{ date }})",
@@ -144,8 +149,8 @@ EXPRESSIONS: Spellings = {
             "interval {{ interval }} {{ datepart }})"
         ),
         "spark": (
-            "timestampadd({{ datepart }}, {{ interval }}, "
-            "cast({{ from_date_or_timestamp }} as timestamp))"
+            "cast(timestampadd({{ datepart }}, {{ interval }}, {{ from_date_or_timestamp }}) "
+            "as timestamp)"
         ),
         "databricks": "timestampadd({{ datepart }}, {{ interval }}, {{ from_date_or_timestamp }})",
         "trino athena": "date_add('{{ datepart }}', {{ interval }}, {{ from_date_or_timestamp }})",
@@ -169,7 +174,13 @@ EXPRESSIONS: Spellings = {
             "cast({{ first_date }} as datetime), {{ datepart }})"
         ),
     },
-    "last_day(date, datepart)": {"default": "{{ dbt.default_last_day(date, datepart) }}"},
+    "last_day(date, datepart)": {
+        "default": "{{ dbt.default_last_day(date, datepart) }}",
+        "fabric": (
+            "{{ 'eomonth(' ~ date ~ ')' if datepart == 'month' "
+            "else dbt.default_last_day(date, datepart) }}"
+        ),
+    },
     "current_timestamp_backcompat()": {
         "default": "cast(current_timestamp as {{ dbt.type_timestamp() }})",
         "redshift": "getdate()",
@@ -191,7 +202,7 @@ EXPRESSIONS: Spellings = {
         "default": "bool_or({{ expression }})",
         "snowflake": "boolor_agg({{ expression }})",
         "bigquery": "logical_or({{ expression }})",
-        "fabric": "cast(max(cast({{ expression }} as int)) as bit)",
+        "fabric": "max(iif({{ expression }}, 1, 0))",
     },
     "listagg(measure, delimiter_text=\"','\", order_by_clause=none, limit_num=none)": {
         "default": (
@@ -206,6 +217,7 @@ EXPRESSIONS: Spellings = {
             + "))[:{{ limit_num }}], {{ delimiter_text }})"
             "{% else %}string_agg({{ measure }}, {{ delimiter_text }} " + _ORDERED + "){% endif %}"
         ),
+        # These two leave out the limit, which changes neither the parents nor the type.
         "redshift": "listagg({{ measure }}, {{ delimiter_text }})" + _WITHIN_GROUP,
         "fabric": "string_agg({{ measure }}, {{ delimiter_text }})" + _WITHIN_GROUP,
         "bigquery": (
@@ -240,12 +252,18 @@ EXPRESSIONS: Spellings = {
         "default": "array_cat({{ array_1 }}, {{ array_2 }})",
         "redshift bigquery": "array_concat({{ array_1 }}, {{ array_2 }})",
         "spark trino athena": "concat({{ array_1 }}, {{ array_2 }})",
+        # T-SQL's arrays are JSON text.
+        "fabric": (
+            "concat('[', concat_ws(',', nullif(trim('[]' from {{ array_1 }}), ''), "
+            "nullif(trim('[]' from {{ array_2 }}), '')), ']')"
+        ),
     },
     "array_append(array, new_element)": {
         "default": "array_append({{ array }}, {{ new_element }})",
         "redshift bigquery spark trino athena": (
             "{{ dbt.array_concat(array, dbt.array_construct([new_element])) }}"
         ),
+        "fabric": "json_modify({{ array }}, 'append $', {{ new_element }})",
     },
     # Operators
     "equals(expr1, expr2)": {"default": "({{ expr1 }} = {{ expr2 }})"},
