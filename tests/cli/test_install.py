@@ -10,17 +10,18 @@ import pytest
 
 from lintage.checks.warehouses import ENGINES
 from lintage.cli import extras
-from tests.support import ROOT, well_kept, write_manifest
+from tests.support import ROOT, well_kept, write, write_manifest
 
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
 EXTRAS = PROJECT["optional-dependencies"]
-CHECKS = "sqlglot jinja2 markupsafe apprise cronsim filelock"
+CHECKS = "apprise cronsim filelock"
 
 _WITH_ONLY = """
 import sys
 from importlib.machinery import PathFinder
 
-allowed = ["lintage", "msgspec", "pathspec", "yaml", "shtab", "tomlkit", *sys.argv.pop(1).split()]
+base = "lintage dotenv jinja2 markupsafe msgspec pathspec regex shtab sqlglot tomlkit yaml"
+allowed = [*base.split(), *sys.argv.pop(1).split()]
 
 class Hiding(PathFinder):
     def find_spec(name, path=None, target=None):
@@ -50,6 +51,9 @@ def run(tmp_path):
     [
         "lint --record -f sarif",
         "lint --preset dbt-project-evaluator",
+        "lint --sql",
+        "lineage",
+        "diff target/manifest.json",
         "health",
         "baseline create",
         "teams",
@@ -64,12 +68,21 @@ def test_the_base_install_is_enough(run, line):
     assert (done.returncode in (0, 1), "error:" in done.stderr) == (True, False), done.stderr
 
 
+@pytest.mark.parametrize("line", ["lint --sql", "fix", "init"])
+def test_the_base_install_reads_a_projects_files(run, line):
+    model = "select {{ modules.re.sub('a', '1', env_var('LETTER')) }} as id"
+    write(".", {"dbt_project.yml": "name: shop", "models/orders.sql": model, ".env": "LETTER=a"})
+    done = run(line)
+    assert (done.returncode in (0, 1), "error:" in done.stderr) == (True, False), done.stderr
+
+
+def test_the_sql_extra_can_still_be_asked_for():
+    assert EXTRAS["sql"] == []
+
+
 @pytest.mark.parametrize(
     ("line", "installed", "extra"),
     [
-        ("lint --sql", "", "sql"),
-        ("lineage", "", "sql"),
-        ("diff target/manifest.json", "", "sql"),
         ("serve", "", "app"),
         ("serve", CHECKS, "app"),
         ("groups subscribe ops OPS_URL", "", "checks"),
@@ -88,7 +101,7 @@ def test_it_names_the_extra_and_how_to_install_it(run, line, installed, extra):
 
 def test_with_no_pip_it_offers_uv(monkeypatch):
     monkeypatch.setattr(extras, "find_spec", lambda name: None)
-    assert "uv pip install --python" in extras.with_install_command("Install lintage[sql].")
+    assert "uv pip install --python" in extras.with_install_command("Install lintage[app].")
 
 
 def test_a_module_of_no_extra_is_a_fault():

@@ -5,43 +5,49 @@ from tests.support import node, write, write_manifest
 
 WAREHOUSE = "duckdb:///shop.duckdb"
 
+_ORDERS = "select 1 as id, 'A' as code, '' as note, '' as email, 10 as amount"
+_MODELS = """
+models:
+  - name: orders
+    description: What was bought.
+    config:
+      tags: [daily]
+      meta: {team: ana@example.com, kind: fact, rows: One for each order, keyed_by: id}
+    columns:
+      - {name: id, description: The key.}
+      - {name: code}
+      - {name: note}
+      - {name: email, description: The buyer's address., tags: [gdpr]}
+  - name: customers
+    config: {meta: {team: Support}}
+  - name: report
+    description: Sales by customer.
+"""
+_FILES = {
+    "dbt_project.yml": "name: shop\n",
+    ".github/CODEOWNERS": "* @shop/everyone\n",
+    "models/schema.yml": _MODELS,
+    "models/clean/orders.sql": _ORDERS,
+    "models/clean/customers.sql": "select 1",
+    "models/published/report.sql": "select 1 -- {{ ref('orders') }} {{ ref('customers') }}",
+    "seeds/regions.csv": "",
+    "seeds/schema.yml": "seeds: [{name: regions, description: By country.}]",
+    "dbt_packages/extras/dbt_project.yml": "name: extras\n",
+    "dbt_packages/extras/models/audit.sql": "select 1",
+    "dbt_packages/extras/models/schema.yml": "models: [{name: audit, description: Who ran what.}]",
+}
+
 
 def write_project():
-    def model(name, folder, **fields):
-        return node(name, original_file_path=f"models/{folder}/{name}.sql", schema="main", **fields)
-
-    stated = {"kind": "fact", "rows": "One for each order", "keyed_by": "id"}
-    columns = {
-        "id": {"name": "id", "description": "The key."},
-        "code": {"name": "code"},
-        "note": {"name": "note"},
-        "email": {"name": "email", "description": "The buyer's address.", "tags": ["gdpr"]},
-    }
-    nodes = [
-        model(
-            "orders",
-            "clean",
-            description="What was bought.",
-            meta={"team": "ana@example.com", **stated},
-            raw_code="select 1 as id, 'A' as code, '' as note, '' as email, 10 as amount",
-            columns=columns,
-            tags=["daily"],
-        ),
-        model("customers", "clean", meta={"team": "Support"}),
-        model(
-            "report",
-            "published",
-            description="Sales by customer.",
-            parents=["model.shop.orders", "model.shop.customers"],
-        ),
-        node("regions", "seed", original_file_path="seeds/regions.csv", description="By country."),
-        node("audit", package="extras", description="Who ran what."),
+    """Its files, and a manifest that says where dbt built them. There is no profile."""
+    write(".", _FILES)
+    built = [
+        node("orders", schema="main", raw_code=_ORDERS, tags=["daily"]),
+        node("customers", schema="main"),
+        node("report", schema="main", parents=["model.shop.orders", "model.shop.customers"]),
+        node("audit", package="extras"),
     ]
-    write(".", {"dbt_project.yml": "name: shop\n", ".github/CODEOWNERS": "* @shop/everyone\n"})
-    for entry in nodes:
-        if entry["package_name"] == "shop":
-            write(".", {entry["original_file_path"]: entry["raw_code"]})
-    write_manifest(".", nodes, metadata={"adapter_type": "duckdb"})
+    write_manifest(".", built, metadata={"adapter_type": "duckdb"})
 
 
 def fill_warehouse(orders, *, missing_code=True, channel=True):

@@ -217,8 +217,8 @@ def test_the_baseline_accepts_what_it_did_and_no_more(configured, lintage):
     lintage("baseline", "prune")
     assert BASELINE.read_text() == (FILES / BASELINE).read_text()
 
-    manifest = Path("target/manifest.json")
-    manifest.write_text(manifest.read_text().replace("as amount", "as total"))
+    orders = Path("models/clean/orders.sql")
+    orders.write_text(orders.read_text().replace("as amount", "as total"))
     run = lintage("lint")
     new = [identity for identity, finding in findings(run).items() if not finding["accepted"]]
     assert (run.code, new) == (1, [("orders", "docs.columns_are_described", "total")])

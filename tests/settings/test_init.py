@@ -115,9 +115,9 @@ def test_force_keeps_the_rest_of_pyproject_or_refuses(lintage):
     lintage("init", "--force").refused("Remove it by hand")
 
 
-def test_with_no_manifest_it_says_what_to_run(lintage):
+def test_where_the_named_manifest_is_absent_it_says_what_to_run(lintage):
     write(".", {"dbt_project.yml": "name: shop"})
-    lintage("init").refused("dbt parse")
+    lintage("init", "--target-path", "target").refused("dbt parse")
     assert not Path("lintage.toml").exists()
 
 

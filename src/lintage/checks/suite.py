@@ -11,6 +11,7 @@ from lintage.checks.definitions import Schedule
 from lintage.checks.file import ChecksFile, find_named, read_checks
 from lintage.checks.schedules import guarded_dataset, roles
 from lintage.checks.sources import CatalogSource, LiveSource, Source
+from lintage.checks.target_source import TargetSource
 from lintage.checks.types import AnyCheck
 from lintage.checks.types.base import schedule_of
 from lintage.checks.warehouses import connect
@@ -21,6 +22,7 @@ from lintage.model import Project
 from lintage.model.selection import select
 from lintage.platforms.artifacts import read_catalog
 from lintage.platforms.connection import Connection, from_url
+from lintage.platforms.placement import placement_of
 from lintage.platforms.reader import Reader
 from lintage.settings.definition import Settings, as_tuple
 from lintage.settings.loading import StrPath
@@ -88,6 +90,8 @@ class Suite(Struct):
         source: Source
         if access.catalog:
             source = CatalogSource(self.project, read_catalog(access.catalog))
+        elif placement := placement_of(self.project):
+            source = TargetSource(self.project, placement, self._connection, access.timeout)
         else:
             source = LiveSource(self.project, lambda: connect(self._connection(), access.timeout))
         with closing(source):

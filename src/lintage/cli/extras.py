@@ -8,9 +8,6 @@ from lintage.errors import LintageError, missing_extra
 
 # A warehouse's driver is not here: its extra is named where the connection is made.
 _EXTRA_BY_MODULE = {
-    "sqlglot": "sql",
-    "jinja2": "sql",
-    "regex": "sql",
     "apprise": "checks",
     "cronsim": "checks",
     "filelock": "checks",
@@ -34,7 +31,7 @@ def missing_extra_error(command: str, module: str | None) -> LintageError | None
         return None
     if command in _EXTRA_BY_COMMAND:
         return missing_extra(f"`lintage {command}`", _EXTRA_BY_COMMAND[command])
-    return missing_extra("Reading SQL" if extra == "sql" else "This", extra)
+    return missing_extra("This", extra)
 
 
 def with_install_command(message: str) -> str:

@@ -29,6 +29,7 @@ def run(arguments: Namespace) -> int:
         console.note(message)
     found = result.found
     facts = {
+        "Engine": found.engine,
         "Layers": " -> ".join(layer.name for layer in found.layers) or "none found",
         "Owner keys": ", ".join(found.owner_keys) or "none found",
         "PII markers": ", ".join(found.pii_markers) or "none found",
@@ -50,6 +51,12 @@ def _next_command(arguments: Namespace) -> str:
     if arguments.path:
         # A URL may hold a password.
         words.append("URL" if "://" in arguments.path else arguments.path)
-    if arguments.target_path:
-        words += ["--target-path", arguments.target_path]
+    for flag, value in (
+        ("--target", arguments.target),
+        ("--profiles-dir", arguments.profiles_dir),
+        ("--vars", arguments.vars),
+        ("--target-path", arguments.target_path),
+    ):
+        if value:
+            words += [flag, value]
     return shlex.join(words)

@@ -126,6 +126,20 @@ def add_dbt(parser: Parser) -> None:
     parser.add_argument("--target-path", metavar="DIR", help=help)
     help = "run `dbt parse`, and read its manifest"
     parser.add_argument("-p", "--run-dbt-parse", action="store_true", help=help)
+    parser.after_parsing.append(_refuse_vars_for_manifest)
+
+
+def _refuse_vars_for_manifest(arguments: argparse.Namespace) -> None:
+    """A manifest was made with its own vars. Others can serve only a profile or a second input."""
+    given = vars(arguments)
+    serves_more = "warehouse" in given or any(map(given.get, ("base", "state", "changed_since")))
+    if not arguments.vars or arguments.run_dbt_parse or serves_more:
+        return
+    path = given.get("path") or given.get("project") or given.get("manifest") or ""
+    if arguments.target_path or path.endswith(".json"):
+        raise LintageError(
+            "--vars cannot change a manifest. Give the project's folder, or add --run-dbt-parse."
+        )
 
 
 def add_input(parser: Parser) -> None:

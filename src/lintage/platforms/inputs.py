@@ -4,7 +4,8 @@ import os
 
 from lintage.errors import LintageError
 from lintage.files import folders_upward, short_path
-from lintage.platforms.dbt.folder import PROJECT_FILE, dbt_variable
+from lintage.platforms.dbt.environment import dbt_variable
+from lintage.platforms.dbt.folder import PROJECT_FILE
 from lintage.platforms.dbt.reader import DbtReader
 from lintage.platforms.declared.reader import DeclaredReader
 from lintage.platforms.elevata.reader import ElevataReader

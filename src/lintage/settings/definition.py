@@ -16,10 +16,15 @@ ShowMode = Literal["summary", "failing-items", "failing-rules", "all"]
 SHOW_MODES = get_args(ShowMode)
 RESOURCE_TYPES = tuple(kind.resource_type for kind in RESOURCE_KINDS)
 DEFAULT_THRESHOLD = 5.0
+UNKNOWN_ENGINE = (
+    "The engine is not known, so what depends on it was not judged. "
+    'Name it in the settings, as in engine = "snowflake".'
+)
 
 _ResourceType = Annotated[Literal[RESOURCE_TYPES], Meta(title="resource type")]  # type: ignore[valid-type]
 # A policy is not a URL.
 _Policy = Annotated[str, Meta(extra_json_schema={"not": {"pattern": "://"}})]
+_Engine = Annotated[str, Meta(pattern="^[a-z][a-z0-9_]*$")]
 _Score = Annotated[float, Meta(ge=0, le=10)]
 _Names = tuple[str, ...]
 _OneOrMore = _Names | str
@@ -112,6 +117,20 @@ class Settings(Struct, kw_only=True, frozen=True):
         str | None, _about("The starting set of rules.", page="rules.md", default="`recommended`")
     ] = None
     packages: Annotated[_Names, _about("dbt packages to judge beside the root project.")] = ()
+    target: Annotated[
+        str | None,
+        _about(
+            "The dbt target's name, where no profile gives it.",
+            page="#with-no-profile",
+            default="`default`",
+        ),
+    ] = None
+    engine: Annotated[
+        _Engine | None,
+        _about("Its adapter's `type`, such as `snowflake`, where no profile gives it."),
+    ] = None
+    database: Annotated[str | None, _about("Its database, where no profile gives it.")] = None
+    schema: Annotated[str | None, _about("Its schema, where no profile gives it.")] = None
     rule_namespaces: Annotated[
         _Names, _about("Further modules or packages of custom rules.", page="custom-rules.md")
     ] = ()

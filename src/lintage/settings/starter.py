@@ -29,6 +29,11 @@ def starter_text(found: Survey) -> str:
 
 def _conventions(found: Survey) -> Iterator[str]:
     defaults = Settings()
+    if found.engine:
+        engine = _toml_string(found.engine)
+        yield f"# The engine, for where there is no dbt profile.\nengine = {engine}"
+    elif found.takes_engine:
+        yield '# No dbt profile was found. Name the engine here:\n# engine = "snowflake"'
     if found.packages:
         packages = _toml_list(found.packages)
         yield f"# Most of the models are in these packages.\npackages = {packages}"

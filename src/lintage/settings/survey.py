@@ -48,6 +48,9 @@ class Survey(Struct, kw_only=True):
     owner_keys: list[str]
     pii_markers: list[str]
     packages: list[str]
+    # Whether its engine is one that settings can name, and that engine, if it is known.
+    takes_engine: bool = False
+    engine: str | None = None
 
 
 def survey(project: Project) -> Survey:

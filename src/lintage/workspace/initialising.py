@@ -10,10 +10,12 @@ from lintage.errors import LintageError
 from lintage.files import short_path
 from lintage.files.atomic import replace_file
 from lintage.lint.dbt_score import RULES_MODULE
+from lintage.model import Project
 from lintage.platforms.inputs import locate
+from lintage.platforms.placement import placement_of
 from lintage.platforms.reader import Reader, ReadOptions
 from lintage.settings.dbt_score import TOOL as DBT_SCORE
-from lintage.settings.definition import Settings, as_tuple
+from lintage.settings.definition import UNKNOWN_ENGINE, Settings, as_tuple
 from lintage.settings.discovery import (
     FILE_NAME,
     SettingsFile,
@@ -71,8 +73,11 @@ def init_project(
             Settings(packages=as_tuple(packages) or tuple(reader.main_packages()))
         )
         seen = survey(project)
+    seen.takes_engine = project.origin.platform.has_files
+    if seen.takes_engine:
+        seen.engine = project.adapter or _engine_of_last_run(project)
     replace_file(file, starter_text(seen).encode())
-    notes = list(project.notes)
+    notes = [note for note in project.notes if not (seen.engine and note == UNKNOWN_ENGINE)]
     if trimmed is not None:
         replace_file(pyproject, trimmed.encode())
         notes.append(f"[tool.lintage] was removed from {pyproject}.")
@@ -81,6 +86,14 @@ def init_project(
     elif _has_dbt_score_rules(folder):
         notes.append(f'To score as dbt-score does, add preset = "{DBT_SCORE}".')
     return Initialised(file, seen, notes)
+
+
+def _engine_of_last_run(project: Project) -> str | None:
+    placement = placement_of(project)
+    try:
+        return placement.last_manifest().engine if placement else None
+    except LintageError:
+        return None  # The project was read without this manifest, so its faults stop nothing.
 
 
 def _displaced(reader: Reader, target: str, pyproject: str) -> SettingsFile | None:

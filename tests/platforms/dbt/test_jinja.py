@@ -390,9 +390,7 @@ def test_a_timeout_is_not_cached(monkeypatch, code):
     assert traced_within(0).certainty == "exact"
 
 
-def test_only_a_template_with_a_pattern_needs_the_regex_package(lintage, monkeypatch):
+def test_only_a_template_with_a_pattern_needs_the_regex_package(monkeypatch):
     patterns._compiled.cache_clear()
     monkeypatch.setitem(sys.modules, "regex", None)
     assert render("{{ modules.re.I }}") == Rendered("2")
-    write_project(SLOW_MATCH)
-    assert "lintage[sql]" in lintage("lineage", "target/manifest.json").err

@@ -1,3 +1,4 @@
+import json
 import os
 import traceback
 from contextlib import closing
@@ -8,7 +9,9 @@ import pytest
 from lintage.checks.warehouses import connect
 from lintage.errors import LintageError
 from lintage.platforms.connection import from_url
+from lintage.platforms.dbt.folder import DbtFolder
 from lintage.platforms.dbt.profiles import from_profile
+from lintage.platforms.reader import ReadOptions
 from tests.checks.shop import execute
 from tests.support import ROOT, write
 
@@ -25,20 +28,27 @@ def profiles(output):
     return f"shop:\n  target: dev\n  outputs:\n    dev: {{{output}}}\n"
 
 
+def connection_of(folder, profile, target=None, **options):
+    write(folder, {"dbt_project.yml": json.dumps({"name": "shop", "profile": profile})})
+    return from_profile(DbtFolder(folder), ReadOptions(target=target, **options))
+
+
 def connection(output):
     write("project", {"profiles.yml": profiles(output)})
-    return from_profile("project", "shop")
+    return connection_of("project", "shop")
 
 
 def test_the_example_gives_its_file():
     folder = ROOT / "examples" / "flights"
-    assert from_profile(str(folder), "flights").database == str(folder / "flights.duckdb")
+    assert from_profile(DbtFolder(str(folder)), ReadOptions()).database == str(
+        folder / "flights.duckdb"
+    )
 
 
 def test_folders_are_searched_in_order(monkeypatch):
     def nearest(folder, **arguments):
         write(folder, {"profiles.yml": profiles(f"type: postgres, host: '{folder}'")})
-        return from_profile("project", "shop", **arguments).host
+        return connection_of("project", "shop", **arguments).host
 
     for folder in ("home/.dbt", ".", "project"):
         assert nearest(folder) == folder
@@ -47,7 +57,7 @@ def test_folders_are_searched_in_order(monkeypatch):
         assert nearest(variable.lower()) == variable.lower()
     assert nearest("given", profiles_dir="given") == "given"
     with pytest.raises(LintageError, match=r"no profiles\.yml in \S+absent\. "):
-        from_profile("project", "shop", profiles_dir="absent")
+        connection_of("project", "shop", profiles_dir="absent")
 
 
 def test_only_the_chosen_target_is_rendered(monkeypatch):
@@ -60,11 +70,11 @@ shop:
     prod: {type: postgres, host: "{{ env_var('NOT_SET') }}"}
 """
     write(".", {"profiles.yml": text})
-    assert from_profile(".", "{{ env_var('WHICH', 'shop') }}").host == "dev"
+    assert connection_of(".", "{{ env_var('WHICH', 'shop') }}").host == "dev"
     monkeypatch.setenv("DBT_PROFILE", "shop")
     monkeypatch.setenv("DBT_TARGET", "ci")
-    assert from_profile(".", "other").host == "ci"
-    assert from_profile(".", None, "dev").host == "dev"
+    assert connection_of(".", "other").host == "ci"
+    assert connection_of(".", None, "dev").host == "dev"
 
 
 @pytest.mark.parametrize(
@@ -99,7 +109,7 @@ def test_each_adapters_keys(output, expected):
     [
         ("{{ env_var('SEVEN') }}", "007"),
         ("{{ env_var('SEVEN') | as_number }}", 7),
-        ("{{ env_var('SEVEN') | int + 1 }}", "8"),
+        ("{{ env_var('SEVEN') | int + 1 }}", 8),
         ("n{{ env_var('SEVEN') | as_number }}", "n7"),
         ("{{ env_var('NOT_SET', 'False') | as_bool }}", False),
         ("{{ '[1, 2]' | as_native }}", [1, 2]),
@@ -111,6 +121,15 @@ def test_filters(template, expected, monkeypatch):
     assert connection(f'type: trino, value: "{template}"').options.get("value") == expected
 
 
+def test_the_env_file_and_vars_serve_the_connection():
+    output = (
+        """type: postgres, host: "{{ var('at') }}", pass: "{{ env_var('DBT_ENV_SECRET_P') }}" """
+    )
+    write(".", {"profiles.yml": profiles(output), ".env": "DBT_ENV_SECRET_P=hunter2\n"})
+    found = connection_of(".", "shop", vars="{at: here}")
+    assert (found.host, found.password, found.secrets) == ("here", "hunter2", {"hunter2"})
+
+
 def test_secret_variables_are_secrets(monkeypatch):
     monkeypatch.setenv("DBT_ENV_SECRET_HOST", "hidden")
     found = connection("""type: postgres, host: "{{ env_var('DBT_ENV_SECRET_HOST') }}" """)
@@ -120,7 +139,8 @@ def test_secret_variables_are_secrets(monkeypatch):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("", "the file must be a mapping"),
+        ("[shop]", "the file must be a mapping"),
+        ("", "unknown profile 'shop'"),
         ("shops: {}", "Did you mean 'shops'"),
         ("shop: {}", "'outputs' of profile 'shop' must be a mapping"),
         ("shop: {outputs: {dev: {}}}", "unknown target 'default'"),
@@ -140,7 +160,7 @@ def test_secret_variables_are_secrets(monkeypatch):
 def test_errors_name_the_file_and_cause_and_no_secret(text, cause):
     write(".", {"profiles.yml": text})
     with pytest.raises(LintageError, match=r"^profiles\.yml: ") as caught:
-        from_profile(".", "shop")
+        connection_of(".", "shop")
     assert cause in str(caught.value)
     assert "hunter2" not in "".join(traceback.format_exception(caught.value))
 

@@ -10,6 +10,7 @@ from typing import Any
 from lintage.errors import LintageError
 from lintage.files import folders_upward, normalize_accents, read_text, short_path, unreadable
 from lintage.model import Project
+from lintage.platforms.dbt.environment import ENV_VAR_CALL, dbt_variable
 
 PROJECT_FILE = "dbt_project.yml"
 
@@ -29,17 +30,6 @@ _DEFAULT_PATHS = {
 _OLDER_SETTINGS = {"model-paths": "source-paths", "seed-paths": "data-paths"}
 _RESOURCE_SETTINGS = ("model-paths", "seed-paths", "snapshot-paths", "macro-paths", "test-paths")
 _PARSED_SUFFIXES = (".sql", ".py", ".yml", ".yaml", ".md", ".csv")
-_ENV_VAR_CALL = r"""(?x)
-    \{\{-? \s* env_var\( \s*
-    ['"] (?P<name>\w+) ['"] \s*
-    (?: , \s* (?:default \s* = \s*)? ['"] (?P<default>[^'"]*) ['"] \s* )?
-    \) \s* -?\}\}
-"""
-
-
-def dbt_variable(name: str) -> str | None:
-    """One of dbt's environment settings, under its newer or its older prefix."""
-    return os.environ.get(f"DBT_ENGINE_{name}") or os.environ.get(f"DBT_{name}")
 
 
 class DbtFolder:
@@ -174,7 +164,7 @@ class DbtFolder:
         text = str(path).replace("\\", "/").replace("\0", "\ufffd")  # No system takes a NUL.
         if "{{" not in text:
             return text
-        return re.sub(_ENV_VAR_CALL, _env_var_value, text)
+        return re.sub(ENV_VAR_CALL, _env_var_value, text)
 
 
 def _env_var_value(call: re.Match[str]) -> str:

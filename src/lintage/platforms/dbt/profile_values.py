@@ -1,85 +1,123 @@
-"""The Jinja in a profile's values, rendered in the models' sandbox but with the environment."""
+"""The Jinja in a profile's values, which reads the environment and --vars."""
 
-import json
-import os
-from ast import literal_eval
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Mapping
 from typing import Any
 
-from jinja2 import StrictUndefined, TemplateSyntaxError
+from msgspec import Struct
 
 from lintage.errors import LintageError
-from lintage.platforms.dbt.jinja.functions import from_yaml
-from lintage.platforms.dbt.jinja.limits import running
-from lintage.platforms.dbt.jinja.sandbox import Sandbox
+from lintage.platforms.dbt.environment import ENV_VAR_CALL, SECRET_PREFIX
+from lintage.platforms.dbt.jinja.limits import Raised, running
+from lintage.platforms.dbt.jinja.tags import has_tags
+
+_NO_DEFAULT: Any = object()
 
 
-def render(template: str, where: str) -> Any:
-    """Render one value. It is text, unless a filter such as `as_number` made the whole of it.
+class Unset(Struct, frozen=True):
+    """A variable that a value needs and does not get."""
 
-    An error names `where` the value is and never quotes it, since it may be a secret.
-    """
-    converted: list[Any] = []
+    name: str
+    reason: str
 
-    def recording(convert: Callable[[Any], Any]) -> Callable[[Any], Any]:
-        def apply(value: Any) -> Any:
-            converted.append(convert(value))
-            return converted[-1]
 
-        return apply
+class Attempt(Struct):
+    """A rendered value. It is not to be trusted if anything is `unset`."""
 
-    sandbox = Sandbox(undefined=StrictUndefined, keep_trailing_newline=True)
-    sandbox.filters |= {
-        "as_text": str,
-        "as_bool": recording(_as_bool),
-        "as_number": recording(_as_number),
-        "as_native": recording(_as_native),
-    }
-    functions = {"fromjson": json.loads, "fromyaml": from_yaml, "tojson": json.dumps}
+    value: Any = None
+    unset: list[Unset] = []
+
+
+class ProfileValues(Struct, frozen=True):
+    """Renders values. An error names `where` a value is and never quotes it: it may be secret."""
+
+    environment: Mapping[str, str]
+    vars: Mapping[str, Any]
+    reads_secrets: bool = False
+
+    def render(self, value: Any, where: str) -> Any:
+        """Render a value, however deeply it is nested. A variable that is not set is an error."""
+        if isinstance(value, dict):
+            return {key: self.render(item, f"{where}.{key}") for key, item in value.items()}
+        if isinstance(value, list):
+            return [self.render(item, where) for item in value]
+        attempt = self.attempt(value, where)
+        if attempt.unset:
+            raise LintageError(f"{where}: {attempt.unset[0].reason}.")
+        return attempt.value
+
+    def attempt(self, value: Any, where: str) -> Attempt:
+        """Render one value. A variable that is not set stands for its own name."""
+        if not (isinstance(value, str) and has_tags(value)):
+            return Attempt(value)
+        variables = _Variables(self)
+        if _has_only_plain_calls(value):
+            text = re.sub(
+                ENV_VAR_CALL, lambda call: variables.env_var(call["name"], call["default"]), value
+            )
+            return Attempt(text, variables.unset)
+        try:
+            rendered = _run_jinja(value, where, env_var=variables.env_var, var=variables.var)
+        except LintageError:
+            if not variables.unset:
+                raise
+            rendered = None  # The name that stood in for a value is the likely cause.
+        return Attempt(rendered, variables.unset)
+
+
+class _Variables:
+    """dbt's `env_var` and `var`, for one value."""
+
+    def __init__(self, values: ProfileValues) -> None:
+        self._values = values
+        self.unset: list[Unset] = []
+
+    def env_var(self, var: str, default: Any = None) -> Any:
+        environment = self._values.environment
+        if var.startswith(SECRET_PREFIX) and var in environment and not self._values.reads_secrets:
+            return self._stand_in(var, f"the environment variable {var} is a secret")
+        value = environment.get(var, default)
+        if value is None:
+            return self._stand_in(var, f"the environment variable {var} is not set")
+        return value
+
+    def var(self, var_name: str, default: Any = _NO_DEFAULT) -> Any:
+        value = self._values.vars.get(var_name, default)
+        if value is _NO_DEFAULT:
+            return self._stand_in(var_name, f"the var '{var_name}' is not given with --vars")
+        return value
+
+    def _stand_in(self, name: str, reason: str) -> str:
+        self.unset.append(Unset(name, reason))
+        return name
+
+
+def _has_only_plain_calls(template: str) -> bool:
+    """Whether its tags are all plain calls of `env_var`, with no escape and no trimming."""
+    if any(mark in template for mark in ("\\", "{{-", "-}}")):
+        return False
+    return not has_tags(re.sub(ENV_VAR_CALL, "", template))
+
+
+def _run_jinja(template: str, where: str, **functions: Callable[..., Any]) -> Any:
+    """The template's text, or the value of its one expression."""
+    from jinja2 import StrictUndefined, TemplateSyntaxError, Undefined
+
+    from lintage.platforms.dbt.jinja.functions import FUNCTIONS
+    from lintage.platforms.dbt.jinja.native import NativeSandbox
+    from lintage.platforms.dbt.jinja.scope import joined
+
+    sandbox = NativeSandbox(undefined=StrictUndefined, keep_trailing_newline=True)
     try:
         with running():
             compiled = sandbox.build(sandbox.read(template))
-            text = compiled.render(env_var=_env_var, var=_var, **functions)
-    except LintageError as error:
-        raise LintageError(f"{where}: {error}") from None
+            pieces = list(compiled.root_render_func(compiled.new_context(FUNCTIONS | functions)))
+            if len(pieces) == 1 and not isinstance(pieces[0], Undefined):
+                return pieces[0]
+            return joined(iter(pieces))
+    except Raised as error:
+        raise LintageError(f"{where}: {error}.") from None
     except TemplateSyntaxError:
         raise LintageError(f"{where}: not valid Jinja, or uses an unknown filter.") from None
-    except Exception as error:
+    except Exception as error:  # A template can make Python raise anything.
         raise LintageError(f"{where}: its Jinja failed with {type(error).__name__}.") from None
-    if converted and str(converted[-1]) == text.strip():
-        return converted[-1]
-    return text
-
-
-def _env_var(var: str, default: Any = None) -> Any:
-    value = os.environ.get(var, default)
-    if value is None:
-        raise LintageError(f"the environment variable {var} is not set.")
-    return value
-
-
-def _var(name: str, default: Any = None) -> Any:
-    if default is None:
-        raise LintageError(f"var('{name}') has no default. Give it one, or use env_var.")
-    return default
-
-
-def _as_bool(value: Any) -> bool:
-    word = str(value).strip().lower()
-    if word not in ("true", "false"):
-        raise LintageError("as_bool needs True or False.")
-    return word == "true"
-
-
-def _as_number(value: Any) -> float:
-    try:
-        return float(value) if "." in str(value) else int(value)
-    except ValueError:
-        raise LintageError("as_number needs a number.") from None
-
-
-def _as_native(value: Any) -> Any:
-    try:
-        return literal_eval(str(value))
-    except (SyntaxError, ValueError):
-        return value

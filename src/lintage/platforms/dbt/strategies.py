@@ -25,6 +25,9 @@ _DEFAULTS = {"spark": "append", "trino": "append", "athena": "insert_overwrite"}
 
 
 def default_strategy(adapter: str | None, config: dict[str, Any]) -> str:
+    """The strategy of a model that states none. With a key, that depends on the adapter."""
+    if adapter is None and config.get("unique_key"):
+        return "incremental"
     if adapter == "athena" and not config.get("partitioned_by"):
         return "append"
     if adapter in _DEFAULTS:
