@@ -26,6 +26,8 @@ _SETTINGS = (
     *("severity", "tags", "enabled", "where", "limit", "warn_if", "error_if", "fail_calc"),
     *("store_failures", "store_failures_as", "meta", "database", "schema", "alias"),
 )
+# dbt runs these of its own tests while it parses, and so a project's `default__test_` versions too.
+_DISPATCHED = ("accepted_values", "relationships")
 _LONGEST_ALIAS = 63
 _KEPT_IN_ALIAS = 30
 _HASH_DIGITS = 10
@@ -197,6 +199,9 @@ class _GenericTest:
         macro = f"test_{self._type}"
         packages = [self._namespace] if self._namespace else [document.package, document.facts.root]
         is_defined = engine.index.find(macro, *packages) is not None
+        if not is_defined and self._type in _DISPATCHED and self._namespace in (None, "dbt"):
+            chosen = engine.index.dispatch(macro, "dbt", document.package)
+            is_defined = not chosen.startswith("macro.dbt.")
         if not is_defined and self._arguments.keys() <= {"model", "column_name"}:
             return None
 
