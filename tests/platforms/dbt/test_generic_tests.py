@@ -10,11 +10,14 @@ def test_a_projects_version_of_one_of_dbts_tests_adds_its_config_and_refs():
         "{{ config(severity='warn') }} select * from {{ ref('codes') }}{% endmacro %}"
     )
     column = "{name: id, data_tests: [{accepted_values: {arguments: {values: [1]}}}]}"
-    write("dbt_project.yml", "name: shop")
-    write("macros/tests.sql", macro)
-    write("models/orders.sql", "select 1 as id")
-    write("models/codes.sql", "select 1 as id")
-    write("models/schema.yml", f"models: [{{name: orders, columns: [{column}]}}]")
+    files = {
+        "dbt_project.yml": "name: shop",
+        "macros/tests.sql": macro,
+        "models/orders.sql": "select 1 as id",
+        "models/codes.sql": "select 1 as id",
+        "models/schema.yml": f"models: [{{name: orders, columns: [{column}]}}]",
+    }
+    write(".", files)
     [test] = load_project().tests
     assert test.severity == "warn"
     assert [parent.name for parent in test.parents] == ["orders", "codes"]
