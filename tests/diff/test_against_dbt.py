@@ -45,9 +45,9 @@ def test_the_example(flights, tmp_path, lintage, monkeypatch):
     monkeypatch.chdir(folder)
     sql, base = (folder / CLEAN).read_text(), parsed(folder, "base.json")
     write(folder, {CLEAN: sql.replace(",\n    alerts.comment", "")})
-    lintage("diff", base).refused("older than the project's files")
-    parsed(folder)
     [unread] = diff_projects(base).changes
+    parsed(folder)
+    assert diff_projects(base, "target/manifest.json").changes == [unread]
     assert (unread.column, unread.breaking) == ("comment", False)
 
     allowance = "COLUMN_ADDITIONS_ALLOWED"

@@ -9,12 +9,14 @@ from lintage import LintageError
 from lintage.workspace.selection import Selection
 from lintage.workspace.workspace import Workspace
 from tests.elevata import library
+from tests.repository import commit, edit, git, start
 from tests.support import dbt, node, write, write_manifest
 
 MODELS = """\
 models:
   - name: a
     description: &words Shared.
+    columns: [{name: id, description: "{{ doc('used') }}"}]
   - name: b
     description: *words
   - name: c
@@ -34,54 +36,8 @@ FILES = {
 }
 
 
-def git(*arguments, cwd="."):
-    who = ["-c", "user.name=Ana", "-c", "user.email=ana@example.com", "-c", "commit.gpgsign=false"]
-    subprocess.run(["git", *who, *arguments], cwd=cwd, check=True, capture_output=True)
-
-
-def commit():
-    git("add", "-A")
-    git("commit", "-m", "Change")
-
-
-def start():
-    git("init", "-b", "main")
-    commit()
-    git("checkout", "-b", "work")
-
-
-def edit(name, old, new):
-    text = Path(name).read_text()
-    assert old in text
-    write(".", {name: text.replace(old, new)})
-
-
-def parse(**sections):
-    """Stand in for dbt: a manifest of the files as they are now."""
-    nodes = [
-        node(
-            path.stem,
-            "test" if path.parts[0] == "tests" else "model",
-            parents=["model.shop.b"] if "ref('b')" in path.read_text() else [],
-            original_file_path=str(path),
-            fqn=["shop", *path.parts[1:-1], path.stem],
-            raw_code=path.read_text(),
-            checksum={"checksum": "0"},
-            doc_blocks=["doc.shop.used"] if path.stem == "a" else [],
-        )
-        for path in Path().glob("**/*.sql")
-    ]
-    tables = [node(it, "source", original_file_path="models/s.yml") for it in ("one", "two")]
-    sources = {it["unique_id"]: it | {"source_name": "raw"} for it in tables}
-    write_manifest(".", nodes, sources=sources, **sections)
-
-
 def changed(ref="main", path=None, **options):
     return {it.name for it in Workspace(path, **options).select(Selection(changed_since=ref), [])}
-
-
-def age_manifest():
-    os.utime("target/manifest.json", (1, 1))
 
 
 @pytest.fixture
@@ -90,7 +46,6 @@ def shop(monkeypatch):
     write("my dbt", FILES)
     start()
     monkeypatch.chdir("my dbt")
-    parse()
 
 
 @pytest.mark.parametrize(
@@ -116,8 +71,118 @@ def shop(monkeypatch):
 )
 def test_an_edit_covers_what_it_touches(shop, name, old, new, wanted):
     edit(name, old, new)
-    parse()
     assert changed() == set(wanted.split())
+
+
+CALLERS = {
+    "dbt_project.yml": "name: shop\nvars: {days: 1, span: \"{{ var('days') }}\", idle: 1, "
+    "shop: {own: 1}}\n",
+    "macros/m.sql": "{% macro inner() %}1{% endmacro %}"
+    "{% macro outer() %}{{ inner() }}{% endmacro %}"
+    "{% macro late() %}2{% endmacro %}"
+    "{% macro hook() %}3{% endmacro %}"
+    "{% macro sent() %}{{ adapter.dispatch('sent')() }}{% endmacro %}"
+    "{% macro default__sent() %}4{% endmacro %}"
+    "{% macro window() %}{{ var('span') }}{% endmacro %}"
+    "{% test positive(model) %}select 5{% endtest %}",
+    "models/nested.sql": "select {{ outer() }}",
+    "models/built.sql": "select 1 {% if execute %}+ {{ late() }}{% endif %}",
+    "models/hooked.sql": "{{ config(post_hook='{{ hook() }}') }} select 1",
+    "models/dispatched.sql": "select {{ sent() }}",
+    "models/direct.sql": "select {{ var('days') }}, {{ var('own') }}",
+    "models/indirect.sql": "select {{ window() }}",
+    "models/plain.sql": "select late(1), 'days'",
+    "models/y.yml": "models: [{name: plain, data_tests: [{positive: {name: check}}]}]\n"
+    "groups: [{name: team, owner: {name: Ana}}]",
+    "models/owned.sql": "{{ config(group='team') }} select 1",
+}
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "wanted"),
+    [
+        ("macros/m.sql", "1", "9", "inner nested"),
+        ("macros/m.sql", "2", "9", "late built"),
+        ("macros/m.sql", "3", "9", "hook hooked"),
+        ("macros/m.sql", "4", "9", "default__sent dispatched"),
+        ("macros/m.sql", "5", "9", "test_positive check plain"),
+        ("macros/m.sql", "{% macro late() %}2{% endmacro %}", "", "built"),
+        ("dbt_project.yml", "days: 1", "days: 2", "direct indirect"),
+        ("dbt_project.yml", "own: 1", "own: 2", "direct"),
+        ("dbt_project.yml", "idle: 1", "idle: 2", ""),
+        ("models/y.yml", "Ana", "Ben", "owned"),
+        ("models/y.yml", "{positive: {name: check}}", "", "plain"),
+    ],
+)
+def test_an_edit_is_followed_to_whatever_uses_it(name, old, new, wanted):
+    write(".", CALLERS)
+    start()
+    edit(name, old, new)
+    assert changed() == set(wanted.split())
+
+
+def test_a_var_that_changes_a_load_fails_health(lintage):
+    config = "{{ config(materialized='incremental', incremental_strategy=var('how')) }}"
+    model = config + " select 1 as id {% if is_incremental() %} where false {% endif %}"
+    write(".", {"dbt_project.yml": "name: shop\nvars: {how: append}", "models/a.sql": model})
+    write(".", {"profiles.yml": "shop: {target: dev, outputs: {dev: {type: duckdb}}}"})
+    edit("dbt_project.yml", "vars", "profile: shop\nvars")
+    start()
+    assert lintage("health", "--changed-since", "main").code == 0
+    edit("dbt_project.yml", "append", "insert_overwrite")
+    assert lintage("health", "--changed-since", "main").code == 1
+
+
+def test_a_model_whose_ref_now_names_nothing_is_changed(shop, lintage):
+    write(".", {"models/reader.sql": "select * from {{ ref('a') }}"})
+    commit()
+    os.remove("models/a.sql")
+    assert changed("HEAD") == {"reader"}
+    assert lintage("health", "--changed-since", "HEAD").code == 1
+
+
+@pytest.mark.parametrize("command", ["lint", "health"])
+def test_a_new_file_that_defines_nothing_because_it_is_broken_fails(shop, lintage, command):
+    write(".", {"models/new.yml": "models: ["})
+    run = lintage(command, "--changed-since", "main")
+    assert (run.code, "models/new.yml" in run.out) == (1, True)
+    commit()
+    assert lintage(command, "--changed-since", "HEAD").code == 0
+
+
+def test_with_sql_the_readers_that_an_edit_breaks_are_judged(shop, lintage):
+    models = {
+        "a": "select 1 as id, 2 as amount",
+        "star": "select * from {{ ref('a') }}",
+        "broken": "select amount from {{ ref('star') }}",
+        "unharmed": "select id from {{ ref('a') }}",
+    }
+    write(".", {f"models/{name}.sql": sql for name, sql in models.items()})
+    commit()
+    edit("models/a.sql", ", 2 as amount", "")
+
+    def judged(*flags):
+        run = lintage("lint", "--changed-since", "HEAD", "-f", "json", *flags)
+        return set(run.json["evaluables"])
+
+    assert judged() == {"model.shop.a"}
+    assert judged("--sql") == {"model.shop.a", "model.shop.broken"}
+
+
+def test_an_edit_at_the_end_of_a_large_seed_counts(shop):
+    rows = "id\n" + "1\n" * 600_000
+    write(".", {"seeds/edited.csv": rows, "seeds/same.csv": rows})
+    commit()
+    write(".", {"seeds/edited.csv": rows[:-2] + "2\n"})
+    assert changed("HEAD") == {"edited"}
+
+
+@pytest.mark.parametrize("name", ["lintage.toml", "../.github/CODEOWNERS"])
+def test_a_change_to_the_standards_is_noted(shop, name):
+    write(".", {name: "# Ours.\n"})
+    notes = []
+    Workspace(None).select(Selection(changed_since="main"), notes)
+    assert notes[0].startswith(f"{Path(name).name} has changed too")
 
 
 def test_committed_staged_and_untracked_changes_count_but_not_those_on_the_other_branch(shop):
@@ -130,72 +195,72 @@ def test_committed_staged_and_untracked_changes_count_but_not_those_on_the_other
     write(".", {"models/staged.sql": "select 1"})
     git("add", "models")
     write(".", {"models/new é.sql": "select 1"})
-    parse()
     assert changed() == {"a", "staged", "new é"}
 
 
 def test_a_moved_entry_is_unchanged_and_a_removed_test_covers_what_it_read(shop):
     git("mv", "models/m.yml", "models/n.yml")
     git("rm", "tests/t.sql")
-    parse()
     assert changed() == {"b"}
 
 
-@pytest.mark.parametrize(
-    ("name", "text", "words"),
-    [
-        ("models/a.sql", "select 2", "has changed"),
-        ("models/m.yml", MODELS + "    description: New.", "has changed"),
-        ("dbt_project.yml", "name: shop", "has changed"),
-        ("models/new.sql", "select 1", "is not in the manifest"),
-        ("macros/new.sql", "{% macro x() %}{% endmacro %}", "is not in the manifest"),
-        ("models/a.sql", None, "has been removed"),
-    ],
-)
-def test_a_change_that_the_manifest_lacks_is_refused(shop, name, text, words):
-    write(".", {name: text}) if text else os.remove(name)
-    age_manifest()
-    with pytest.raises(LintageError, match=f"{name} {words}.*dbt parse.*--run-dbt-parse"):
-        changed()
-
-
-def test_an_old_manifest_with_a_new_date_is_refused(shop):
+def test_an_old_manifest_hides_no_edit(shop):
     edit("models/a.sql", "1", "2")
-    os.utime("models/a.sql", (1, 1))
-    with pytest.raises(LintageError, match="has changed"):
-        changed()
+    write(".", {"models/new.sql": "select 1"})
+    write_manifest(".", [node("a"), node("b")])
+    assert changed() == {"a", "new"}
 
 
-def test_files_that_tell_dbt_nothing_new_need_no_parse(shop):
+def test_a_named_manifest_is_judged_as_it_stands(shop):
     edit("models/a.sql", "1", "2")
-    parse(disabled={"model.shop.off": [node("off")]})
-    unread = ["models/off.sql", "models/wip/x.sql", "models/.x.sql", "tests/fixtures/x.sql"]
+    write(".", {"models/new.sql": "select 1"})
+    manifest = write_manifest(".", [node("a", description="Only here."), node("b")])
+    notes = []
+    [selected] = Workspace(manifest).select(Selection(changed_since="main"), notes)
+    assert (selected.name, selected.description) == ("a", "Only here.")
+    assert "lacks 1 new resource, such as model.shop.new" in notes[0]
+
+
+def test_files_that_tell_dbt_nothing_new_change_nothing(shop):
+    edit("models/a.sql", "1", "2")
+    write(".", {"models/off.sql": "{{ config(enabled=false) }} select 1"})
+    unread = ["models/wip/x.sql", "models/.x.sql", "tests/fixtures/x.sql"]
     write(".", dict.fromkeys(unread, "select 1") | {".dbtignore": "/models/wip\n"})
     write(".", {"models/m.yml": f"# A comment.\n{MODELS}", "models/README.md": "Hello"})
-    age_manifest()
     assert changed() == {"a"}
 
 
 def test_a_local_package_is_compared_where_it_lies(shop):
-    write("..", {"core/dbt_project.yml": "name: core", "core/models/p.sql": "select 0"})
+    write("../core", {"dbt_project.yml": "name: core", "models/p.sql": "select 0"})
+    write("../core", {"models/q.sql": "select 0"})
     write(".", {"packages.yml": "packages: [{local: ../core}]"})
     commit()
     edit("../core/models/p.sql", "0", "1")
-    write_manifest(".", [node("a"), node("p", package="core"), node("q", package="core")])
     assert changed("HEAD", packages=["core"]) == {"p"}
-    edit("packages.yml", "}]", "}, {package: x/y}]")
-    assert changed("HEAD", packages=["core"]) == {"p", "q"}
+    assert changed("main", packages=["core"]) == {"p", "q"}
+
+
+def test_all_of_an_installed_package_counts_once_the_packages_differ(shop):
+    write("dbt_packages/kit", {"dbt_project.yml": "name: kit", "models/k.sql": "select 0"})
+    write(".", {"packages.yml": "packages: [{package: x/kit, version: 1}]"})
+    edit(".gitignore", "logs", "dbt_packages")
+    commit()
+    assert changed("HEAD", packages=["kit"]) == set()
+    edit("packages.yml", "1", "2")
+    notes = []
+    selected = Workspace(None, packages=["kit"]).select(Selection(changed_since="HEAD"), notes)
+    assert [subject.name for subject in selected] == ["k"]
+    assert "read with those that are installed now" in notes[0]
 
 
 def test_the_number_of_processes_is_fixed(shop, monkeypatch):
     write(".", {f"models/n{at}.sql": "select 1" for at in range(50)})
     commit()
     write(".", {f"models/n{at}.sql": "select 2" for at in range(50)})
-    parse()
     calls, run = [], subprocess.run
     monkeypatch.setattr(subprocess, "run", lambda *a, **k: calls.append(a) or run(*a, **k))
     assert len(changed("HEAD")) == 50
-    assert len(calls) == 7
+    assert len(calls) == 11
 
 
 def test_a_datasets_file_goes_by_entry():
@@ -219,25 +284,20 @@ def test_a_dataset_keeps_a_name_that_yaml_would_take_for_something_else(name):
     assert changed(path="d.yml") == {name}
 
 
-def test_a_repeated_key_is_noted_and_the_last_one_counts(shop):
+def test_of_a_repeated_key_the_last_one_counts(shop):
     edit("models/m.yml", "  - name: c\n", "  - name: c\n    columns: []\n")
-    parse()
     notes = []
     assert Workspace(None).select(Selection(changed_since="main"), notes) == set()
-    assert notes == [
-        "models/m.yml: line 8: 'columns' is already set, on line 7. Only the last one counts.",
-        "No resource changed since main.",
-    ]
+    assert notes == ["No resource changed since main."]
 
 
-def test_aliases_past_the_limit_are_refused_now_and_said_nothing_before(shop):
+def test_aliases_past_the_limit_fail_now_and_said_nothing_before(shop, lintage):
     doubled = "".join(f"m{n + 1}: &m{n + 1} {{<<: [*m{n}, *m{n}]}}\n" for n in range(60))
     write(".", {"models/m.yml": f"{MODELS}m0: &m0 {{a: 1}}\n{doubled}"})
-    with pytest.raises(LintageError, match=r"m.yml: line \d+: aliases expand"):
-        changed()
+    run = lintage("health", "--changed-since", "main")
+    assert (run.code, "aliases expand" in run.out) == (1, True)
     commit()
     write(".", {"models/m.yml": MODELS})
-    parse()
     assert changed("HEAD") == {"a", "b", "c", "t"}
 
 
@@ -251,7 +311,6 @@ def test_a_shallow_clone_is_told_to_fetch_more(shop, tmp_path):
     edit("models/a.sql", "1", "2")
     commit()
     git("clone", "--depth=1", "--no-single-branch", tmp_path.as_uri(), "clone")
-    write_manifest("clone/my dbt", [node("a")])
     with pytest.raises(LintageError, match=r"no commit in common.*--unshallow"):
         changed("origin/main", "clone/my dbt")
 
@@ -290,22 +349,14 @@ def test_with_real_dbt(flights, monkeypatch):
     edit("dbt_project.yml", "[hourly]", "[often]")
     edit("snapshots/_snapshots.yml", "    config:", "    meta: {a: 1}\n    config:")
     write(".", {"models/off.sql": "{{ config(enabled=false) }} select 1"})
-    with pytest.raises(LintageError, match="dbt parse"):
-        changed()
+    from_files = changed()
 
     dbt(".", "parse")
-    # dbt's own checksums show that a file that was only touched is the one that it read.
-    for name in (
-        "models/d.md",
-        "seeds/airports.csv",
-        "dbt_project.yml",
-        "snapshots/_snapshots.yml",
-    ):
-        os.utime(name)
-    workspace = Workspace(None)
+    workspace = Workspace("target/manifest.json")
     project, found = workspace.project, workspace.select(Selection(changed_since="main"), [])
     wanted = {"m", "airports", "minutes_between", "flight_alerts_clean", project.snapshots[0].name}
     assert {it.name for it in found if not it.resource_type.endswith("test")} >= wanted
+    assert {subject.name for subject in found} == from_files
     assert not found & set(project.sources)
     clean = next(it for it in project.models if it.name == "flight_alerts_clean")
     assert found > set(clean.all_tests) > set()

@@ -166,7 +166,7 @@ def prune_baseline(
 
 
 def diff_projects(
-    base: StrPath,
+    base: StrPath | None = None,
     path: StrPath | None = None,
     *,
     allow_unjudged: Iterable[str] = (),
@@ -174,7 +174,7 @@ def diff_projects(
     progress: Progress | None = None,
     **options: Unpack[InputOptions],
 ) -> "DiffReport":
-    """Do what `lintage diff` does."""
+    """Do what `lintage diff` does. `base` is a path or a git ref, or else the default branch."""
     from lintage.workspace.comparing import compare
 
     workspace = Workspace(path, progress=progress, **options)

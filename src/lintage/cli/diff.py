@@ -11,8 +11,8 @@ from lintage.output.style import and_more
 
 
 def add_arguments(parser: options.Parser) -> None:
-    help = "the project before the change: a manifest, or any other input that PATH takes"
-    parser.add_argument("base", metavar="BASE", help=help)
+    help = "the project before the change: a git ref, or a path (default: the default branch)"
+    parser.add_argument("base", nargs="?", metavar="BASE", help=help)
     options.add_input(parser)
     options.add_format_and_output(parser, DIFF_FORMATS)
     help = "do not exit with 2 if the effect on this dataset cannot be judged"

@@ -3,8 +3,10 @@
 from lintage.model import Dataset, Project, Subject
 
 
-def states(before: Project, after: Project) -> dict[str, set[str]]:
+def states(before: Project | None, after: Project) -> dict[str, set[str]]:
     """The ids of the new subjects, and of the modified. As in dbt, those include the new."""
+    if before is None:
+        return {"new": set(after.subjects), "modified": set(after.subjects)}
     new = after.subjects.keys() - before.subjects.keys()
     changed = {
         unique_id

@@ -1,128 +1,123 @@
-"""Asking git what has changed, in a fixed number of processes."""
+"""Asking git about commits. Nothing here changes the working tree, the index or HEAD."""
 
 import os
 import subprocess
-from collections.abc import Collection
-from io import BytesIO
+from collections.abc import Mapping
+from functools import cached_property
+
+from msgspec import Struct
 
 from lintage.errors import LintageError
 from lintage.files import short_path
 
-_SUBMODULE_MODE = b"160000"
-_HOW_TO_DEEPEN = "Run `git fetch --unshallow`, or in GitHub Actions check out with fetch-depth: 0."
+# Where GitHub, GitLab, Bitbucket, Azure and Jenkins name the branch that a change is meant for.
+_BASE_BRANCH_VARIABLES = (
+    "GITHUB_BASE_REF",
+    "CI_MERGE_REQUEST_TARGET_BRANCH_NAME",
+    "BITBUCKET_PR_DESTINATION_BRANCH",
+    "SYSTEM_PULLREQUEST_TARGETBRANCH",
+    "CHANGE_TARGET",
+    "CI_DEFAULT_BRANCH",
+)
+_HOW_TO_DEEPEN = (
+    "This is a shallow clone. Run `git fetch --unshallow`, and fetch the branch if it is missing. "
+    "In GitHub Actions check out with fetch-depth: 0, and in GitLab set GIT_DEPTH: 0."
+)
 
 
-class WorkingTree:
-    """What has changed in the repository that holds `file`, since the merge base of `ref` and HEAD.
+class NoSuchRef(LintageError):
+    """A name stands for no commit, or there is no repository to ask."""
 
-    All paths are absolute.
-    """
 
-    def __init__(self, file: str, ref: str) -> None:
-        # Git runs in `top`: at first the file's folder, then the top of the repository.
-        self.top, name = os.path.split(os.path.abspath(file))
-        repository = self._run("rev-parse", "--is-shallow-repository", "--show-toplevel")
-        if repository.returncode:
-            raise LintageError(
-                f"--changed-since needs a git repository at {short_path(self.top)}. "
-                f"{_quote_stderr(repository)}"
-            )
-        if self._run("check-ignore", "--quiet", f"./{name}").returncode == 0:
-            raise LintageError(f"git ignores {short_path(file)}, so it cannot say what changed.")
-        shallow, _, top = os.fsdecode(repository.stdout).removesuffix("\n").partition("\n")
-        self.top = os.path.realpath(top)
-        # Staged, unstaged, untracked and deleted files, each with the id of its earlier content,
-        # if it had any.
-        self.changed: dict[str, bytes | None] = {}
-        # Changed repositories inside this one.
-        self.changed_folders: list[str] = []
-        base = self._merge_base(ref, is_shallow=shallow == "true")
-        self._add_untracked()
-        self._add_changed_since(base)
+class Commit(Struct, frozen=True):
+    repository: "Repository"
+    id: str
+    # What the user called it, or the branch that it was found from.
+    ref: str
 
-    def texts_before(self, paths: Collection[str]) -> dict[str, str]:
-        """The text that each of these changed files had before. That of a new file is empty."""
-        texts = dict.fromkeys(paths, "")
-        blobs = {path: blob for path in paths if (blob := self.changed[path])}
-        if not blobs:
-            return texts
-        request = b"".join(blob + b"\n" for blob in blobs.values())
-        answer = BytesIO(self._output("cat-file", "--batch", stdin=request))
-        # For each blob, git writes a line that ends with its size, its content, and a line break.
-        for path in blobs:
-            size = answer.readline().split()[-1]
-            if not size.isdigit():
-                raise LintageError(f"git has no earlier {short_path(path)}. Fetch it again.")
-            texts[path] = answer.read(int(size)).decode("utf-8-sig", "replace")
-            answer.read(1)
-        return texts
 
-    def _merge_base(self, ref: str, is_shallow: bool) -> str:
-        commit = self._commit_id(ref)
-        if commit is None:
-            advice = "Check it, or fetch it."
-            if is_shallow:
-                advice = f"This is a shallow clone. {_HOW_TO_DEEPEN}"
-            raise LintageError(f"--changed-since: git knows no branch or commit '{ref}'. {advice}")
-        base = self._run("merge-base", commit, "HEAD")
-        if base.returncode:
-            problem = f"'{ref}' and HEAD have no commit in common"
-            if is_shallow:
-                raise LintageError(f"{problem} in this shallow clone. {_HOW_TO_DEEPEN}")
-            raise LintageError(f"{problem}. {_quote_stderr(base)}".strip())
-        return base.stdout.decode().strip()
+class Repository:
+    """The git repository that holds a folder."""
 
-    def _commit_id(self, ref: str) -> str | None:
-        # No name of a commit starts with a dash, and git would take it for an option.
-        if not ref or ref.startswith(("-", "^")) or "\0" in ref:
-            return None
-        process = self._run("rev-parse", "--verify", "--quiet", f"{ref}^{{commit}}")
-        return None if process.returncode else process.stdout.decode().strip()
-
-    def _add_untracked(self) -> None:
-        for name in self._output("ls-files", "-z", "--others", "--exclude-standard").split(b"\0"):
-            if name.endswith(b"/"):
-                self.changed_folders.append(self._path(name))
-            elif name:
-                self.changed[self._path(name)] = None
-
-    def _add_changed_since(self, base: str) -> None:
-        # Without the refresh, a file that was only touched would be listed.
-        diff = ("-c", "diff.autoRefreshIndex=true", "diff", "--raw", "-z", "--no-abbrev")
-        # Each file has two fields: ":OLD_MODE NEW_MODE OLD_BLOB NEW_BLOB STATUS", then its name.
-        fields = self._output(*diff, "--no-renames", base, "--").split(b"\0")
-        for change, name in zip(fields[:-1:2], fields[1::2], strict=True):
-            old_mode, new_mode, old_blob, *_ = change.removeprefix(b":").split()
-            if _SUBMODULE_MODE in (old_mode, new_mode):
-                self.changed_folders.append(self._path(name))
-            else:
-                # A new file's old blob is all zeros.
-                self.changed[self._path(name)] = old_blob if old_blob.strip(b"0") else None
-
-    def _path(self, name: bytes) -> str:
-        return os.path.normpath(os.path.join(self.top, os.fsdecode(name)))
-
-    def _output(self, *arguments: str, stdin: bytes = b"") -> bytes:
-        process = self._run(*arguments, stdin=stdin)
+    def __init__(self, folder: str) -> None:
+        # Git runs in `top`: at first the folder, then the top of the working tree.
+        self.top = os.path.abspath(folder)
+        process = self.run("rev-parse", "--show-toplevel")
         if process.returncode:
-            raise LintageError(
-                f"--changed-since could not compare the files. {_quote_stderr(process)}"
+            raise NoSuchRef(
+                f"a ref needs a git repository at {short_path(self.top)}. {_quote_stderr(process)}"
             )
-        return process.stdout
+        self.top = os.path.realpath(os.fsdecode(process.stdout).removesuffix("\n"))
 
-    def _run(self, *arguments: str, stdin: bytes = b"") -> "subprocess.CompletedProcess[bytes]":
-        environment = os.environ | {"GIT_OPTIONAL_LOCKS": "0"}
+    def commit(self, ref: str) -> Commit:
+        """The commit that a ref names. A branch that is only on `origin` needs no prefix."""
+        for name in (ref, f"origin/{ref}"):
+            if commit_id := self._commit_id(name):
+                return Commit(self, commit_id, name)
+        advice = _HOW_TO_DEEPEN if self._is_shallow else "Check the name, or fetch it."
+        raise NoSuchRef(f"git knows no branch or commit '{ref}'. {advice}")
+
+    def branch_point(self, ref: str, head: Commit | None) -> Commit:
+        """The commit at which `head`, or else HEAD, left a ref."""
+        tip = self.commit(ref)
+        process = self.run("merge-base", tip.id, head.id if head else "HEAD")
+        if process.returncode:
+            advice = _HOW_TO_DEEPEN if self._is_shallow else _quote_stderr(process)
+            problem = f"'{tip.ref}' and {head.ref if head else 'HEAD'} have no commit in common."
+            raise LintageError(f"{problem} {advice}".strip())
+        return Commit(self, process.stdout.decode().strip(), tip.ref)
+
+    def default_branch(self) -> str:
+        """The branch that CI says this change is meant for, or else the repository's main one."""
+        for variable in _BASE_BRANCH_VARIABLES:
+            if branch := os.environ.get(variable):
+                return f"origin/{branch.removeprefix('refs/heads/')}"
+        remote_head = self.run("symbolic-ref", "--quiet", "--short", "refs/remotes/origin/HEAD")
+        usual = ("origin/main", "main", "origin/master", "master")
+        for name in (os.fsdecode(remote_head.stdout).strip(), *usual):
+            if self._commit_id(name):
+                return name
+        advice = _HOW_TO_DEEPEN if self._is_shallow else "Name the branch to compare with."
+        raise LintageError(f"git has no origin/HEAD, main or master to compare with. {advice}")
+
+    def ignores(self, path: str) -> bool:
+        return self.run("check-ignore", "--quiet", "--", os.path.realpath(path)).returncode == 0
+
+    def records(
+        self, *arguments: str, stdin: bytes = b"", environment: Mapping[str, str] | None = None
+    ) -> list[str]:
+        """What a command prints, where it is told to end each record with a NUL."""
+        process = self.run(*arguments, stdin=stdin, environment=environment)
+        if process.returncode:
+            raise LintageError(f"a commit's files cannot be read. {_quote_stderr(process)}")
+        return os.fsdecode(process.stdout).split("\0")[:-1]
+
+    def run(
+        self, *arguments: str, stdin: bytes = b"", environment: Mapping[str, str] | None = None
+    ) -> "subprocess.CompletedProcess[bytes]":
+        variables = {**os.environ, **(environment or {}), "GIT_OPTIONAL_LOCKS": "0"}
         # Git sets this for a hook, and it alone would make the project's folder the top.
-        if "GIT_WORK_TREE" not in environment:
-            environment.pop("GIT_DIR", None)
+        if "GIT_WORK_TREE" not in variables:
+            variables.pop("GIT_DIR", None)
         try:
             return subprocess.run(
-                ["git", *arguments], cwd=self.top, env=environment, input=stdin, capture_output=True
+                ["git", *arguments], cwd=self.top, env=variables, input=stdin, capture_output=True
             )
         except OSError as error:
-            raise LintageError(
-                f"--changed-since needs `git` on PATH, and it cannot be run: {error.strerror}."
+            raise NoSuchRef(
+                f"a ref needs `git` on PATH, and it cannot be run: {error.strerror}."
             ) from error
+
+    @cached_property
+    def _is_shallow(self) -> bool:
+        return self.run("rev-parse", "--is-shallow-repository").stdout.strip() == b"true"
+
+    def _commit_id(self, ref: str) -> str | None:
+        # Git would take a name that starts with a dash for an option.
+        if not ref or ref.startswith(("-", "^")) or "\0" in ref:
+            return None
+        process = self.run("rev-parse", "--verify", "--quiet", f"{ref}^{{commit}}")
+        return None if process.returncode else process.stdout.decode().strip()
 
 
 def _quote_stderr(process: "subprocess.CompletedProcess[bytes]") -> str:

@@ -1,24 +1,32 @@
 """Working out what a PATH is, and handing it to its platform's reader."""
 
 import os
+from typing import TYPE_CHECKING
 
 from lintage.errors import LintageError
 from lintage.files import folders_upward, short_path
+from lintage.model import Project
 from lintage.platforms.dbt.environment import dbt_variable
 from lintage.platforms.dbt.folder import PROJECT_FILE
 from lintage.platforms.dbt.reader import DbtReader
 from lintage.platforms.declared.reader import DeclaredReader
 from lintage.platforms.elevata.reader import ElevataReader
-from lintage.platforms.reader import Reader, ReadOptions
+from lintage.platforms.reader import FilesReader, Reader, ReadOptions
+
+if TYPE_CHECKING:
+    from lintage.files.git import Repository
+    from lintage.platforms.commit import CommitReader
 
 # Each is asked in turn. dbt takes whatever the others leave, so that it can say what is wrong.
 _OTHER_READERS: tuple[type[Reader], ...] = (DeclaredReader, ElevataReader)
 
 
 def locate(path: str | None, options: ReadOptions) -> Reader:
-    """The reader of a path or URL; with none, of the project around the working directory."""
+    """The reader of a path, URL or git ref; by default, of the working directory's project."""
+    if path is not None and not is_path(path):
+        return _at_ref(path, options)
     stated = path if path is not None else dbt_variable("PROJECT_DIR")
-    if stated is not None and "://" not in stated and not os.path.exists(stated):
+    if stated is not None and not is_path(stated):
         raise LintageError(f"{stated}: no such file or folder.")
 
     is_folder = stated is None or os.path.isdir(stated)
@@ -34,11 +42,68 @@ def locate(path: str | None, options: ReadOptions) -> Reader:
     raise _no_project(stated)
 
 
+def is_path(stated: str) -> bool:
+    """Whether an input is a path or URL. Any other is taken for a git ref."""
+    return "://" in stated or os.path.exists(stated)
+
+
+def in_git(reader: Reader, project: Project | None = None) -> FilesReader:
+    """The same reader, if its project can be read from a commit too."""
+    if isinstance(reader, FilesReader) and reader.main_file and (not project or project.folder):
+        return reader
+    raise LintageError(
+        "a git ref needs the files of a dbt project, or a datasets file, and "
+        f"{project.path if project else 'this input'} comes with none. "
+        "Run it in the project's folder."
+    )
+
+
+def at_branch_point(reader: FilesReader, ref: str | None) -> "CommitReader":
+    """The same project, where its branch left a ref; with none, the default branch."""
+    from lintage.platforms.commit import CommitReader
+
+    repository = _repository_of(reader)
+    head = reader.commit if isinstance(reader, CommitReader) else None
+    base = repository.default_branch() if ref is None else ref
+    return CommitReader(reader, repository.branch_point(base, head))
+
+
+def neither_path_nor_ref(stated: str, error: LintageError) -> LintageError:
+    return LintageError(f"{stated}: no such file or folder, and it is no git ref to read: {error}")
+
+
 def datasets_file_type() -> type:
     """The struct that a datasets file is read into, for its JSON Schema."""
     from lintage.platforms.declared.schema import DatasetsFile
 
     return DatasetsFile
+
+
+def _at_ref(ref: str, options: ReadOptions) -> Reader:
+    """The project around the working directory, as it is at a ref."""
+    from lintage.platforms.commit import CommitReader
+
+    try:
+        home = in_git(locate(None, ReadOptions()))
+        commit = _repository_of(home).commit(ref)
+    except LintageError as error:
+        raise neither_path_nor_ref(ref, error) from error
+    if options.run_dbt_parse or options.target_path is not None:
+        raise LintageError(
+            f"'{ref}' is a git ref, which is read from its files and has no manifest. "
+            "Leave out --run-dbt-parse and --target-path."
+        )
+    return CommitReader(in_git(locate(None, options)), commit)
+
+
+def _repository_of(reader: FilesReader) -> "Repository":
+    from lintage.files.git import Repository
+
+    assert reader.folder and reader.main_file
+    repository = Repository(reader.folder)
+    if repository.ignores(reader.main_file):
+        raise LintageError(f"git ignores {short_path(reader.main_file)}, so no commit has it.")
+    return repository
 
 
 def _nearest_marker(folder: str | None) -> str | None:

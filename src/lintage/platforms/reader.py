@@ -1,16 +1,17 @@
 """What Lintage asks of a platform. Nothing outside this package knows which one answers."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, ClassVar, Protocol, Self
 
 from msgspec import Struct
 
 from lintage.errors import LintageError
-from lintage.model import CatalogColumn, Dataset, Project, Subject
+from lintage.model import CatalogColumn, Dataset, Project
 from lintage.settings.definition import Settings
 
 if TYPE_CHECKING:
+    from lintage.files.commit_copy import CommitCopy
     from lintage.history.records import Build
     from lintage.platforms.connection import Connection
     from lintage.platforms.fix_report import FixReport, FixRequest
@@ -32,14 +33,6 @@ class ReadOptions(Struct, frozen=True):
     target: str | None = None
     profiles_dir: str | None = None
     vars: Mapping[str, Any] | str | None = None
-
-
-class Edits(Struct):
-    """What differs from a git ref: subjects, and the absolute paths of files."""
-
-    subjects: set[Subject]
-    files: Collection[str]
-    notes: list[str] = []
 
 
 class Catalog(Protocol):
@@ -72,7 +65,7 @@ class Reader(ABC):
         """The project, with no conventions applied. The settings' `packages` are judged too."""
 
     @abstractmethod
-    def watched_files(self) -> list[str]:
+    def watched_files(self, settings: Settings) -> list[str]:
         """The paths, or the URL, that a reading depends on."""
 
     def main_packages(self) -> list[str]:
@@ -100,13 +93,9 @@ class Reader(ABC):
         self.trace(head, progress)
         base_reader.trace(base, progress)
 
-    def edits_since(self, project: Project, ref: str) -> Edits:
-        """Compare the working tree with the commit at which it left `ref`."""
-        raise LintageError(
-            "--changed-since needs the files of a dbt project, or a datasets file, and "
-            f"{project.path} comes with none. Run it in the project's folder, or leave the option "
-            "out."
-        )
+    def as_read(self, project: Project) -> "tuple[Reader, Project]":
+        """The platform's own reader, and the project with the folder that its files are in."""
+        return self, project
 
     def fix(self, project: Project, request: "FixRequest") -> "FixReport":
         """Make the edits to the project's files that need no judgement."""
@@ -122,3 +111,34 @@ class Reader(ABC):
     def connection(self, project: Project) -> "Connection | None":
         """The warehouse that the project itself names, if it names one."""
         return None
+
+
+class FilesReader(Reader):
+    """An input that is written by hand, and so can be read from any commit too."""
+
+    # The file that git must know for that. None where the project's files are not at hand.
+    main_file: str | None = None
+
+    @abstractmethod
+    def copied_to(self, copy: "CommitCopy") -> "FilesReader | None":
+        """Put the project's files in a commit's copy, and give their reader, if it has them."""
+
+    @abstractmethod
+    def changed_ids(self, base: Project, head: Project) -> set[str]:
+        """The subjects of `head`, which this read from files, that are not as in `base`."""
+
+    def of_files(self, settings: Settings) -> "FilesReader":
+        """The reader of the files themselves: this one, unless it reads an artifact of them."""
+        return self
+
+    def package_names(self, settings: Settings) -> set[str]:
+        """The packages among the files, which the settings may name."""
+        return set()
+
+
+def trace_together(
+    reader: Reader, head: Project, base_reader: Reader, base: Project, progress: Progress | None
+) -> None:
+    """Trace two states of a project, either of which may be a commit's."""
+    reader, head = reader.as_read(head)
+    reader.trace_pair(head, *base_reader.as_read(base), progress)

@@ -1,7 +1,7 @@
 """Comparing a workspace with an earlier state of its project."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
@@ -9,60 +9,86 @@ from lintage.checks.datasets import find_dataset
 from lintage.checks.file import read_checks
 from lintage.diff.compare import Comparison
 from lintage.diff.findings import findings_only_in
+from lintage.diff.mistakes import weigh_mistakes
 from lintage.diff.records import DiffReport
 from lintage.errors import LintageError
 from lintage.history.location import checks_path
+from lintage.lint.findings import findings_in
 from lintage.lint.needs import NEEDS
 from lintage.lint.results import Report
 from lintage.lint.rule import RuleDefinition
 from lintage.lint.score import display_score
+from lintage.model import Project
+from lintage.model.findings import Finding
+from lintage.platforms.commit import CommitReader
+from lintage.platforms.reader import trace_together
 from lintage.settings.loading import StrPath
 from lintage.workspace.workspace import Workspace
 
+_SHORT_ID = 10
+
 
 def compare(
-    workspace: Workspace, base: StrPath, allow_unjudged: Iterable[str], checks_file: StrPath | None
+    workspace: Workspace,
+    base: StrPath | None,
+    allow_unjudged: Iterable[str],
+    checks_file: StrPath | None,
 ) -> DiffReport:
     """Both sides are judged by the present settings, rules and checks."""
     head = workspace.project
-    if head.outdated:
-        raise LintageError(head.outdated)
-    earlier = workspace.earlier(base)
-    old = earlier.project
+    notes: list[str] = []
+    earlier = workspace.earlier(base, head, notes)
+    old = earlier.project if earlier else Project(name=head.name)
     if old.name != head.name:
         raise LintageError(f"{old.path} is of the project '{old.name}', not '{head.name}'.")
     if checks_file and not os.path.exists(checks_file):
         raise LintageError(f"{os.fspath(checks_file)}: no such file.")
 
-    workspace.reader.trace_pair(head, earlier.reader, old, workspace.progress)
+    if earlier:
+        trace_together(workspace.reader, head, earlier.reader, old, workspace.progress)
+        if isinstance(earlier.reader, CommitReader):
+            commit = earlier.reader.commit
+            notes.append(f"Compared with {commit.id[:_SHORT_ID]}, from {commit.ref}.")
     before, after = _judge_alike(earlier, workspace)
     checks = read_checks(checks_path(head.folder, checks_file)).checks
     comparison = Comparison(old, head, checks)
-    return DiffReport(
+    report = DiffReport(
         base=old,
         project=head,
-        changes=sorted(
-            comparison.changes, key=lambda change: (not change.breaking, change.inherited)
-        ),
+        changes=comparison.changes,
         unjudged=comparison.unjudged,
-        allowed={find_dataset(head, name).unique_id for name in allow_unjudged},
+        allowed={_allowed_id(head, name) for name in allow_unjudged},
         critical_checks={check.name for check in checks if check.severity == "critical"},
-        added=findings_only_in(after, before),
-        fixed=findings_only_in(before, after),
-        scores=(_score(before), _score(after)),
-        notes=after.notes,
-        errors=after.errors or before.errors,
+        added=findings_only_in(after, before) if before else list(_all_findings(after)),
+        fixed=findings_only_in(before, after) if before else [],
+        scores=(_score(before) if before else None, _score(after)),
+        notes=after.notes + notes,
+        errors=list(dict.fromkeys([*after.errors, *head.failures])),
     )
+    if before and not report.errors:
+        report.errors = [error for error in before.errors if error not in old.failures]
+    weigh_mistakes(report)
+    report.changes.sort(key=lambda change: (not change.breaking, change.inherited))
+    return report
 
 
-def _judge_alike(earlier: Workspace, present: Workspace) -> tuple[Report, Report]:
+def _allowed_id(project: Project, name: str) -> str:
+    return name if name == project.unique_id else find_dataset(project, name).unique_id
+
+
+def _all_findings(report: Report) -> Iterator[Finding]:
+    for evaluation in report.everything:
+        yield from findings_in(evaluation)
+
+
+def _judge_alike(earlier: Workspace | None, present: Workspace) -> tuple[Report | None, Report]:
     """A rule runs on both sides or on neither, or else its findings would pass for changes."""
 
     def can_compare(rule: RuleDefinition) -> bool:
         if rule.needs == "sql":
             return present.settings.sql or rule.named
         if rule.needs == "files":
-            return rule.named and bool(earlier.project.folder and present.project.folder)
+            return rule.named and all(side.project.folder for side in (earlier, present) if side)
         # A catalog and run results are of some earlier build, and describe neither side.
         return rule.needs is None
 
@@ -72,10 +98,9 @@ def _judge_alike(earlier: Workspace, present: Workspace) -> tuple[Report, Report
         rules = [
             rule.replace(named=False) if rule in left_out else rule for rule in rule_set.active
         ]
-        before, after = (
-            side.judge(replace(rule_set, active=rules), trace=True, is_runnable=can_compare)
-            for side in (earlier, present)
-        )
+        alike = replace(rule_set, active=rules)
+        before = earlier.judge(alike, trace=True, is_runnable=can_compare) if earlier else None
+        after = present.judge(alike, trace=True, is_runnable=can_compare)
     after.notes += [
         f"The rule '{rule.name}' was skipped: it needs {NEEDS[rule.needs or ''].name} "
         "of both sides. `lintage lint` runs it."

@@ -1,14 +1,10 @@
 """What a command was asked to work on: by selectors, by what has changed, or both."""
 
-import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Self
 
 from msgspec import Struct
 
-from lintage.model import Resource, Subject
-from lintage.output.style import plural
-from lintage.platforms.reader import Edits
 from lintage.settings.definition import as_tuple
 
 
@@ -31,20 +27,3 @@ class Selection(Struct, frozen=True):
 
 
 EVERYTHING = Selection()
-
-
-def notes_on_edits(
-    edits: Edits, selected: set[Subject], ref: str, settings_file: str | None
-) -> Iterator[str]:
-    """What a run over only the edited subjects must say of itself."""
-    settings = settings_file and os.path.realpath(settings_file)
-    standards = [
-        os.path.basename(path)
-        for path in edits.files
-        if path == settings or os.path.basename(path) == "CODEOWNERS" or "lintage_rules" in path
-    ]
-    if standards:
-        yield f"{min(standards)} has changed too. Only a full run shows what that does."
-    yield from edits.notes
-    count = sum(isinstance(subject, Resource) for subject in selected)
-    yield f"{plural(count, 'resource') if count else 'No resource'} changed since {ref}."

@@ -17,24 +17,25 @@ from lintage.lint.results import BASELINE_FILE, Report
 from lintage.lint.rule import AnyRule, RuleDefinition
 from lintage.lint.rule_set import RuleSet, complete_settings, loaded_rules, rule_files
 from lintage.model import Project, Subject
-from lintage.platforms.inputs import locate
+from lintage.platforms.inputs import at_branch_point, in_git, is_path, locate, neither_path_nor_ref
 from lintage.platforms.reader import Progress, Reader, ReadOptions
 from lintage.settings.conventions import apply_conventions
 from lintage.settings.definition import Settings, as_tuple
 from lintage.settings.loading import StrPath, load_settings
-from lintage.workspace.selection import EVERYTHING, Selection, notes_on_edits
+from lintage.workspace.selection import EVERYTHING, Selection
 
 if TYPE_CHECKING:
     from lintage.checks.suite import Access, Suite
     from lintage.lint.baseline import Baseline
+    from lintage.workspace.edits import Edits
     from lintage.workspace.watch import Watch
 
 
 class InputOptions(TypedDict, total=False):
     """How to find and read a project.
 
-    `settings` takes the place of any settings file. `state` is an earlier input, for `state:`
-    selectors. The rest are as in `ReadOptions`.
+    `settings` takes the place of any settings file. `state` is an earlier input or a git ref, for
+    `state:` selectors. The rest are as in `ReadOptions`.
     """
 
     config: StrPath | None
@@ -88,20 +89,43 @@ class Workspace:
         if (state := self._options.get("state")) is not None:
             from lintage.diff.state import states
 
-            project.states = states(self.earlier(state).project, project)
+            earlier = self.earlier(state, project, project.notes)
+            project.states = states(earlier.project if earlier else None, project)
         return project
 
-    def earlier(self, path: StrPath) -> "Workspace":
-        """Another state of the same project, under these settings."""
+    def earlier(self, base: StrPath | None, head: Project, notes: list[str]) -> "Workspace | None":
+        """Another state of the project `head`, under these settings. None if a ref has none.
+
+        `base` is a path, or else a git ref, or None for the default branch. What to say of it
+        joins `notes`.
+        """
         from copy import copy
 
         other = copy(self)
-        options = replace(self._read_options, target_path=None, run_dbt_parse=False)
-        other.reader = locate(os.fspath(path), options)
-        other.project = self._read(other.reader)
-        # A manifest that was set aside inside this project is not of the files that are there now.
-        if other.project.folder == self.reader.folder:
-            other.project.folder = None
+        stated = None if base is None else os.fspath(base)
+        if stated is not None and is_path(stated):
+            options = replace(self._read_options, target_path=None, run_dbt_parse=False)
+            other.reader = locate(stated, options)
+            other.project = self._read(other.reader)
+            # An input that was set aside inside this project is not of the files that are there.
+            is_set_aside = os.path.basename(other.project.path) not in other.reader.markers
+            if is_set_aside and other.project.folder == self.reader.folder:
+                other.project.folder = None
+            return other
+
+        from lintage.files.git import NoSuchRef
+        from lintage.workspace.earlier import read_base
+
+        try:
+            reader = at_branch_point(in_git(self.reader, head), stated)
+        except NoSuchRef as error:
+            raise error if stated is None else neither_path_nor_ref(stated, error) from None
+        with collector_paused(), self.locating_errors():
+            project = read_base(reader, self.settings, notes)
+            if project is None:
+                return None
+            apply_conventions(project, self.settings)
+        other.reader, other.project = reader, project
         return other
 
     def _read(self, reader: Reader) -> Project:
@@ -122,19 +146,33 @@ class Workspace:
 
     def select(self, selection: Selection, notes: list[str]) -> set[Subject] | None:
         """The subjects to work on; None for all of them. What to say of that joins `notes`."""
-        picked = None
-        if selection.select or selection.exclude or selection.selector is not None:
-            from lintage.model.selection import select_judged
+        if selection.changed_since is None:
+            return self._picked(selection)
+        return self._edits(selection, notes, with_broken_readers=False).subjects
 
-            picked = select_judged(
-                self.project, selection.select, selection.exclude, selection.selector
+    def _picked(self, selection: Selection) -> set[Subject] | None:
+        if not (selection.select or selection.exclude or selection.selector is not None):
+            return None
+        from lintage.model.selection import select_judged
+
+        return select_judged(self.project, selection.select, selection.exclude, selection.selector)
+
+    def _edits(
+        self, selection: Selection, notes: list[str], *, with_broken_readers: bool
+    ) -> "Edits":
+        from lintage.workspace.edits import Since, describe_count
+
+        ref = selection.changed_since or ""
+        picked = self._picked(selection)
+        with collector_paused():
+            since = Since(self.reader, self.project, self.settings, ref)
+            edits = since.edits(
+                self.settings_file, self.progress, with_broken_readers=with_broken_readers
             )
-        if (ref := selection.changed_since) is None:
-            return picked
-        edits = self.reader.edits_since(self.project, ref)
-        edited = edits.subjects if picked is None else edits.subjects & picked
-        notes += notes_on_edits(edits, edited, ref, self.settings_file)
-        return edited
+        if picked is not None:
+            edits.subjects &= picked
+        notes += [*edits.notes, describe_count(edits.subjects, ref)]
+        return edits
 
     # Judging
 
@@ -162,15 +200,22 @@ class Workspace:
         Columns are traced where a rule needs that, or for any rule with `trace`.
         """
         project, notes = self.project, list(self.project.notes)
-        selected = self.select(selection, notes)
         runnable: list[RuleDefinition] = []
         skipped: list[RuleDefinition] = []
         for rule in rule_set.active:
             runs = is_runnable(rule) if is_runnable else can_run(rule, project, self.settings)
             (runnable if runs else skipped).append(rule)
-        if selected == set():
+        needs_columns = trace or any(rule.needs == "sql" for rule in runnable)
+        if selection.changed_since is None:
+            selected = self._picked(selection)
+            is_idle = selected == set()
+        else:
+            edits = self._edits(selection, notes, with_broken_readers=needs_columns)
+            selected = edits.subjects
+            is_idle = not (selected or edits.project_changed)
+        if is_idle:
             runnable = []
-        elif trace or any(rule.needs == "sql" for rule in runnable):
+        elif needs_columns:
             from lintage.model.column_graph import describe_coverage
 
             self.trace()
@@ -228,7 +273,8 @@ class Workspace:
         """What a run depends on, including settings and rules that do not exist yet."""
         folder = self.reader.folder
         baseline = stored_path(folder, BASELINE_FILE)
-        return [*self.reader.watched_files(), baseline, *rule_files(self._loaded, folder)]
+        inputs = self.reader.watched_files(self.settings)
+        return [*inputs, baseline, *rule_files(self._loaded, folder)]
 
     def refreshed(self, *, thorough: bool = False) -> "Workspace":
         """A new workspace if any file has changed since this was last asked; otherwise this one."""

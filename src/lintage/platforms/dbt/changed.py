@@ -1,194 +1,175 @@
-"""From the changed files of a dbt project to the subjects that they define or describe."""
+"""Which subjects differ between two readings of a dbt project's files."""
 
+import filecmp
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
+from typing import Any
 
-from lintage.errors import LintageError
-from lintage.files import read_text, short_path
-from lintage.files.git import WorkingTree
-from lintage.model import Dataset, Project, Seed, Snapshot, Subject, Test, UnitTest
-from lintage.platforms.dbt.changed_files import (
-    DEPENDENCY_FILES,
-    changed_files,
-    package_folders,
-)
-from lintage.platforms.dbt.freshness import stale_files
-from lintage.platforms.dbt.parsed_files import ChangedFile, file_key
-from lintage.platforms.reader import Edits
-from lintage.platforms.yaml_changes import (
-    config_along,
-    dbt_document,
-    differing_keys,
-    earlier_dbt_document,
-    entries_of,
-)
-from lintage.platforms.yaml_entries import EntryKey, entry_key
+from msgspec import Raw
 
-# Captures a doc block's name and its text.
-_DOC_BLOCK = r"(?s)\{%-?\s*docs\s+(\w+)\s*-?%\}(.*?)(?:\{%-?\s*enddocs\s*-?%\}|\Z)"
-# Captures the function, its first argument, and any second one.
-_REF_OR_SOURCE = r"""\b(ref|source)\(\s*['"]([^'"]+)['"](?:\s*,\s*['"]([^'"]+)['"])?"""
-# Where a kind's section of dbt_project.yml is not its name with an s.
-_SECTIONS = {"test": ("tests", "data_tests"), "semantic_model": ("semantic-models",), "macro": ()}
+from lintage.model import Project, Seed, Subject
+from lintage.model.graph import reachable
+from lintage.platforms.dbt.commit_files import dependencies_differ
+from lintage.platforms.dbt.parsing.project import FilesOrigin
+
+# What says only which YAML file holds an entry.
+_YAML_PLACE = ("original_file_path", "path", "fqn", "file_key_name")
+_JINJA_TAG = re.compile(r"(?s)\{\{.*?\}\}|\{%.*?%\}")
+_MACRO_CALL = re.compile(r"""\bdispatch\s*\([^'"()]*['"](\w+)|\b(\w+)\s*\(""")
+# Captures the var's name, unless that is computed.
+_VAR_CALL = re.compile(r"""\bvar(?:\.has_var)?\s*\(\s*(?:['"]([^'"]*)['"]\s*[,)])?""")
+_ANY_VAR = "var *"
 
 
-def edits_in(project: Project, tree: WorkingTree) -> Edits:
-    notes: list[str] = []
-    folders = package_folders(project, notes)
-    files = [
-        file for package, folder in folders.items() for file in changed_files(tree, package, folder)
-    ]
-    change = _Change(project, tree, files)
-    changed = {
-        *change.by_code(),
-        *change.by_entry(notes),
-        *change.by_config(),
-        *change.by_doc_block(),
-        *_in_replaced_packages(project, tree, folders),
-    }
-    _require_fresh_manifest(project, [file for file in files if file in change.meaningful_files])
-
-    affected = changed | set(change.formerly_tested())
-    for subject in changed:
-        if isinstance(subject, Dataset):
-            affected.update(subject.all_tests)
-            affected.update(test for test in project.readers[subject] if isinstance(test, UnitTest))
-        elif isinstance(subject, Test) and subject.type == "singular":
-            affected.update(subject.parents)
-    return Edits(affected, tree.changed, notes)
-
-
-def _require_fresh_manifest(project: Project, files: list[ChangedFile]) -> None:
-    if stale := list(stale_files(project, files)):
-        more = f" (and {len(stale) - 1} more)" if len(stale) > 1 else ""
-        raise LintageError(
-            f"{short_path(stale[0].file.path)} {stale[0].cause}{more}, so the change "
-            "cannot be judged. Run `dbt parse`, or add --run-dbt-parse."
+def changed_ids(base: Project, head: Project) -> set[str]:
+    """The subjects of `head` that are new, or that differ in themselves or in what they call."""
+    before, after = _origin(base), _origin(head)
+    old_entries, new_entries = _entries(before), _entries(after)
+    changed = head.subjects.keys() - base.subjects.keys()
+    changed.update(
+        unique_id
+        for unique_id in head.subjects.keys() & base.subjects.keys()
+        if old_entries[unique_id] != new_entries[unique_id]
+        and _differs(head.subjects[unique_id], before, after)
+    )
+    changed.update(_edited_large_seeds(head, changed, before, after))
+    changed.update(_in_changed_groups(head, before, after))
+    changed.update(_users_of_changed_names(head, before, after))
+    if dependencies_differ(before.packages.root, after.packages.root):
+        # Both readings used the same installed packages, so any of them may have been upgraded.
+        installed = {
+            name
+            for name, folder in after.packages.folders.items()
+            if name in before.packages.folders and before.packages.folders[name].path == folder.path
+        }
+        changed.update(
+            unique_id
+            for unique_id, subject in head.subjects.items()
+            if subject.package_name in installed & head.packages
         )
+    return changed
 
 
-class _Change:
-    """Finds the subjects that the changed files affect, with one method for each kind of file."""
-
-    def __init__(self, project: Project, tree: WorkingTree, files: list[ChangedFile]) -> None:
-        self._project = project
-        self._subjects = project.subjects.values()
-        self._files = files
-        paths = {file.path for file in files if not file.path.endswith(".csv")}
-        self._before = tree.texts_before(paths)
-        # The files that changed in more than layout. Each `by_` method adds those that it finds.
-        self.meaningful_files: set[ChangedFile] = set()
-
-    def by_code(self) -> list[Subject]:
-        files = self._of_kind("node", "blocks")
-        self.meaningful_files.update(files)
-        keys = {file.key for file in files}
-        if not keys:
-            return []
-        return [subject for subject in self._subjects if _code_file_key(subject) in keys]
-
-    def by_entry(self, notes: list[str]) -> list[Subject]:
-        before, after = [], []
-        for file in self._of_kind("yaml"):
-            before.append(entries_of(earlier_dbt_document(self._before[file.path])))
-            after.append(entries_of(dbt_document(file.path, notes)))
-            if before[-1] != after[-1]:
-                self.meaningful_files.add(file)
-        keys = differing_keys(before, after)
-        if not keys:
-            return []
-        return [subject for subject in self._subjects if not keys.isdisjoint(_entry_keys(subject))]
-
-    def by_config(self) -> Iterator[Subject]:
-        for file in self._of_kind("project"):
-            before = earlier_dbt_document(self._before[file.path])
-            after = dbt_document(file.path, [])  # Reading the project has noted its repeats.
-            if before == after:
-                continue
-            self.meaningful_files.add(file)
-            for subject in self._subjects:
-                kind = subject.resource_type
-                # The root project configures its packages too.
-                if file.package in (self._project.name, subject.package_name) and any(
-                    config_along(before.get(key), subject.fqn)
-                    != config_along(after.get(key), subject.fqn)
-                    for key in _SECTIONS.get(kind, (f"{kind}s",))
-                ):
-                    yield subject
-
-    def by_doc_block(self) -> list[Subject]:
-        before: dict[str, str] = {}
-        after: dict[str, str] = {}
-        for file in self._of_kind("docs"):
-            old = _doc_blocks(file, self._before[file.path])
-            new = _doc_blocks(file, read_text(file.path) if os.path.isfile(file.path) else "")
-            if old != new:
-                self.meaningful_files.add(file)
-            before |= old
-            after |= new
-        blocks = {name: text for name, text in after.items() if before.get(name) != text}
-        if not blocks:
-            return []
-        return [subject for subject in self._subjects if _uses_block(subject, blocks)]
-
-    def formerly_tested(self) -> list[Subject]:
-        """What a singular test read before it was edited or removed. Only its old text says."""
-        names = set()
-        for file in self._of_kind("node"):
-            if file.is_test:
-                for function, first, second in re.findall(_REF_OR_SOURCE, self._before[file.path]):
-                    names.add(f"{first}.{second}" if function == "source" else second or first)
-        return [dataset for dataset in self._project.datasets if entry_key(dataset)[1] in names]
-
-    def _of_kind(self, *kinds: str) -> list[ChangedFile]:
-        return [file for file in self._files if file.kind in kinds]
+def _origin(project: Project) -> FilesOrigin:
+    assert isinstance(project.origin, FilesOrigin)
+    return project.origin
 
 
-def _in_replaced_packages(
-    project: Project, tree: WorkingTree, folders: Mapping[str, str]
-) -> Iterator[Subject]:
-    """Everything in a changed submodule or an upgraded package, since git sees no files there."""
-    root = folders[project.name]
-    upgraded = any(os.path.join(root, name) in tree.changed for name in DEPENDENCY_FILES)
-    prefixes = tuple(folder + os.sep for folder in tree.changed_folders)
-    if not upgraded and not prefixes:
-        return
-    for subject in project.subjects.values():
-        if folder := folders.get(subject.package_name):
-            names = filter(None, (subject.original_file_path, subject.yaml_path))
-            inside = any(os.path.join(folder, name).startswith(prefixes) for name in names)
-            if inside or (upgraded and folder != root):
-                yield subject
+def _entries(origin: FilesOrigin) -> dict[str, Raw]:
+    """Each entry as JSON. Most are the same to the byte on both sides, and need no decoding."""
+    sections = origin.artifact.decode(dict[str, dict[str, Raw]])
+    return {key: entry for section in sections.values() for key, entry in section.items()}
 
 
-def _code_file_key(subject: Subject) -> tuple[str, str]:
-    return file_key(subject.package_name, subject.original_file_path)
+def _differs(subject: Subject, before: FilesOrigin, after: FilesOrigin) -> bool:
+    unique_id = subject.unique_id
+    # An entry that only moves to another YAML file says what it said before.
+    ignored = ["patch_path"]
+    if subject.original_file_path.endswith((".yml", ".yaml")):
+        ignored += _YAML_PLACE
+    blank = dict.fromkeys(ignored)
+    old, new = before.record(unique_id), after.record(unique_id)
+    return old | blank != new | blank or bool(old.get("patch_path")) != bool(new.get("patch_path"))
 
 
-def _entry_keys(subject: Subject) -> Iterator[EntryKey]:
-    yield entry_key(subject)
-    if isinstance(subject, Test):
-        yield "data_tests", subject.name
-    elif isinstance(subject, Seed | Snapshot):
-        yield "models", subject.name  # Older versions of dbt accept them there.
-    if subject.group:
-        yield "groups", subject.group  # That entry names its owner.
+def _edited_large_seeds(
+    head: Project, known: set[str], before: FilesOrigin, after: FilesOrigin
+) -> Iterator[str]:
+    """As in dbt, the entry of a large seed has no checksum of its content."""
+    for seed in head.of_kind(Seed):
+        if seed.unique_id in known or seed.raw["checksum"]["name"] != "path":
+            continue
+        old, new = (
+            os.path.join(origin.packages.folders[seed.package_name].path, seed.original_file_path)
+            for origin in (before, after)
+        )
+        if not filecmp.cmp(old, new, shallow=False):
+            yield seed.unique_id
 
 
-def _doc_blocks(file: ChangedFile, text: str) -> dict[str, str]:
-    blocks = re.findall(_DOC_BLOCK, text.replace("\r\n", "\n"))
-    return {f"doc.{file.package}.{name}": words.strip() for name, words in blocks}
+def _in_changed_groups(head: Project, before: FilesOrigin, after: FilesOrigin) -> list[str]:
+    """A group's entry names the owner of its members."""
+    old, new = (
+        {group.name: group.owner for group in (origin.manifest.groups or {}).values()}
+        for origin in (before, after)
+    )
+    return [
+        unique_id
+        for unique_id, subject in head.subjects.items()
+        if subject.group and old.get(subject.group) != new.get(subject.group)
+    ]
 
 
-def _uses_block(subject: Subject, blocks: Mapping[str, str]) -> bool:
-    """Whether the subject, or one of its columns or arguments, uses any of these doc blocks."""
+def _users_of_changed_names(head: Project, before: FilesOrigin, after: FilesOrigin) -> list[str]:
+    """The subjects that use a changed macro or var, directly or through others.
+
+    This goes by their text, because parsing passes over what only runs when a model is built.
+    """
+    old, new = _definitions(before), _definitions(after)
+    edited = {name for name in old.keys() | new.keys() if old.get(name) != new.get(name)}
+    if not edited:
+        return []
+    if any(name.startswith("var ") for name in edited):
+        edited.add(_ANY_VAR)
+    users: dict[str, list[str]] = {}
+    for name, values in new.items():
+        for used in _names_used(values):
+            users.setdefault(used, []).append(name)
+    affected = reachable(edited, lambda name: users.get(name, ()))
+    return [
+        unique_id
+        for unique_id, subject in head.subjects.items()
+        # A macro's own findings depend on its text alone.
+        if subject.resource_type != "macro" and not affected.isdisjoint(_names_used_by(subject))
+    ]
+
+
+def _definitions(origin: FilesOrigin) -> dict[str, dict[str, Any]]:
+    """What each name, such as `macro cents` or `var days`, is defined as in each place."""
+    definitions: dict[str, dict[str, Any]] = {}
+    for unique_id in origin.manifest.macros or ():
+        if macro := origin.macro(unique_id):
+            definitions.setdefault(_macro_name(unique_id), {})[unique_id] = macro.macro_sql
+    variables = origin.packages.variables({})
+    for package, values in {"": variables.project, **variables.packages}.items():
+        for name, value in values.items():
+            is_scope = name in origin.packages.folders and isinstance(value, dict)
+            scope, scoped = (name, value) if is_scope else ("", {name: value})
+            for var_name in scoped.keys() - origin.invocation.vars.keys():
+                place = f"{package}.{scope}"
+                definitions.setdefault(f"var {var_name}", {})[place] = scoped[var_name]
+    for namespace, order in variables.dispatch.items():
+        for unique_id in origin.manifest.macros or ():
+            if unique_id.startswith(f"macro.{namespace}.default__"):
+                definitions[_macro_name(unique_id)][f"search order of {namespace}"] = order
+    return definitions
+
+
+def _macro_name(unique_id: str) -> str:
+    """The name by which a macro is reached: an engine's version is reached by dispatch."""
+    name = unique_id.rpartition(".")[2]
+    if name.startswith("materialization_"):
+        return f"macro {name.rpartition('_')[0]}"
+    return f"macro {name.partition('__')[2] or name}"
+
+
+def _names_used_by(subject: Subject) -> set[str]:
     record = subject.raw
-    for part in (record, *(record.get("columns") or {}).values(), *(record.get("arguments") or ())):
-        if "doc_blocks" in part:
-            if not blocks.keys().isdisjoint(part["doc_blocks"] or ()):
-                return True
-        # Where the manifest does not list the blocks that were used, look for their text.
-        elif any(text and text in (part.get("description") or "") for text in blocks.values()):
-            return True
-    return False
+    names = _names_used([record.get(key) for key in ("raw_code", "config", "test_metadata")])
+    names.update(map(_macro_name, subject.depends_on["macros"]))
+    names.add(f"macro materialization_{subject.get('materialization')}")
+    return names
+
+
+def _names_used(value: Any) -> set[str]:
+    """The macros and vars that are called in the Jinja of any text within a value."""
+    if isinstance(value, dict):
+        value = list(value.values())
+    if isinstance(value, list):
+        return set().union(*map(_names_used, value))
+    if not isinstance(value, str):
+        return set()
+    code = " ".join(_JINJA_TAG.findall(value))
+    macros = {_macro_name(dispatched or called) for dispatched, called in _MACRO_CALL.findall(code)}
+    return macros | {f"var {name}" if name else _ANY_VAR for name in _VAR_CALL.findall(code)}

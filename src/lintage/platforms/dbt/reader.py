@@ -8,10 +8,11 @@ from lintage.model import Project
 from lintage.platforms.dbt.artifact import Artifact
 from lintage.platforms.dbt.folder import PROJECT_FILE, DbtFolder
 from lintage.platforms.dbt.manifest import main_packages, read_manifest
-from lintage.platforms.reader import Edits, Progress, Reader, ReadOptions
+from lintage.platforms.reader import FilesReader, Progress, Reader, ReadOptions
 from lintage.settings.definition import Settings
 
 if TYPE_CHECKING:
+    from lintage.files.commit_copy import CommitCopy
     from lintage.history.records import Build
     from lintage.platforms.connection import Connection
     from lintage.platforms.dbt.parsing.project import ParsedFiles
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
     from lintage.platforms.places import Places
 
 
-class DbtReader(Reader):
+class DbtReader(FilesReader):
     markers = (PROJECT_FILE, "target/manifest.json")
 
     def __init__(
@@ -28,11 +29,16 @@ class DbtReader(Reader):
         """`manifest` is where that is or would be, and `named` whether the user pointed to it."""
         self._manifest = manifest
         self._dbt_folder = dbt_folder
+        # The folder that has the installed packages, the profile and the cache.
+        self._home = dbt_folder
+        self._artifacts: str | None = os.path.dirname(manifest)
         self._options = options
         self._wants_manifest = named or options.run_dbt_parse or options.target_path is not None
         self._parsed = False
         self._files: ParsedFiles | None = None
-        self.folder = dbt_folder.path if dbt_folder else None
+        if dbt_folder:
+            self.folder = dbt_folder.path
+            self.main_file = os.path.join(dbt_folder.path, PROJECT_FILE)
 
     @classmethod
     def find(cls, path: str | None, options: ReadOptions) -> Self | None:
@@ -79,12 +85,16 @@ class DbtReader(Reader):
             )
         return project
 
-    def watched_files(self) -> list[str]:
+    def watched_files(self, settings: Settings) -> list[str]:
         files = [self._beside_manifest("catalog.json")]
         if folder := self._dbt_folder:
-            files += [os.path.join(folder.path, name) for name, _ in folder.files()]
+            from lintage.platforms.dbt.watching import profile_files, project_files
+
+            files += project_files(folder.path)
+            files += profile_files(folder.path, self._options.profiles_dir)
+        may_be_read = settings.preset == "dbt-score" or not self._reads_files(settings)
         # A manifest that each reading writes anew is no reason to read again.
-        if not self._options.run_dbt_parse:
+        if may_be_read and not self._options.run_dbt_parse:
             files.append(self._manifest)
         return files
 
@@ -114,13 +124,35 @@ class DbtReader(Reader):
         else:
             super().trace_pair(head, base_reader, base, progress)
 
-    def edits_since(self, project: Project, ref: str) -> Edits:
-        from lintage.files.git import WorkingTree
-        from lintage.platforms.dbt.changed import edits_in
+    def copied_to(self, copy: "CommitCopy") -> FilesReader | None:
+        from lintage.platforms.dbt.commit_files import copy_project, dependencies_differ
 
-        if not project.folder:
-            return super().edits_since(project, ref)
-        return edits_in(project, WorkingTree(os.path.join(project.folder, PROJECT_FILE), ref))
+        assert self._dbt_folder
+        folder = copy_project(copy, self._dbt_folder)
+        if not os.path.isfile(os.path.join(folder.path, PROJECT_FILE)):
+            return None
+        if dependencies_differ(folder, self._dbt_folder):
+            copy.notes.append(
+                f"The packages that {copy.commit.ref} asks for differ from the working tree's. "
+                "It was read with those that are installed now."
+            )
+        return _DbtFilesReader(folder, self._dbt_folder, self._options)
+
+    def of_files(self, settings: Settings) -> FilesReader:
+        if not self._dbt_folder or self._reads_files(settings):
+            return self
+        return _DbtFilesReader(self._dbt_folder, self._dbt_folder, self._options)
+
+    def changed_ids(self, base: Project, head: Project) -> set[str]:
+        from lintage.platforms.dbt.changed import changed_ids
+
+        return changed_ids(base, head)
+
+    def package_names(self, settings: Settings) -> set[str]:
+        from lintage.platforms.dbt.packages import find_packages
+
+        assert self._dbt_folder and self._home
+        return set(find_packages(self._dbt_folder, self._home.path).folders)
 
     def fix(self, project: Project, request: "FixRequest") -> "FixReport":
         from lintage.platforms.dbt.fixing import fix_files
@@ -140,26 +172,27 @@ class DbtReader(Reader):
             return None
         return from_profile(self._dbt_folder, self._options)
 
-    def _parsed_files(self, settings: Settings) -> "ParsedFiles | None":
-        """The project's own files, unless it is its manifest that is to be read."""
-        folder = self._dbt_folder
-        if not folder or self._wants_manifest:
-            return None
-        has_manifest = os.path.exists(self._manifest)
-        if has_manifest and settings.preset == "dbt-score":
-            return None
-        from lintage.platforms.dbt.invocation import invocation_of
+    def _reads_files(self, settings: Settings) -> bool:
+        """Whether it is the project's own files that are to be read, and not its manifest."""
+        if not self._dbt_folder or self._wants_manifest:
+            return False
+        if not os.path.exists(self._manifest):
+            return True
         from lintage.platforms.dbt.parsing.listing import has_resource_folders
-        from lintage.platforms.dbt.parsing.project import ParsedFiles
 
         # A CI job may have the artifacts and dbt_project.yml, and nothing else.
-        if has_manifest and not has_resource_folders(folder):
+        return settings.preset != "dbt-score" and has_resource_folders(self._dbt_folder)
+
+    def _parsed_files(self, settings: Settings) -> "ParsedFiles | None":
+        folder, home = self._dbt_folder, self._home
+        if not (folder and home and self._reads_files(settings)):
             return None
+        from lintage.platforms.dbt.invocation import invocation_of
+        from lintage.platforms.dbt.parsing.project import ParsedFiles
+
         if not self._files:
-            invocation = invocation_of(folder, self._options, settings)
-            self._files = ParsedFiles(
-                folder, invocation, folder.path, os.path.dirname(self._manifest)
-            )
+            invocation = invocation_of(home, self._options, settings)
+            self._files = ParsedFiles(folder, invocation, home.path, self._artifacts)
         return self._files
 
     def _ready_manifest(self) -> str:
@@ -177,3 +210,15 @@ class DbtReader(Reader):
 
     def _beside_manifest(self, name: str) -> str:
         return os.path.join(os.path.dirname(self._manifest), name)
+
+
+class _DbtFilesReader(DbtReader):
+    """Reads a project's files alone, such as a commit's, with no manifest or catalog."""
+
+    def __init__(self, folder: DbtFolder, home: DbtFolder, options: ReadOptions) -> None:
+        super().__init__("", folder, options, named=False)
+        self._home = home
+        self._artifacts = None
+
+    def _reads_files(self, settings: Settings) -> bool:
+        return True

@@ -1,27 +1,41 @@
-"""Which datasets of a datasets file have changed in git."""
+"""Which datasets differ between two readings of a datasets file."""
 
-from lintage.files import read_text
-from lintage.files.git import WorkingTree
-from lintage.model import Model, Project, Subject
-from lintage.platforms.yaml_changes import datasets_document, differing_keys, entries_of
-from lintage.platforms.yaml_entries import entry_key
+from msgspec import Struct
+from msgspec.structs import asdict
+
+from lintage.model import Column, Project, Subject
+
+# These say what other datasets declare.
+_FIELDS_OF_OTHERS = ("children", "origin")
 
 
-def changed_subjects(project: Project, path: str, tree: WorkingTree) -> set[Subject]:
-    if path not in tree.changed:
-        return set()
-    before = datasets_document(tree.texts_before([path])[path])
-    after = datasets_document(read_text(path))
-    if any(before.get(key) != after.get(key) for key in ("name", "platform", "layers")):
-        return set(project.subjects.values())
-    keys = differing_keys([entries_of(before)], [entries_of(after)])
-    names = {name.lower() for _, name in keys}
-    changed = set()
-    for subject in project.subjects.values():
-        # A removed entry is no subject, so what it breaks shows on the models that read it.
-        lost_input = isinstance(subject, Model) and any(
-            name.lower() in names for name in subject.missing_inputs
-        )
-        if lost_input or entry_key(subject) in keys:
-            changed.add(subject)
-    return changed
+def changed_ids(base: Project, head: Project) -> set[str]:
+    if (base.layers, base.origin.platform) != (head.layers, head.origin.platform):
+        return set(head.subjects)
+    return {
+        unique_id
+        for unique_id, subject in head.subjects.items()
+        if unique_id not in base.subjects or _facts(subject) != _facts(base.subjects[unique_id])
+    }
+
+
+def _facts(subject: Subject) -> object:
+    own = {name: value for name, value in asdict(subject).items() if name not in _FIELDS_OF_OTHERS}
+    return _comparable(own), subject.raw
+
+
+def _comparable(value: object) -> object:
+    """A value as plain data, in which a dataset, or a column that feeds another, is only named."""
+    match value:
+        case Subject():
+            return value.unique_id
+        case Column():
+            parents = [(_comparable(parent.dataset), parent.name) for parent in value.parents]
+            return _comparable(asdict(value) | {"parents": parents})
+        case Struct():
+            return _comparable(asdict(value))
+        case dict():
+            return {key: _comparable(item) for key, item in value.items()}
+        case list() | tuple():
+            return [_comparable(item) for item in value]
+    return value

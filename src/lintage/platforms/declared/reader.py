@@ -1,18 +1,21 @@
 """A datasets file as an input."""
 
 import os
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from lintage.model import Project
-from lintage.platforms.reader import Edits, Reader, ReadOptions
+from lintage.platforms.reader import FilesReader, ReadOptions
 from lintage.settings.definition import Settings
 
+if TYPE_CHECKING:
+    from lintage.files.commit_copy import CommitCopy
 
-class DeclaredReader(Reader):
+
+class DeclaredReader(FilesReader):
     markers = ("lintage-datasets.yml", "lintage-datasets.yaml")
 
     def __init__(self, path: str) -> None:
-        self._path = path
+        self._path = self.main_file = path
         self.folder = os.path.dirname(path) or "."
 
     @classmethod
@@ -25,13 +28,17 @@ class DeclaredReader(Reader):
 
         return read_datasets_file(self._path)
 
-    def watched_files(self) -> list[str]:
+    def watched_files(self, settings: Settings) -> list[str]:
         return [self._path]
 
-    def edits_since(self, project: Project, ref: str) -> Edits:
-        from lintage.files.git import WorkingTree
-        from lintage.platforms.declared.changed import changed_subjects
+    def copied_to(self, copy: "CommitCopy") -> FilesReader | None:
+        # The file's own name is kept, since at that commit it may be a link to another.
+        path = os.path.join(copy.path_of(self.folder or "."), os.path.basename(self._path))
+        copy.add([path])
+        return DeclaredReader(path) if os.path.isfile(path) else None
 
-        path = os.path.realpath(self._path)
-        tree = WorkingTree(path, ref)
-        return Edits(changed_subjects(project, path, tree), tree.changed)
+    def changed_ids(self, base: Project, head: Project) -> set[str]:
+        from lintage.platforms.declared.changed import changed_ids
+
+        # It is read again, since conventions have been applied to `head` and not to `base`.
+        return changed_ids(base, self.read(Settings()))

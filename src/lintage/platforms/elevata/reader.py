@@ -38,5 +38,5 @@ class ElevataReader(Reader):
         read = {"sqlite": read_sqlite, "postgres": read_postgres, "dump": read_dump}[self._form]
         return read(self._location)
 
-    def watched_files(self) -> list[str]:
+    def watched_files(self, settings: Settings) -> list[str]:
         return [self._location, f"{self._location}-wal"]  # SQLite may have a write-ahead log.

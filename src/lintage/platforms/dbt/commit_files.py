@@ -1,0 +1,56 @@
+"""Which of a commit's files make up a dbt project."""
+
+import os
+from contextlib import suppress
+
+from lintage.errors import LintageError
+from lintage.files.commit_copy import CommitCopy
+from lintage.platforms.dbt.folder import DbtFolder
+from lintage.platforms.dbt.packages import DEPENDENCY_FILES, read_mapping
+from lintage.platforms.dbt.parsing.listing import _KINDS, _SHARED, _TEMPLATE_SUFFIXES
+from lintage.platforms.dbt.parsing.records import listed
+from lintage.platforms.dbt.watching import FILES_BESIDE, LOCK_FILE
+
+_SUFFIXES = (
+    *{suffix for kinds in _KINDS.values() for suffix in kinds},
+    *_SHARED,
+    *_TEMPLATE_SUFFIXES,
+)
+
+
+def copy_project(copy: CommitCopy, home: DbtFolder) -> DbtFolder:
+    """Put the project, and its local packages, in the copy. Returns its folder there."""
+    root = copy.path_of(home.path)
+    pending = [root]
+    seen = set()
+    for path in pending:
+        if os.path.realpath(path) in seen:
+            continue
+        seen.add(os.path.realpath(path))
+        copy.add(os.path.join(path, name) for name in FILES_BESIDE)
+        folder = DbtFolder(path)
+        resources: list[str] = []
+        # A file that is not valid is reported when the project is read.
+        with suppress(LintageError):
+            if folder.settings:
+                resources = [name for setting in _KINDS for name in folder.paths(setting)]
+                pending += _local_packages(folder)
+        copy.add((os.path.join(path, name) for name in resources), _SUFFIXES)
+    return DbtFolder(root)
+
+
+def dependencies_differ(one: DbtFolder, other: DbtFolder) -> bool:
+    names = (*DEPENDENCY_FILES, LOCK_FILE)
+    try:
+        return any(read_mapping(one, name) != read_mapping(other, name) for name in names)
+    except LintageError:
+        return True
+
+
+def _local_packages(folder: DbtFolder) -> list[str]:
+    return [
+        os.path.abspath(os.path.join(folder.path, folder.render_path(declared["local"])))
+        for name in DEPENDENCY_FILES
+        for declared in listed(read_mapping(folder, name).get("packages"))
+        if isinstance(declared, dict) and "local" in declared
+    ]

@@ -1,0 +1,30 @@
+"""The files that a reading of a dbt project depends on, whether or not they exist yet."""
+
+import os
+from contextlib import suppress
+
+from lintage.errors import LintageError
+from lintage.platforms.dbt.folder import IGNORE_FILE, PROJECT_FILE, DbtFolder, dbt_variable
+from lintage.platforms.dbt.packages import DEPENDENCY_FILES, VARS_FILE, find_packages
+from lintage.platforms.dbt.parsing.listing import list_files
+
+LOCK_FILE = "package-lock.yml"
+# What is read from a package's own folder, as against its resource folders.
+FILES_BESIDE = (PROJECT_FILE, IGNORE_FILE, VARS_FILE, "selectors.yml", *DEPENDENCY_FILES, LOCK_FILE)
+
+
+def project_files(path: str) -> list[str]:
+    """Those of the project in a folder, and of its packages."""
+    files = [os.path.join(path, name) for name in (*FILES_BESIDE, ".env")]
+    # While one of those is not valid, only an edit to it can change the reading.
+    with suppress(LintageError):
+        for name, folder in find_packages(DbtFolder(path)).folders.items():
+            files += [os.path.join(folder.path, beside) for beside in FILES_BESIDE]
+            files += [file.location for file in list_files(name, folder)]
+    return list(dict.fromkeys(files))
+
+
+def profile_files(path: str, profiles_dir: str | None) -> list[str]:
+    chosen = profiles_dir or dbt_variable("PROFILES_DIR")
+    folders = [chosen] if chosen else [path, os.getcwd(), "~/.dbt"]
+    return [os.path.join(os.path.expanduser(folder), "profiles.yml") for folder in folders]
