@@ -6,10 +6,10 @@ branding:
 
 inputs:
   base:
-    description: The earlier manifest, or any other input that `lintage diff` reads.
-    required: true
+    description: A git ref, or any other input. By default, the pull request's base branch.
+    default: ""
   path:
-    description: The project's folder or manifest, already parsed.
+    description: The project's folder, or its manifest.
     default: .
   arguments:
     description: More arguments for `lintage diff`, quoted as in a shell. Nothing is expanded.

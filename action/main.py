@@ -11,6 +11,8 @@ from urllib.parse import quote
 
 from comments import Comments, GitHubError
 
+from lintage.errors import LintageError
+from lintage.files.git import Repository
 from lintage.output.style import defuse_for_ci, one_line
 
 # An earlier "Nothing breaks" must not stand for a commit that was never judged.
@@ -23,7 +25,7 @@ def main() -> int:
         if fail not in ("true", "false"):
             raise ValueError(f"fail-on-breaking is '{fail}'. Write true or false.")
         code, report = _diff()
-    except ValueError as error:
+    except (ValueError, LintageError) as error:
         _annotate("error", str(error))
         code, report = 2, _NO_REPORT
     _append("GITHUB_STEP_SUMMARY", report)
@@ -36,8 +38,8 @@ def main() -> int:
 
 
 def _diff() -> tuple[int, str]:
-    if not (base := _input("BASE")):
-        raise ValueError("base is empty. Give the earlier manifest.")
+    path = _input("PATH") or "."
+    base = _input("BASE") or _default_base(path)
     try:
         arguments = shlex.split(_input("ARGUMENTS"))
     except ValueError as error:
@@ -47,11 +49,17 @@ def _diff() -> tuple[int, str]:
     with tempfile.TemporaryDirectory() as folder:
         report = Path(folder, "diff.md")
         command = [sys.executable, "-I", "-m", "lintage", "diff", "-o", f"markdown={report}"]
-        command += [*arguments, "--", base, _input("PATH") or "."]
+        command += [*arguments, "--", base, path]
         code = subprocess.run(command, env=environment, stdin=subprocess.DEVNULL).returncode
         if code in (0, 1, 2) and report.exists():
             return code, report.read_text(encoding="utf-8")
     return 2, _NO_REPORT
+
+
+def _default_base(path: str) -> str:
+    """What `lintage diff` would choose. It is named here, since PATH can only follow a BASE."""
+    folder = path if os.path.isdir(path) else os.path.dirname(path)
+    return Repository(folder if os.path.isdir(folder) else ".").default_branch()
 
 
 def _comment(report: str) -> None:

@@ -1,5 +1,5 @@
 # Copy to .github/workflows/lintage.yml. Put Lintage's repository and a commit in place of
-# OWNER/lintage@main, and your own adapter in place of dbt-duckdb.
+# OWNER/lintage@main.
 name: Lintage
 
 on:
@@ -23,26 +23,18 @@ jobs:
     steps:
       - uses: actions/checkout@v4
         with:
-          persist-credentials: false
-      - uses: actions/checkout@v4
-        with:
-          ref: ${{ github.event.pull_request.base.sha }}
-          path: .base
+          fetch-depth: 0 # The base branch is read from git.
           persist-credentials: false
       - uses: actions/setup-python@v5
         with:
           python-version: "3.11"
 
-      - name: Parse both sides
-        run: |
-          pip install dbt-duckdb "git+https://github.com/OWNER/lintage@main"
-          dbt deps && dbt parse
-          cd .base && dbt deps && dbt parse
+      - run: pip install "git+https://github.com/OWNER/lintage@main"
 
       - id: diff
         uses: OWNER/lintage@main
         with:
-          base: .base
+          path: . # The project's folder.
 
       - name: Lint
         if: ${{ !cancelled() }}

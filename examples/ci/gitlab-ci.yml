@@ -1,5 +1,4 @@
-# Add to .gitlab-ci.yml. Put Lintage's repository and a commit in place of OWNER/lintage@main, and
-# your own adapter in place of dbt-duckdb.
+# Add to .gitlab-ci.yml. Put Lintage's repository and a commit in place of OWNER/lintage@main.
 lintage:
   image: python:3.11
   # The default branch needs a report too: a merge request shows how its own differs from that.
@@ -7,9 +6,8 @@ lintage:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"
     - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
   script:
-    - pip install dbt-duckdb "git+https://github.com/OWNER/lintage@main"
-    - dbt deps
-    - lintage lint --run-dbt-parse -o gitlab=gl-code-quality-report.json -o junit=lintage.xml
+    - pip install "git+https://github.com/OWNER/lintage@main"
+    - lintage lint -o gitlab=gl-code-quality-report.json -o junit=lintage.xml
   artifacts:
     when: always
     reports:

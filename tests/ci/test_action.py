@@ -13,6 +13,7 @@ import pytest
 import yaml
 
 from tests.diff.test_diff import BASE, WITHOUT_AMOUNT, project
+from tests.repository import git, start
 from tests.support import ROOT, program, write
 
 ACTION = yaml.safe_load((ROOT / "action.yml").read_text())
@@ -75,6 +76,7 @@ class GitHub(ThreadingHTTPServer):
         runner = {
             "GITHUB_API_URL": f"http://127.0.0.1:{self.server_port}",
             "GITHUB_REPOSITORY": "o/r",
+            "GITHUB_BASE_REF": "release",
             "GITHUB_EVENT_PATH": "event.json",
             "GITHUB_STEP_SUMMARY": "summary",
             "GITHUB_OUTPUT": "output",
@@ -131,6 +133,19 @@ def test_a_forks_token_gets_the_summary_and_the_same_verdict(github):
     assert "1 breaking change" in Path("summary").read_text()
 
 
+def test_with_no_base_it_compares_the_files_with_the_base_branch(github):
+    files = {"models/a.sql": BASE, "models/b.sql": "select amount from {{ ref('a') }}"}
+    write("shop", {"dbt_project.yml": "name: shop", **files})
+    start()
+    write("shop", {"models/a.sql": WITHOUT_AMOUNT["a"]})
+    default = ACTION["inputs"]["base"]["default"]
+    done = github.run(base=default, path="shop")
+    assert (done.returncode, "origin/release" in done.stderr) == (2, True)
+    git("update-ref", "refs/remotes/origin/release", "main")
+    assert github.run(base=default, path="shop").returncode == 1
+    assert "1 breaking change" in github.comments[0]["body"]
+
+
 def test_a_push_has_nothing_to_comment_on(github):
     done = github.run({"ref": "main"}, fail_on_breaking="false")
     assert (done.returncode, github.comments) == (0, [])
@@ -169,7 +184,7 @@ def test_actionlint_and_shellcheck_pass():
         return done.returncode, (done.stdout + done.stderr).decode()
 
     assert complaints(workflow) == (0, "")
-    assert '"bass" is not defined' in complaints(workflow.replace(" base: ", " bass: "))[1]
+    assert '"bass" is not defined' in complaints(workflow.replace(" path: ", " bass: "))[1]
     # actionlint does not look inside a composite action's scripts.
     for step in SCRIPTS:
         assert "${{" not in step["run"]

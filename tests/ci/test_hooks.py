@@ -1,4 +1,4 @@
-"""The hooks, installed and run by real pre-commit beside real dbt."""
+"""The hooks, installed and run by real pre-commit on a machine with no dbt."""
 
 import os
 import shutil
@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import ROOT, program, write
+from tests.support import ROOT, write
 
 SHIPPED = (".pre-commit-hooks.yaml", "pyproject.toml", "hatch_build.py", "README.md", "LICENSE")
 PROJECT = {
@@ -36,7 +36,7 @@ def commit(folder):
 
 
 @pytest.mark.slow
-def test_the_hooks_run_under_try_repo_without_node(tmp_path):
+def test_the_hooks_run_under_try_repo_without_dbt_or_node(tmp_path):
     # A copy, since try-repo sees only what git tracks.
     hooks, shop, programs = (tmp_path / it for it in ("hooks", "shop", "bin"))
     shutil.copytree(ROOT / "src", hooks / "src", ignore=shutil.ignore_patterns("__py*", "bundle"))
@@ -46,12 +46,11 @@ def test_the_hooks_run_under_try_repo_without_node(tmp_path):
     commit(hooks)
     commit(shop)
     programs.mkdir()
-    for path in (program("dbt"), *map(shutil.which, ("git", "sed", "basename", "uname"))):
+    for path in map(shutil.which, ("git", "sed", "basename", "uname")):
         (programs / Path(path).name).symlink_to(path)
     environment = os.environ | {
         "PATH": str(programs),
         "PRE_COMMIT_HOME": str(tmp_path / "cache"),
-        "DBT_SEND_ANONYMOUS_USAGE_STATS": "false",
     }
 
     def try_repo(*hook):
@@ -63,7 +62,6 @@ def test_the_hooks_run_under_try_repo_without_node(tmp_path):
     verdicts, log = try_repo("lintage-lint")
     assert verdicts == ["Passed"], log
 
-    # The manifest is now stale, and only a new one shows this model.
     write(shop, {"models/bare.sql": "select id from {{ ref('orders') }}\n"})
     commit(shop)
     verdicts, log = try_repo()

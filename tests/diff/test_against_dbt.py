@@ -8,7 +8,7 @@ import subprocess
 
 import pytest
 
-from lintage import diff_projects
+from lintage import diff_projects, load_project
 from lintage.api import checks
 from tests.checks.shop import execute
 from tests.support import dbt, program, write
@@ -70,6 +70,11 @@ def test_the_example(flights, tmp_path, lintage, monkeypatch):
 
     (tmp_path / "away.duckdb").rename(folder / "flights.duckdb")
     assert len(hold_to_the_build(diff_projects(base), built(folder))) == 2
+
+
+def test_files_are_not_modified_since_their_own_manifest(flights):
+    states = load_project(flights, state=flights / "target/manifest.json").states
+    assert states == {"new": set(), "modified": set()}
 
 
 def test_a_failed_schema_check_names_the_columns_below(flights, monkeypatch):

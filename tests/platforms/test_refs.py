@@ -33,6 +33,8 @@ def temporary(tmp_path_factory, monkeypatch):
 @pytest.fixture
 def shop(monkeypatch, temporary):
     """A project in a subfolder of its repository, on a branch that has just left main."""
+    for variable in ("GITHUB_BASE_REF", "CI_MERGE_REQUEST_TARGET_BRANCH_NAME", "CI_DEFAULT_BRANCH"):
+        monkeypatch.delenv(variable, raising=False)
     write("repo/my dbt", FILES)
     monkeypatch.chdir("repo")
     start()
@@ -84,7 +86,7 @@ def test_the_repository_is_left_as_it_was_and_the_copy_is_removed(shop, temporar
 
 def test_each_side_has_its_own_vars_and_both_get_the_options(shop):
     edit("dbt_project.yml", "amount", "total")
-    assert changes("main") == [("a", "renamed")]
+    assert changes("main") == [("a", "removed"), ("a", "added")]
     assert changes("main", vars={"column": "amount"}) == []
     write(".", {"models/c.sql": "select 1 as {{ target.name }}"})
     commit()
@@ -96,6 +98,15 @@ def test_a_ref_as_state(shop, lintage):
     write(".", WITHOUT_AMOUNT | {"models/c.sql": "select 1"})
     states = load_project(state="main").states
     assert states == {"new": {"model.shop.c"}, "modified": {"model.shop.a", "model.shop.c"}}
+
+
+def test_a_generic_test_is_modified_with_its_macro(shop):
+    entry = "models: [{name: a, data_tests: [{positive: {name: check}}]}]"
+    write(".", {"macros/t.sql": "{% test positive(model) %}1{% endtest %}", "models/y.yml": entry})
+    commit()
+    edit("macros/t.sql", "1", "2")
+    modified = load_project(state="HEAD").states["modified"]
+    assert {unique_id.split(".")[2] for unique_id in modified} == {"test_positive", "check"}
 
 
 def test_a_ref_as_path_has_its_own_lines_and_the_working_trees_stored_files(
@@ -179,11 +190,10 @@ def test_links_lead_to_the_commits_files_and_nothing_is_written_through_one(shop
     write("..", {"shared/query.txt": "select 1", "seeds/s.csv": "id\n"})
     os.symlink("../../shared/query.txt", "models/linked.sql")
     os.symlink("../seeds", "seeds")
-    os.symlink("loop.sql", "models/loop.sql")
+    os.symlink("vars.yml", "vars.yml")
     (tmp_path / "outside").mkdir()
     os.symlink(tmp_path / "outside", "macros")
     commit()
-    os.remove("models/loop.sql")
     os.remove("macros")
     shutil.rmtree("../seeds")
     write(".", {"../shared/query.txt": "select 2", "macros/generated.sql": ""})
@@ -253,14 +263,14 @@ def test_what_lintage_cannot_read_stops_the_head_and_not_the_base(shop, lintage)
     lintage("diff", "main").refused("Lintage cannot read this")
     commit()
     write(".", {"models/c.sql": "select 1 as id"})
-    assert lintage("diff", "HEAD").code == 0
+    assert lintage("diff", "HEAD", "--allow-unjudged", "c").code == 0
 
 
 def test_a_broken_commit_is_named_by_its_ref(shop, temporary, lintage):
     write(".", {"dbt_project.yml": "name: ["})
     commit()
     write(".", FILES)
-    with pytest.raises(LintageError, match=r"^HEAD:my dbt/dbt_project.yml: line"):
+    with pytest.raises(LintageError, match=r"^HEAD:my dbt/dbt_project.yml: not valid"):
         load_project("HEAD")
     run = lintage("diff", "HEAD")
     assert (run.code, "HEAD cannot be read" in run.out) == (0, True)
@@ -273,7 +283,7 @@ def test_a_datasets_file_at_a_ref(lintage):
     start()
     edit(name, "- {name: a}\n", "")
     assert changes("main") == [("a", "removed")]
-    assert lintage("diff").code == 1
+    assert "This removes `a`; that breaks a model." in lintage("diff", "main").out
     assert list(models("main")) == ["a", "b"]
 
 

@@ -89,7 +89,7 @@ def describe_count(selected: set[Subject], ref: str) -> str:
 def _tested(project: Project, ids: Iterable[str]) -> set[str]:
     """The datasets that the tests among these subjects are on."""
     subjects = {project.subjects[key] for key in ids if key in project.subjects}
-    tested = set()
+    tested: set[str] = set()
     for subject in subjects:
         if isinstance(subject, UnitTest):
             tested.update(parent.unique_id for parent in subject.parents)

@@ -132,7 +132,7 @@ def _definitions(origin: FilesOrigin) -> dict[str, dict[str, Any]]:
         if macro := origin.macro(unique_id):
             definitions.setdefault(_macro_name(unique_id), {})[unique_id] = macro.macro_sql
     variables = origin.packages.variables({})
-    for package, values in {"": variables.project, **variables.packages}.items():
+    for package, values in {"": variables.project or {}, **variables.packages}.items():
         for name, value in values.items():
             is_scope = name in origin.packages.folders and isinstance(value, dict)
             scope, scoped = (name, value) if is_scope else ("", {name: value})
