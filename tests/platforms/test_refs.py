@@ -143,6 +143,8 @@ def test_a_name_that_is_neither_says_so(shop, lintage, command, name):
 def test_a_manifest_as_the_head_of_a_ref(shop):
     manifest = write_manifest(".", [node("a", raw_code="select 1 as id, 2 as amount")])
     assert changes("main", manifest) == [("b", "removed")]
+    with pytest.raises(LintageError, match="unknown target 'prd'"):
+        changes("main", manifest, target="prd")
 
 
 def test_a_clone_finds_the_branch_on_its_remote(shop, tmp_path, monkeypatch):

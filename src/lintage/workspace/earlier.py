@@ -21,6 +21,9 @@ def read_base(reader: CommitReader, settings: Settings, notes: list[str]) -> Pro
         packages = tuple(name for name in settings.packages if name in known)
         project = reader.read(replace(settings, packages=packages))
     except LintageError as error:
+        # One that lies elsewhere, as in the profile, is no fault of that commit.
+        if not str(error).startswith(f"{reader.commit.ref}:"):
+            raise
         notes.append(f"{reader.commit.ref} cannot be read, so everything counts as new: {error}")
         return None
     notes += reader.copy.notes

@@ -4,9 +4,11 @@ import os
 from contextlib import suppress
 
 from lintage.errors import LintageError
-from lintage.platforms.dbt.folder import IGNORE_FILE, PROJECT_FILE, DbtFolder, dbt_variable
+from lintage.platforms.dbt.environment import dbt_variable, find_env_file, read_environment
+from lintage.platforms.dbt.folder import IGNORE_FILE, PROJECT_FILE, DbtFolder
 from lintage.platforms.dbt.packages import DEPENDENCY_FILES, VARS_FILE, find_packages
 from lintage.platforms.dbt.parsing.listing import list_files
+from lintage.platforms.dbt.profile_file import PROFILES_FILE
 
 LOCK_FILE = "package-lock.yml"
 # What is read from a package's own folder, as against its resource folders.
@@ -15,7 +17,9 @@ FILES_BESIDE = (PROJECT_FILE, IGNORE_FILE, VARS_FILE, "selectors.yml", *DEPENDEN
 
 def project_files(path: str) -> list[str]:
     """Those of the project in a folder, and of its packages."""
-    files = [os.path.join(path, name) for name in (*FILES_BESIDE, ".env")]
+    files = [os.path.join(path, name) for name in FILES_BESIDE]
+    if env_file := find_env_file(path):
+        files.append(env_file)
     # While one of those is not valid, only an edit to it can change the reading.
     with suppress(LintageError):
         for name, folder in find_packages(DbtFolder(path)).folders.items():
@@ -25,6 +29,6 @@ def project_files(path: str) -> list[str]:
 
 
 def profile_files(path: str, profiles_dir: str | None) -> list[str]:
-    chosen = profiles_dir or dbt_variable("PROFILES_DIR")
+    chosen = profiles_dir or dbt_variable("PROFILES_DIR", read_environment(path))
     folders = [chosen] if chosen else [path, os.getcwd(), "~/.dbt"]
-    return [os.path.join(os.path.expanduser(folder), "profiles.yml") for folder in folders]
+    return [os.path.join(os.path.expanduser(folder), PROFILES_FILE) for folder in folders]
