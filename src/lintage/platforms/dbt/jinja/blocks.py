@@ -7,7 +7,8 @@ from msgspec import Struct
 
 from lintage.platforms.dbt.jinja.tags import TAG
 
-MACRO_BLOCKS = ("macro", "test", "data_test", "materialization")
+TEST_BLOCKS = ("test", "data_test")
+MACRO_BLOCKS = ("macro", "materialization", *TEST_BLOCKS)
 
 _HEADER = re.compile(r"[-+]?\s*(?P<keyword>\w+)\s*(?P<name>\w*)")
 _ADAPTER = re.compile(r"""adapter\s*=\s*['"](\w+)""")

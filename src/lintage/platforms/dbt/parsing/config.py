@@ -29,6 +29,8 @@ _SECTIONS = {
 }
 _ADDED = frozenset({"tags", "packages", *HOOKS})
 _UPDATED = frozenset({"meta", "docs", "contract", "quoting", "column_types"})
+# For these kinds, dbt replaces what it would otherwise add up or update.
+_REPLACED = {"source": {"tags"}, "exposure": {"tags", "meta"}}
 _HOOK_ALIASES = {"pre_hook": "pre-hook", "post_hook": "post-hook"}
 # Each adapter's other names for a database and a schema.
 _ALIASES = {
@@ -64,16 +66,21 @@ class Configs:
         project = self._project_config(kind, package, fqn)
         config = Config(dict(project.values), dict(project.written), list(project.problems))
         for settings in own:
-            self._apply(config, settings, settings)
+            self._apply(kind, config, settings, settings)
         if package != self._facts.root:
             # For a package's node, the root project has the last word.
             for level in self._levels(kind, self._facts.root, fqn):
-                self._apply(config, level.values, level.written)
+                self._apply(kind, config, level.values, level.written)
                 config.problems += level.problems
         return config
 
-    def _apply(self, config: Config, values: dict[str, Any], written: dict[str, Any]) -> None:
+    def _apply(
+        self, kind: str, config: Config, values: dict[str, Any], written: dict[str, Any]
+    ) -> None:
         aliases = self.aliases
+        for key in _REPLACED.get(kind, ()):
+            if key in values:
+                config.values.pop(key, None)
         merge(config.values, {aliases.get(key, key): value for key, value in values.items()})
         config.written |= {aliases.get(key, key): value for key, value in written.items()}
 
@@ -81,12 +88,12 @@ class Configs:
         def merged() -> Config:
             config = Config({}, {})
             for level in self._levels(kind, package, fqn):
-                self._apply(config, level.values, level.written)
+                self._apply(kind, config, level.values, level.written)
                 config.problems += level.problems
             return config
 
         path, _ = self._mappings(kind, package, fqn)
-        return self._facts.remembered(("config", package, path), merged)
+        return self._facts.remembered(("config", kind, package, path), merged)
 
     def _mappings(
         self, kind: str, package: str, fqn: Sequence[str]
@@ -170,6 +177,15 @@ def _hook_fields(hook: Any) -> dict[str, Any]:
         except ValueError:
             return {"sql": hook}
     return hook if isinstance(hook, dict) else {"sql": hook}
+
+
+def joined_grants(earlier: dict[str, Any], grants: dict[str, Any]) -> dict[str, Any]:
+    """The grants of two calls to `config()`. The pluses stay, to be laid over the project's."""
+    joined = {name: listed(grantees) for name, grantees in earlier.items()}
+    for name, grantees in grants.items():
+        kept = joined.get(name, []) if name.startswith("+") else []
+        joined[name] = kept + listed(grantees)
+    return joined
 
 
 def _merged_grants(earlier: dict[str, Any], grants: dict[str, Any]) -> dict[str, Any]:

@@ -5,10 +5,10 @@ import io
 from typing import Any
 
 from lintage.platforms.dbt.parsing.columns import meta_of, tags_of
+from lintage.platforms.dbt.parsing.config import Config
 from lintage.platforms.dbt.parsing.document import Document, Path
 from lintage.platforms.dbt.parsing.engine import Fault
-from lintage.platforms.dbt.parsing.nodes import ref_fields
-from lintage.platforms.dbt.parsing.records import Entry, Ref, listed, members, stated
+from lintage.platforms.dbt.parsing.records import Entry, Ref, listed, members, ref_fields, stated
 
 
 def read_group(document: Document, group: dict[str, Any], path: Path) -> None:
@@ -37,13 +37,14 @@ def read_semantic_model(document: Document, model: dict[str, Any], path: Path) -
     for position, measure in enumerate(measures):
         if measure.get("create_metric"):
             name = measure["name"]
+            config = _config(document, "semantic_model", model, document.file.fqn(model["name"]))
             metric = {
                 "name": name,
                 "label": measure.get("label") or name,
                 "description": measure.get("description") or f"Metric created from measure {name}",
                 "type": "simple",
                 "type_params": {"measure": name},
-                "config": {"enabled": entry.enabled, "meta": meta_of(model, measure)},
+                "config": {"enabled": entry.enabled, "meta": meta_of(config.values)},
             }
             read_metric(document, metric, (*path, "measures", position))
 
@@ -97,24 +98,41 @@ def _add(
 ) -> Entry:
     name = written["name"]
     fqn = fqn or document.file.fqn(name)
-    own = stated(written, "meta", "tags"), written.get("config") or {}
-    config = document.configs.of(kind, document.package, fqn, *own)
+    config = _config(document, kind, written, fqn)
     document.parsed.problems += config.problems
     enabled = config.values.get("enabled") is not False
+    holders = stated(written, "meta", "tags"), config.values
+    labels: dict[str, Any] = {"meta": meta_of(*holders), "tags": tags_of(*holders)}
+    if kind == "exposure":
+        config.values |= labels
+    elif kind == "metric":
+        labels = {
+            "meta": config.values.get("meta") or meta_of(written),
+            "tags": written.get("tags"),
+        }
+    description = written.get("description") or ""
+    if kind == "unit_test":
+        # dbt does not render its description, and keeps its tags only in its config.
+        labels["tags"] = []
+    elif enabled:
+        description = document.description(written, path)
     fields = {
         **{key: value for key, value in written.items() if key != "depends_on"},
         **document.identity(kind, name, fqn),
         **ref_fields(refs),
-        "description": document.description(written, path) if enabled else "",
-        "meta": meta_of(config.values),
-        "tags": tags_of(config.values),
+        **labels,
+        "description": description,
         "config": config.values,
-        "unrendered_config": document.configs.of(kind, document.package, fqn, own[1]).written,
+        "unrendered_config": config.written,
     }
     unique_id = f"{kind}.{document.package}.{name}"
     entry = Entry(unique_id, name, document.line(path), enabled, members(fields), tuple(refs))
     document.parsed.entries.append(entry)
     return entry
+
+
+def _config(document: Document, kind: str, written: dict[str, Any], fqn: list[str]) -> Config:
+    return document.configs.of(kind, document.package, fqn, written.get("config") or {})
 
 
 def _with_rows(document: Document, fixture: dict[str, Any], path: Path) -> dict[str, Any]:

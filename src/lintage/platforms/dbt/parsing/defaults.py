@@ -43,6 +43,8 @@ def complete_config(kind: str, config: dict[str, Any]) -> dict[str, Any]:
     for key in ("docs", "contract"):
         if key in defaults and isinstance(config.get(key), dict):
             complete[key] = defaults[key] | config[key]
+    if kind == "test":
+        complete |= _stored_failures(complete["store_failures"], complete["store_failures_as"])
     return complete
 
 
@@ -75,6 +77,15 @@ def no_freshness() -> dict[str, Any]:
         "error_after": {"count": None, "period": None},
         "filter": None,
     }
+
+
+def _stored_failures(is_stored: bool | None, form: str | None) -> dict[str, Any]:
+    """Either of a test's two settings implies the other. The form decides."""
+    if form is not None:
+        return {"store_failures": form != "ephemeral"}
+    if is_stored is not None:
+        return {"store_failures_as": "table" if is_stored else "ephemeral"}
+    return {}
 
 
 def _complete_column(column: dict[str, Any]) -> dict[str, Any]:

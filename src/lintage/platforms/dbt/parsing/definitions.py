@@ -4,7 +4,7 @@ import re
 
 from jinja2 import TemplateSyntaxError
 
-from lintage.platforms.dbt.jinja.blocks import MACRO_BLOCKS, Block, BrokenBlock, as_macro, blocks_in
+from lintage.platforms.dbt.jinja.blocks import Block, BrokenBlock, as_macro, blocks_in
 from lintage.platforms.dbt.jinja.reasons import one_line
 from lintage.platforms.dbt.jinja.scope import joined
 from lintage.platforms.dbt.jinja.tags import TAG, has_tags
@@ -23,10 +23,12 @@ _CALL = re.compile(
 )
 
 
-def read_macros(text: str, engine: Engine, *, check_syntax: bool) -> Parsed:
+def read_macros(
+    text: str, keywords: tuple[str, ...], engine: Engine, *, check_syntax: bool
+) -> Parsed:
     parsed = Parsed()
     try:
-        for block in blocks_in(text, MACRO_BLOCKS):
+        for block in blocks_in(text, keywords):
             parsed.definitions.append(_macro(block))
             if check_syntax and (problem := _syntax_problem(block, engine)):
                 parsed.problems.append(problem)

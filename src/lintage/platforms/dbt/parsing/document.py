@@ -16,7 +16,7 @@ from lintage.platforms.dbt.parsing.listing import File
 from lintage.platforms.dbt.parsing.naming import Naming
 from lintage.platforms.dbt.parsing.node_scope import NodeScope
 from lintage.platforms.dbt.parsing.records import Parsed, Problem, Ref
-from lintage.platforms.dbt.parsing.scopes import ValueScope
+from lintage.platforms.dbt.parsing.scopes import DescriptionScope, ValueScope
 
 # The keys and positions that lead to a value.
 Path = tuple[Any, ...]
@@ -39,6 +39,7 @@ class Document:
         self.configs = configs
         self.naming = naming
         self.scope = ValueScope(engine, file.package)
+        self._descriptions = DescriptionScope(engine, file.package)
         self.parsed = Parsed()
         self._root = root
 
@@ -80,7 +81,7 @@ class Document:
     def description(self, entry: dict[str, Any], path: Path) -> str:
         text = entry.get("description")
         try:
-            return self.scope.description(text)
+            return self._descriptions.description(text)
         except Fault as fault:
             self.report((*path, "description"), fault)
             return str(text)
@@ -148,6 +149,8 @@ def _is_left_for_later(path: list[Any]) -> bool:
     section, _, *keys = path
     if section == "sources" and keys[0] == "tables" and len(keys) > 2:
         keys = keys[2:]
+    elif section == "sources":
+        return keys[0] in _RENDERED_LATER or keys == ["config", "loaded_at_query"]
     if section == "metrics" and "filter" in keys[-2:]:
         return True
     if section == "saved_queries" and keys[:2] == ["query_params", "where"]:
@@ -156,8 +159,8 @@ def _is_left_for_later(path: list[Any]) -> bool:
         return True
     if keys[0] == "config" and len(keys) > 1 and keys[1] in _RUN_AS_SQL:
         return True
-    if keys[0] == "versions" and len(keys) > 2:
-        return _is_left_for_later([section, 0, *keys[2:]])
     if len(keys) == 5 and keys[4] == "description":
         return True
+    if keys[0] == "versions" and len(keys) > 2:
+        return _is_left_for_later([section, 0, *keys[2:]])
     return keys[0] in _DESCRIBED_ITEMS and len(keys) > 2 and keys[2] in _RENDERED_LATER

@@ -198,7 +198,10 @@ class _GenericTest:
         document, engine = self._document, self._document.engine
         macro = f"test_{self._type}"
         packages = [self._namespace] if self._namespace else [document.package, document.facts.root]
-        is_defined = engine.index.find(macro, *packages) is not None
+        macro_id = engine.index.find(macro, *packages)
+        # While it parses, dbt looks for the macro without its namespace, and runs no other.
+        nearest_id = engine.index.find(macro, document.package, document.facts.root)
+        is_defined = macro_id is not None and nearest_id in (None, macro_id)
         if not is_defined and self._type in _DISPATCHED and self._namespace in (None, "dbt"):
             chosen = engine.index.dispatch(macro, "dbt", document.package)
             is_defined = not chosen.startswith("macro.dbt.")

@@ -9,7 +9,7 @@ from msgspec import Struct
 from lintage.files import unreadable
 from lintage.platforms.dbt.folder import DbtFolder
 
-Code = Literal["model", "snapshot", "analysis", "test", "function", "macro"]
+Code = Literal["model", "snapshot", "analysis", "test", "function", "macro", "generic_test"]
 Kind = Code | Literal["seed", "docs", "properties", "fixture"]
 
 _SHARED: dict[str, Kind] = {".yml": "properties", ".yaml": "properties", ".md": "docs"}
@@ -24,7 +24,7 @@ _KINDS: dict[str, dict[str, Kind]] = {
     "function-paths": {".sql": "function", ".py": "function"},
     "docs-paths": {},
 }
-_TEST_FOLDERS: dict[str, Kind] = {"generic": "macro", "fixtures": "fixture"}
+_TEST_FOLDERS: dict[str, Kind] = {"generic": "generic_test", "fixtures": "fixture"}
 _TEMPLATE_SUFFIXES = (".jinja", ".jinja2", ".j2")
 
 

@@ -8,10 +8,11 @@ from lintage.platforms.dbt.jinja.limits import RenderError
 from lintage.platforms.dbt.jinja.macros import MacroIndex
 from lintage.platforms.dbt.parsing.facts import Facts
 from lintage.platforms.dbt.parsing.listing import File
+from lintage.platforms.dbt.parsing.overridable import called_by_dbt
 from lintage.platforms.dbt.parsing.records import Definition, Parsed, Patch, Problem, members
 from lintage.platforms.dbt.parsing.troubles import Troubles
 
-_NOUNS = {"macro": "macro", "docs": "docs block"}
+_NOUNS = {"macro": "macro", "doc": "docs block"}
 # dbt does not count a call to one of these as a call to a macro that overrides it.
 _BUILT_IN_CALLS = ("ref", "source", "config")
 
@@ -48,6 +49,7 @@ class Definitions:
         for unique_id, code in builtin_macros().items():
             _, package, name = unique_id.split(".")
             yield unique_id, [members({"name": name, "package_name": package, "macro_sql": code})]
+        yield self._materializations(index)
         for unique_id, (file, definition) in self._defined.items():
             fields: dict[str, object] = {
                 "name": definition.name,
@@ -62,6 +64,18 @@ class Definitions:
                 fields["depends_on"] = {"macros": _called(index, file.package, definition)}
             yield unique_id, [members(fields), self._patches.get(unique_id, b"")]
 
+    def _materializations(self, index: MacroIndex) -> tuple[str, list[bytes]]:
+        """One entry that stands for all of dbt's macros with no stand-in, as their calls do."""
+        names = called_by_dbt(self._facts.engine)
+        overrides = [index.find(name, *self._facts.packages.folders) for name in names]
+        fields = {
+            "name": "materializations",
+            "package_name": "dbt",
+            "macro_sql": "",
+            "depends_on": {"macros": list(filter(None, overrides))},
+        }
+        return "macro.dbt.materializations", [members(fields)]
+
     def _add(self, file: File, definition: Definition) -> None:
         name = definition.name
         kind, texts = (
@@ -69,7 +83,7 @@ class Definitions:
         )
         unique_id = f"{kind}.{file.package}.{name}"
         if first := self._defined.get(unique_id):
-            message = f"a {_NOUNS[file.kind]} named '{name}' is already defined, in {first[0].path}"
+            message = f"a {_NOUNS[kind]} named '{name}' is already defined, in {first[0].path}"
             self._troubles.add(file, Problem(definition.line, message))
         else:
             self._defined[unique_id] = file, definition

@@ -17,9 +17,10 @@ from lintage.platforms.dbt.parsing.config import (
     Configs,
     checked,
     hook_records,
+    joined_grants,
     merge,
 )
-from lintage.platforms.dbt.parsing.defaults import complete_config
+from lintage.platforms.dbt.parsing.defaults import complete_config, default_config
 from lintage.platforms.dbt.parsing.engine import Engine, Fault
 from lintage.platforms.dbt.parsing.naming import Naming
 from lintage.platforms.dbt.parsing.node_scope import NodeScope
@@ -32,6 +33,7 @@ from lintage.platforms.dbt.parsing.records import (
     Problem,
     Ref,
     members,
+    ref_fields,
 )
 
 _RELATIONS = ("model", "seed", "snapshot")
@@ -66,7 +68,7 @@ class _NodeReader:
         scope = self._scope
         fields = self._fields(config)
         if query.kind in (*_RELATIONS, "function"):
-            fields |= self._names(fields)
+            fields |= self._names(fields, config.values)
         entry = Entry(
             self._unique_id,
             self._patch.name,
@@ -193,7 +195,7 @@ class _NodeReader:
                 if settings is self._scope.configs[0]:
                     called[key] = value
                 elif key == "grants" and isinstance(value, dict):
-                    called[key] = called.get(key, {}) | value  # Its pluses are for the project's.
+                    called[key] = joined_grants(called.get(key) or {}, value)
                 else:
                     merge(called, {key: value})
         return called
@@ -225,6 +227,8 @@ class _NodeReader:
 
     def _fields(self, config: Config) -> dict[str, Any]:
         values = config.values
+        if None in values.values():
+            values = self._with_nulls_filled(values)
         tags = values.get("tags", [])
         if "tags" in self._patch.config:
             # dbt lists the YAML's tags last, though it is weaker than the template.
@@ -243,8 +247,17 @@ class _NodeReader:
             fields["access"] = values.get("access") or "protected"
         return fields
 
-    def _names(self, fields: dict[str, Any]) -> dict[str, Any]:
-        config = fields["config"]
+    def _with_nulls_filled(self, values: dict[str, Any]) -> dict[str, Any]:
+        """A null in YAML or `config()` does not clear one of dbt's own settings, but for naming."""
+        query, filled = self._query, dict(values)
+        for own in (self._called_config, {}):
+            earlier = self._configs.of(query.kind, self._package, query.fqn, own).values
+            for key in default_config(query.kind).keys() & earlier.keys():
+                if filled[key] is None:
+                    filled[key] = earlier[key]
+        return filled
+
+    def _names(self, fields: dict[str, Any], config: dict[str, Any]) -> dict[str, Any]:
         try:
             names = self._naming.names(
                 self._package, config, lambda name: self._field(fields, name)
@@ -258,7 +271,7 @@ class _NodeReader:
                 names[part] = config.get(f"target_{part}") or names[part]
         if config.get("materialized") != "ephemeral":
             path = [names["database"], names["schema"], names["alias"]]
-            names["relation_name"] = self._naming.relation_name(path, config.get("quoting"))
+            names["relation_name"] = self._naming.relation_name(path)
         return names
 
     def _field(self, fields: dict[str, Any], name: str) -> Any:
@@ -299,15 +312,3 @@ class _NodeReader:
 def _is_literal_call(code: str) -> bool:
     expression = simple_expression(code.strip("-"))
     return expression is not None and expression.names <= {"ref", "source", "config"}
-
-
-def ref_fields(refs: list[Ref]) -> dict[str, Any]:
-    """The calls to `ref` and `source`, as a manifest lists them."""
-    return {
-        "refs": [
-            {"name": ref.name, "package": ref.within, "version": ref.version}
-            for ref in refs
-            if ref.kind == "ref"
-        ],
-        "sources": [[ref.within, ref.name] for ref in refs if ref.kind == "source"],
-    }

@@ -26,6 +26,7 @@ from lintage.platforms.dbt.parsing.records import (
     members,
     plain,
     problem_in,
+    ref_fields,
 )
 from lintage.platforms.dbt.parsing.troubles import Troubles
 
@@ -50,7 +51,8 @@ class Reading:
     def manifest(self) -> bytes:
         """The project as a manifest would hold it, less what is left at its default."""
         facts, troubles = self._facts, self.troubles
-        definitions = Definitions(self._memo.files(self._texts("macro", "docs")), facts, troubles)
+        defining = self._texts("macro", "generic_test", "docs")
+        definitions = Definitions(self._memo.files(defining), facts, troubles)
         for file, text in self._texts("fixture").items():
             facts.fixtures.setdefault(file.stem, {})[file.package] = text.strip()
 
@@ -127,7 +129,9 @@ class Reading:
             more = [members(_content(query))]
             if query.patch and query.patch_file:
                 more.append(query.patch.members)
-                entry.refs += query.patch.refs
+                if query.patch.refs:
+                    entry.refs += query.patch.refs
+                    more.append(members(ref_fields(entry.refs)))
                 for problem in query.patch.problems if entry.enabled else ():
                     self.troubles.add(query.patch_file, problem, entry.unique_id)
             yield Unlinked(entry, query.file, tuple(more))

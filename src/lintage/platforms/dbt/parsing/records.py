@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import date
 from typing import Any
 
@@ -112,6 +112,18 @@ def members(fields: dict[str, Any]) -> bytes:
         return msgspec.json.encode(fields)[1:-1]
     except (TypeError, UnicodeError):
         return msgspec.json.encode(plain(fields))[1:-1]
+
+
+def ref_fields(refs: Sequence[Ref]) -> dict[str, Any]:
+    """The calls to `ref` and `source`, as a manifest lists them."""
+    return {
+        "refs": [
+            {"name": ref.name, "package": ref.within, "version": ref.version}
+            for ref in refs
+            if ref.kind == "ref"
+        ],
+        "sources": [[ref.within, ref.name] for ref in refs if ref.kind == "source"],
+    }
 
 
 def plain(value: Any) -> Any:

@@ -1,5 +1,6 @@
 """The names that templates can use while a project is read, when no query is run."""
 
+import re
 from collections.abc import Iterator
 from copy import deepcopy
 from typing import Any
@@ -13,6 +14,8 @@ from lintage.platforms.dbt.packages import file_vars
 from lintage.platforms.dbt.parsing.engine import Engine
 from lintage.platforms.dbt.parsing.records import plain
 
+# Jinja works out an expression with no name in it as it compiles, and then gives only its text.
+_KEEPS_TYPE = re.compile(r"\b(?!(?:[Tt]rue|[Ff]alse|[Nn]one)\b)[A-Za-z_]")
 _REQUIRED: Any = object()
 _FLAGS = {"WHICH": "parse", "FULL_REFRESH": False, "EMPTY": False, "STORE_FAILURES": False}
 
@@ -62,7 +65,11 @@ class ParseScope(MacroScope):
             pieces = template.root_render_func(self._context(template))
         first = next(pieces, "")
         second = next(pieces, None)
-        return first if second is None else joined(iter([first, second])) + joined(pieces)
+        if second is not None:
+            return joined(iter([first, second])) + joined(pieces)
+        if isinstance(first, str) or _KEEPS_TYPE.search(code):
+            return first
+        return str(first)
 
     def _provide(self, name: str) -> Any:
         match name:
@@ -86,8 +93,10 @@ class ParseScope(MacroScope):
         return super()._provide(name)
 
     def _vars(self) -> dict[str, Any]:
+        return self._vars_seen_by(self._package)
+
+    def _vars_seen_by(self, package: str) -> dict[str, Any]:
         variables = self._facts.variables
-        package = self._package
         return self._facts.remembered(("vars", package), lambda: variables.seen_by(package))
 
     def _var_text(self, text: str) -> str:
@@ -125,12 +134,6 @@ class ValueScope(ParseScope):
             self.is_guessing |= run.doubt is not None
             return value
 
-    def description(self, text: str | None) -> str:
-        if not text or not has_tags(text):
-            return text or ""
-        with self._engine.attempt():
-            return self.render(text)
-
     def _look_up(self, name: str) -> Any:
         return self._doc if name == "doc" else self._provide(name)
 
@@ -151,6 +154,19 @@ class ValueScope(ParseScope):
         if self._facts.packages.may_lack_nodes:
             return f"{{{{ doc({name!r}) }}}}"
         raise Raised(f"there is no docs block named '{name}'")
+
+
+class DescriptionScope(ValueScope):
+    """For descriptions, which see the root project's vars whatever package they are in."""
+
+    def description(self, text: str | None) -> str:
+        if not text or not has_tags(text):
+            return text or ""
+        with self._engine.attempt():
+            return self.render(text)
+
+    def _vars(self) -> dict[str, Any]:
+        return self._vars_seen_by(self._facts.root)
 
 
 class ProjectScope(ValueScope):

@@ -21,15 +21,30 @@ def read_source(document: Document, source: dict[str, Any], path: Path) -> None:
     override = document.facts.use(f"override {document.package}.{source['name']}") or {}
     tables_overridden = {table["name"]: table for table in override.get("tables") or ()}
     tables = source.get("tables") or ()
-    source = _overridden(source, override)
+    if override:
+        source = _without_null_thresholds(_overridden(source, override, "config"))
     description = document.description(source, path)
     for position, table in enumerate(tables):
-        table = _overridden(table, tables_overridden.get(table["name"], {}))
+        if table["name"] in tables_overridden:
+            table = _overridden(table, tables_overridden[table["name"]], "quoting")
+        if override:
+            table = _without_null_thresholds(table)
         _read_table(document, source, description, table, (*path, "tables", position))
 
 
-def _overridden(entry: dict[str, Any], override: dict[str, Any]) -> dict[str, Any]:
-    return entry | stated(override, *override.keys() - {"overrides", "tables"})
+def _overridden(entry: dict[str, Any], override: dict[str, Any], reset: str) -> dict[str, Any]:
+    """dbt takes the freshness and the key `reset` from the override, even where it has none."""
+    replaced = {reset: {}, "freshness": override.get("freshness", {})}
+    overridden = entry | replaced | stated(override, *override.keys() - {"overrides", "tables"})
+    if "loaded_at_field" in override and "tables" not in entry:
+        overridden.setdefault("loaded_at_field", None)
+    return overridden
+
+
+def _without_null_thresholds(entry: dict[str, Any]) -> dict[str, Any]:
+    """dbt loses these throughout a source that is overridden."""
+    freshness = entry.get("freshness")
+    return entry | {"freshness": stated(freshness, *freshness)} if freshness else entry
 
 
 def _read_table(
@@ -97,8 +112,9 @@ def _own_config(source: dict[str, Any], table: dict[str, Any]) -> dict[str, Any]
     if freshness is None or _has_threshold(freshness):
         config["freshness"] = freshness
 
-    # A table that names a field, even as null, takes neither the field nor the query of its source.
-    names_field = "loaded_at_field" in table or "loaded_at_field" in table_config
+    # A table that names a field takes neither the field nor the query of its source. Outside
+    # `config`, a null counts too.
+    names_field = "loaded_at_field" in table or table_config.get("loaded_at_field")
     for key in ("loaded_at_field", "loaded_at_query"):
         inherited = None if names_field else source.get(key) or source_config.get(key)
         config[key] = table.get(key) or table_config.get(key) or inherited

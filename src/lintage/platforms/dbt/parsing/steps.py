@@ -1,5 +1,6 @@
 """Reading one file or node that the cache does not have. Importing this imports Jinja."""
 
+from lintage.platforms.dbt.jinja.blocks import MACRO_BLOCKS, TEST_BLOCKS
 from lintage.platforms.dbt.parsing.config import Configs
 from lintage.platforms.dbt.parsing.definitions import read_docs, read_macros
 from lintage.platforms.dbt.parsing.engine import Engine
@@ -18,10 +19,11 @@ class Steps:
         self._naming = Naming(self._engine)
 
     def read_file(self, file: File, text: str) -> Parsed:
-        if file.kind == "macro":
+        if file.kind in ("macro", "generic_test"):
             # A package's macros are checked only as they are called.
             is_own = file.package == self._engine.facts.root
-            return read_macros(text, self._engine, check_syntax=is_own)
+            keywords = MACRO_BLOCKS if file.kind == "macro" else TEST_BLOCKS
+            return read_macros(text, keywords, self._engine, check_syntax=is_own)
         if file.kind == "docs":
             return read_docs(text, self._engine)
         from lintage.platforms.dbt.parsing.properties import read_properties
