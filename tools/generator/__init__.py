@@ -1,0 +1,1 @@
+"""Seeded dbt projects that use every feature that Lintage reads, and that dbt accepts."""
