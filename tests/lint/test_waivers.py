@@ -136,5 +136,5 @@ def test_a_slip_in_the_settings_is_refused(lintage, text, cause):
 
 def test_a_finding_points_to_where_the_waiver_is_written(lintage):
     write(".", {"dbt_project.yml": "name: shop\nmodels:\n  # Retired soon", "models/a.sql": "1"})
-    write_manifest(".", well_kept("a", meta=waiving(expires="2020-01-01")))
-    assert "or renew it. [dbt_project.yml:3]" in lintage("lint").out
+    manifest = write_manifest(".", well_kept("a", meta=waiving(expires="2020-01-01")))
+    assert "or renew it. [dbt_project.yml:3]" in lintage("lint", manifest).out

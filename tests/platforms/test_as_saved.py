@@ -1,7 +1,6 @@
 """dbt's files and artifacts, as people and other systems leave them."""
 
 import json
-import os
 from pathlib import Path
 
 import pytest
@@ -17,15 +16,19 @@ from tests.support import node, write, write_manifest
 FOLDER = "my [dbt] *"
 
 
-def shop(files, nodes=None, settings="name: shop\n"):
-    """The manifest is older than every file but the settings and its own YAML."""
+def shop(files, settings="name: shop\n"):
     write(FOLDER, {"dbt_project.yml": settings, "models/a.sql": "select 1"})
     write(FOLDER, {"models/a.yml": "", **files})
-    os.utime(f"{FOLDER}/models/a.yml", (1, 1))
-    described = node("a", patch_path="shop://models\\a.yml", checksum={"checksum": "0"})
-    os.utime(write_manifest(FOLDER, nodes or [described]), (2, 2))
-    os.utime(f"{FOLDER}/dbt_project.yml", (1, 1))
     return load_project(FOLDER)
+
+
+def manifest_of_shop(nodes, settings="name: shop\n"):
+    write(FOLDER, {"dbt_project.yml": settings, "models/a.yml": ""})
+    return load_project(write_manifest(FOLDER, nodes))
+
+
+def names(project):
+    return sorted(model.name for model in project.models)
 
 
 def artifact(kind, version, **content):
@@ -44,12 +47,12 @@ def artifact(kind, version, **content):
 )
 def test_the_project_file_is_read_as_dbt_reads_it(settings):
     project = shop({"models/new.sql": "select 2"}, settings=settings)
-    assert "models/new.sql is not in the manifest" in project.outdated
+    assert (project.name, names(project)) == ("shop", ["a", "new"])
 
 
 def test_older_names_of_paths_and_capital_endings_count():
     project = shop({"sql/new.SQL": "select 2"}, settings="name: shop\nsource-paths: [sql]")
-    assert "sql/new.SQL is not in the manifest" in project.outdated
+    assert names(project) == ["new"]
 
 
 def test_a_repeated_key_is_noted_and_the_last_one_counts():
@@ -62,7 +65,7 @@ def test_a_repeated_key_is_noted_and_the_last_one_counts():
 
 
 def test_a_manifest_of_another_project_is_noted():
-    [note] = shop({}, settings="name: Shop").notes
+    [note] = manifest_of_shop([node("a")], "name: Shop").notes
     assert "not the `name` in dbt_project.yml" in note
 
 
@@ -79,21 +82,26 @@ def test_a_line_is_that_of_the_entry_that_dbt_uses(text, line):
     assert DbtPlaces(project, None).of_entry(project.models[0], "no") == ("models/a.yml", line)
 
 
-def test_what_dbtignore_hides_is_neither_stale_nor_read():
+def test_what_dbtignore_hides_is_not_read():
     hidden = {"models/old/b.sql": "select 2", "models/old/b.yml": "{% not yaml"}
     project = shop({**hidden, ".dbtignore": "# Drafts\r\nold/\r\n"})
-    assert (project.notes, project.origin.stray_entries(project.folder, set())) == ([], [])
-    assert "b.sql is not in" in shop({".dbtignore": "models/old/*\n!b.sql"}).outdated
+    assert (project.mistakes, project.origin.stray_entries(project.folder, set())) == ([], [])
+    assert names(project) == ["a"]
+    assert names(shop({".dbtignore": "models/old/*\n!b.sql"})) == ["a", "b"]
 
 
-def test_a_file_whose_accent_is_spelled_otherwise_is_not_gone():
-    write(FOLDER, {"models/cafe\u0301.sql": "select 1"})
-    assert shop({}, [node("a"), node("caf\u00e9")]).notes == []
+def test_a_local_package_is_found_where_it_is_written():
+    kit = {"kit/dbt_project.yml": "name: kit", "kit/models/b.sql": "\nselect 1"}
+    project = shop({"packages.yml": "packages: [{local: kit}]", **kit})
+    assert DbtPlaces(project, None).of_code(project.subjects["model.kit.b"]) == (
+        "kit/models/b.sql",
+        2,
+    )
 
 
 def test_a_package_is_found_where_it_is_installed():
     nodes = [node("a"), node("b", package="kit")]
-    project = shop({}, nodes, "name: shop\npackages-install-path: ./vendor")
+    project = manifest_of_shop(nodes, "name: shop\npackages-install-path: ./vendor")
     assert (
         DbtPlaces(project, None).paths(project.subjects["model.kit.b"])[1]
         == "vendor/kit/models/b.sql"
@@ -101,7 +109,9 @@ def test_a_package_is_found_where_it_is_installed():
 
 
 def test_a_subject_in_yaml_with_an_odd_patch_has_no_line():
-    project = shop({}, [node("a", original_file_path="models/a.yml", patch_path="shop://x")])
+    project = manifest_of_shop(
+        [node("a", original_file_path="models/a.yml", patch_path="shop://x")]
+    )
     assert DbtPlaces(project, None).of_entry(project.models[0]) == ("x", None)
 
 

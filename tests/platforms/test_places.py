@@ -55,8 +55,7 @@ def test_findings_point_to_their_entry_column_or_code(manifest, newline):
     files = {"models/_a.yml": YAML, "models/loose.sql": "\n\nselect *\nfrom {{ ref('gone') }}\n"}
     write(".", {name: "\ufeff" + it.replace("\n", newline) for name, it in files.items()})
     write(".", {"dbt_project.yml": "name: shop"})
-    manifest()
-    found = places()
+    found = places(path=manifest())
     assert found["orders", "has_description", None] == ("models/_a.yml", 14)
     lines = [found["orders", "columns_are_described", it][1] for it in ("id", "merged", "added")]
     assert lines == [11, 12, 17]
@@ -68,8 +67,7 @@ def test_findings_point_to_their_entry_column_or_code(manifest, newline):
 @pytest.mark.parametrize("files", [{}, {"dbt_project.yml": "name: shop", "models/_a.yml": "a: ["}])
 def test_without_readable_files_they_carry_the_path_alone(manifest, files):
     write(".", files)
-    manifest()
-    assert places()["orders", "has_description", None] == ("models/_a.yml", None)
+    assert places(path=manifest())["orders", "has_description", None] == ("models/_a.yml", None)
 
 
 def test_in_a_datasets_file():

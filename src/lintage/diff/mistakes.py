@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from lintage.diff.records import Change, DiffReport
 from lintage.model import Dataset, Project
-from lintage.model.origin import Mistake
+from lintage.model.mistakes import Mistake
 from lintage.output.style import and_more
 
 

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from lintage.errors import LintageError
 from lintage.files import MB, describe_json_error, line_number, read_text
-from lintage.lint.results import Evaluation
+from lintage.lint.results import MISTAKES_RULE, Evaluation
 from lintage.lint.rule import RuleDefinition
 from lintage.model import Dataset, Project, Subject, normalize_name
 from lintage.model.findings import FindingId, finding_id
@@ -69,15 +69,23 @@ class Baseline(Struct):
         An unmatched entry that this run did not check may still hold, so it is not among them.
         """
         rules_run = {rule.name for rule in rules}
+        if not project.mistakes:
+            rules_run.add(MISTAKES_RULE)  # It runs only where it has something to report.
+        unread = project.unread.subjects
         judged_ids = {evaluation.subject.unique_id for evaluation in evaluations}
 
         def was_checked(entry: FindingId) -> bool:
+            if entry.subject in unread and entry.rule != MISTAKES_RULE:
+                return False
             subject = project.subjects.get(entry.subject)
             if subject is None:
                 # It is gone, or is the project, or is a macro of a package that was not read.
                 kind, _, rest = entry.subject.partition(".")
                 if kind == "project":
                     return whole and entry.rule in rules_run
+                # A file that cannot be read may still define it.
+                if not project.unread.words.isdisjoint(rest.split(".")[1:]):
+                    return False
                 if kind == "macro":
                     return whole and rest.partition(".")[0] in project.packages
                 return whole

@@ -36,15 +36,13 @@ def rewrite_baseline(report: Report, file: StrPath | None, *, grow: bool) -> Bas
     project = report.project
     path = os.fspath(file) if file else stored_path(project.folder, BASELINE_FILE)
     if report.errors:
-        raise LintageError(f"{report.errors[0]}. The baseline was left as it is.")
+        raise LintageError(f"{report.errors[0].removesuffix('.')}. The baseline was left as it is.")
     if os.path.exists(path):
         baseline = read_baseline(path, resolve_conflicts=True)
     elif grow:
         baseline = Baseline(path, Counter())
     else:
         raise LintageError(f"{path}: there is no baseline. Run `lintage baseline create`.")
-    if project.outdated and project.certainly_outdated:
-        raise LintageError(project.outdated)
 
     unmatched = baseline.match(report.everything)
     fixed = baseline.fixed(unmatched, project, report.rules, report.everything, report.whole)

@@ -22,9 +22,9 @@ class Locator:
     def place(self, subject: Subject | Project, rule: str, violation: RuleViolation) -> Place:
         """The file and line to edit for a finding."""
         part = violation.column or violation.key
+        if violation.file:
+            return violation.file, violation.line or None
         if isinstance(subject, Project):
-            if violation.file:
-                return violation.file, violation.line or None
             return self._places.of_project(part)
         if rule.startswith(WAIVER_RULE_PREFIX) and violation.key:
             return self._places.of_text(subject, violation.column, violation.key)
@@ -50,6 +50,8 @@ class Locator:
         rules_in_code = self._in_code
 
         def file_only(rule: str, violation: RuleViolation) -> Place:
+            if violation.file:
+                return violation.file, violation.line or None
             if violation.line or rule in rules_in_code:
                 return code_path, None
             return entry_path, None

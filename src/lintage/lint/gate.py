@@ -77,14 +77,9 @@ def _new_findings(report: Report, baseline: "Baseline") -> Iterator[str]:
             evaluation.passed = report.overall.passed = False
     report.baseline = BaselineOutcome(baseline.path, accepted, new, fixed.total())
 
-    project = report.project
-    if project.outdated and project.certainly_outdated:
-        # The newest edits are the very ones that a baseline is there to catch.
-        report.notes.remove(project.outdated)
-        report.errors.append(project.outdated)
     if not new:
         return
-    if not baseline.catalog and project.origin.has_artifact("catalog"):
+    if not baseline.catalog and report.project.origin.has_artifact("catalog"):
         report.notes.append("The baseline was made without a catalog, which shows more columns.")
     noun = "finding" if new == 1 else "findings"
     yield f"{new:,} new {noun}, not in the baseline: {_names(failing)}"

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from lintage.lint.needs import describe_coverage, unmet_need_errors
-from lintage.lint.results import Evaluation, Report
+from lintage.lint.results import MISTAKES_RULE, Evaluation, Report
 from lintage.lint.rule import RuleDefinition
 from lintage.lint.runner import Runner
 from lintage.lint.score import badge_for, counted_in_score, mean_score
@@ -28,6 +28,8 @@ def judge(
     `skipped` are the rules that are on but cannot run. A waiver may name any of `known_rules`.
     """
     settings = loaded.settings
+    if not project.mistakes:
+        rules = [rule for rule in rules if rule.name != MISTAKES_RULE or rule.named]
     waivers = read_waivers(project, settings, selected, skipped, known_rules)
     runner = Runner(project, settings, waivers, selected)
     evaluations = runner.run(rules)
@@ -52,7 +54,7 @@ def judge(
         counted=counted,
         project_threshold=settings.project_threshold,
         item_threshold=settings.item_threshold,
-        errors=[*unmet_need_errors(skipped), *_rule_errors(everything)],
+        errors=[*project.failures, *unmet_need_errors(skipped), *_rule_errors(everything)],
         waived=_count_waived(everything) if waivers.all else 0,
         whole=selected is None,
     )

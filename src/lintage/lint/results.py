@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from lintage.platforms.places import Places
 
 BASELINE_FILE = "lintage-baseline.json"
+# The rule that reports the mistakes found in reading a project's files.
+MISTAKES_RULE = "files.have_no_mistakes"
 
 _CRITICAL_RANK = Severity.CRITICAL.rank
 

@@ -34,7 +34,7 @@ class RuleViolation(Struct, gc=False):
     """One finding. `column` and `key` tell it from the rule's others on the same subject.
 
     `severity` marks a milder case. The rule's own severity is the most that a finding can have.
-    `line` is where it is in the subject's code, counted from 1; or, for the project, in `file`.
+    `line` is where it is in the subject's code, counted from 1; or in `file`, if that is given.
     """
 
     message: str | None = None

@@ -12,7 +12,7 @@ from typing import Any
 from lintage.errors import BadSetting, LintageError, NamesNothing
 from lintage.lint.discovery import describe_exception
 from lintage.lint.outcomes import to_findings
-from lintage.lint.results import Evaluation, Result, RuleCoverage, summarize
+from lintage.lint.results import MISTAKES_RULE, Evaluation, Result, RuleCoverage, summarize
 from lintage.lint.rule import NOT_APPLICABLE, RuleDefinition, RuleViolation
 from lintage.lint.score import STANDARD_POINTS, assign_scores, failure_points
 from lintage.lint.waivers import WAIVER_RULE_PREFIX, RuleWaivers
@@ -136,6 +136,10 @@ class Runner:
     ) -> list[Evaluation]:
         """The evaluations of this kind that the rule applies to."""
         candidates = self._active(kind) if rule.health else self._of_kind(kind)
+        if unread := self._unread_for(rule):
+            candidates = [
+                candidate for candidate in candidates if candidate.subject.unique_id not in unread
+            ]
         if scope is not None and kind is not Project:
             candidates = [candidate for candidate in candidates if candidate.subject in scope]
         if other_rule := rule.defers_to:
@@ -146,6 +150,14 @@ class Runner:
             if kind in condition.kinds:
                 candidates = self._filtered(rule, condition.evaluate, candidates)
         return candidates
+
+    def _unread_for(self, rule: RuleDefinition) -> set[str]:
+        """The ids of the subjects that the rule would misjudge, as they were not wholly read."""
+        unread = self._project.unread
+        if MISTAKES_RULE in (rule.name, rule.based_on):
+            return set()
+        reads_code = rule.in_code or rule.health or rule.needs == "sql"
+        return unread.subjects if reads_code else unread.entries
 
     def _filtered(
         self, rule: RuleDefinition, applies: Callable[[Any], object], candidates: list[Evaluation]

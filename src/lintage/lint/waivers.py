@@ -39,6 +39,8 @@ def read_waivers(
         waivers += from_meta(dataset, column)
 
     left_out = set() if selected is None else set(judged).difference(selected)
+    if unread := project.unread.subjects:
+        left_out.update(subject for subject in judged if subject.unique_id in unread)
     for waiver in waivers:
         if waiver.subjects is None:
             all_selected = not left_out

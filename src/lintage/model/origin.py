@@ -26,6 +26,7 @@ class CatalogTable(Struct, gc=False):
     # A size is None where the warehouse does not report it.
     rows: int | None
     bytes: int | None
+    name: str | None = None
 
 
 class LastRun(Struct, gc=False):
@@ -49,18 +50,6 @@ class StrayEntry(Struct):
     file: str
     line: int
     name: str
-
-
-class Mistake(Struct, frozen=True):
-    """Something in a project's files that its platform would refuse, such as a ref to nothing."""
-
-    # From the project's folder.
-    file: str
-    line: int
-    # A clause, with no capital and no full stop.
-    message: str
-    # The subject that it belongs to, where that is known. It may be disabled, and so not exist.
-    subject_id: str | None = None
 
 
 class Origin:

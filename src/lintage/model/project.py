@@ -4,12 +4,13 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import Any, ClassVar, TypeVar
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from lintage.model.datasets import Dataset, Seed, Snapshot, Source
 from lintage.model.layers import Layer
+from lintage.model.mistakes import Mistake, Unread
 from lintage.model.models import Model
-from lintage.model.origin import Mistake, Origin, defer_fields
+from lintage.model.origin import Origin, defer_fields
 from lintage.model.subjects import (
     Exposure,
     Macro,
@@ -64,13 +65,11 @@ class Project(Struct, kw_only=True, eq=False, dict=True):
     folder: str | None = None
     # What the reader of any report on it should know.
     notes: list[str] = []
+    # What its platform would refuse, where it was read from its files.
     mistakes: list[Mistake] = []
     # What Lintage itself could not read. A run with any of these never passes.
     failures: list[str] = []
-    # A warning that files are newer than the manifest, if they are.
-    outdated: str | None = None
-    # Whether their text differs from the manifest's too.
-    certainly_outdated: bool = False
+    unread: Unread = field(default_factory=Unread)
     # The ids that are `new` and `modified` since an earlier state, where one was given.
     states: dict[str, set[str]] | None = None
     # The tags and `meta` keys that mark personal data.

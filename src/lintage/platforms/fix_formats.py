@@ -60,7 +60,7 @@ def summary(report: FixReport) -> str:
         clauses.append(f"{'removed' if report.written else 'remove'} {', '.join(removed)}")
     changes = f"{' and '.join(clauses)} in {plural(len(report.files), 'file')}"
     if report.written:
-        return f"{_capitalized(changes)}. Now run `dbt parse`."
+        return f"{_capitalized(changes)}."
     return f"Would {changes}. To apply this, run it again with --write."
 
 

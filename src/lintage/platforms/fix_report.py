@@ -57,7 +57,7 @@ class FixReport(Struct, kw_only=True):
     edits: list[Edit]
     files: list[FileChange]
     left_alone: list[LeftAlone]
-    # These name the YAML files that could not be read.
+    # These name the files that could not be read.
     errors: list[str]
     notes: list[str] = []
     written: bool = False

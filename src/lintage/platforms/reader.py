@@ -97,6 +97,9 @@ class Reader(ABC):
         """The platform's own reader, and the project with the folder that its files are in."""
         return self, project
 
+    def prepare_to_edit(self) -> None:  # noqa: B027
+        """Have the next reading be of the project's files, and of nothing made from them."""
+
     def fix(self, project: Project, request: "FixRequest") -> "FixReport":
         """Make the edits to the project's files that need no judgement."""
         raise LintageError(

@@ -17,6 +17,7 @@ _NEW_FINDINGS = (
 def fix(
     workspace: Workspace, selection: Selection, *, write: bool, remove_stale: bool
 ) -> FixReport:
+    workspace.reader.prepare_to_edit()
     # A description is replaced if the rule on columns would not accept it.
     table = rule_tables(workspace.settings.rules).get("docs.columns_are_described", {})
     stated = table.get("placeholders")

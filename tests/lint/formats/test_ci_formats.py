@@ -24,7 +24,15 @@ from tests.support import node, well_kept, write, write_manifest
 
 CI_FORMATS = ("sarif", "junit", "github", "gitlab", "markdown", "badge")
 FOLDER = "data, team/shop"
-YAML = "models:\n  - name: orders\n    columns:\n      - name: id\n      - name: note\n"
+YAML = """\
+models:
+  - name: orders
+    columns:
+      - {{name: id, description: The key., data_tests: [unique]}}
+{columns}
+    description: {description}
+    config: {{meta: {{owner: Ana}}}}
+"""
 HOSTILE = (
     "x\n::error::forged\r::stop-commands::t ##[error]old ##vso[task.complete] %0A `` ` @octocat "
     "#1 [link](http://localhost) <img src=x> | ]]></failure><a b=\"'> &amp; \0\x1b\ufffe\u2028 {0}"
@@ -40,18 +48,16 @@ def mine(model: Model):
 REPEATS = "return [RuleViolation(model.description)] * 2"
 
 
-def shop(columns=("id", "note"), yaml=YAML, **fields):
-    """A dbt project below the repository's root, whose columns after `id` are not described."""
+def shop(undescribed=("note",), above="", description="One row for each thing."):
+    """A dbt project below the repository's root."""
+    columns = "\n".join(f"      - name: {name}" for name in undescribed)
     files = {
         "dbt_project.yml": "name: shop",
-        "models/s.yml": yaml,
+        "models/s.yml": above + YAML.format(columns=columns, description=description),
         "models/orders.sql": "select 1",
     }
     write(FOLDER, files)
     write(".", {".git": "gitdir: elsewhere"})
-    listed = {it: {"name": it, "description": "The key." * (it == "id")} for it in columns}
-    nodes = well_kept("orders", columns=listed, patch_path="shop://models/s.yml", **fields)
-    write_manifest(FOLDER, nodes)
 
 
 def custom(body):
@@ -133,7 +139,7 @@ def test_fingerprints_are_unique_and_outlive_lines_and_wording(lintage):
     shop()
     custom(REPEATS)
     before = fingerprints()
-    shop(("id", "note", "more"), f"\n\n{YAML}", description="Other words for it.")
+    shop(("note", "more"), "\n\n", description="Other words for it.")
     assert len(set(before)) == len(before) == 3
     assert set(before) < set(fingerprints())
 
@@ -141,7 +147,7 @@ def test_fingerprints_are_unique_and_outlive_lines_and_wording(lintage):
 def test_accepted_findings_raise_no_alarm(lintage):
     shop()
     assert lintage("baseline", "create", FOLDER).code == 0
-    shop(("id", "note", "fresh"), f"{YAML}      - name: fresh\n")
+    shop(("note", "fresh"))
     out = {it: lintage("lint", FOLDER, "-f", it).out for it in CI_FORMATS}
     for name in ("sarif", "junit", "github", "markdown"):
         assert "'fresh'" in out[name].replace("&#x27;", "'")
@@ -167,7 +173,7 @@ def test_a_failed_gate_shows_even_with_no_finding_to_show(lintage):
 
 @pytest.mark.parametrize("command", ["lint", "health"])
 def test_an_incomplete_run_never_looks_clean(lintage, command):
-    shop(["id"])
+    shop([])
     custom("raise KeyError('oops')")
     runs = {it: lintage(command, FOLDER, "-f", it) for it in CI_FORMATS}
     assert {it.code for it in runs.values()} == {2}
@@ -272,7 +278,7 @@ def test_checks_as_junit(lintage, tmp_path):
 
 def test_a_name_is_found_in_code_only_as_a_whole_word():
     code = "select order_id,\r\n  idle,\r\n  ID\r\nfrom t"
-    shop(raw_code=code)
+    shop()
     Path(FOLDER, "models/orders.sql").write_bytes(f"\r\n{code}".encode())
     project = lint_project(FOLDER).project
     lines = [

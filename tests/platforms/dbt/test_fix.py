@@ -15,6 +15,7 @@ from tests.support import node, write, write_manifest
 SCHEMA = "models/_models.yml"
 BASE = "select 1 as id, 'a' as email"
 COPY = "select id, email from {{ ref('base') }}"
+COMBINATION = "{% test unique_combination_of_columns(model, combination_of_columns) %}{% endtest %}"
 DESCRIBED = """\
 models:
   - name: base
@@ -28,21 +29,34 @@ models:
 """
 
 
-def model(name, sql, *parents, **fields):
-    fields = {"raw_code": sql, "schema": "main", "relation_name": f"main.{name}", **fields}
-    return node(name, parents=[f"model.shop.{it}" for it in parents], **fields)
+def model(name, sql, folder="models"):
+    return f"{folder}/{name}.sql", sql
 
 
-def shop(nodes, files=(), dbt="1.11.0", adapter="duckdb", catalog=None, folder=".", **sections):
-    code = {
-        it["original_file_path"]: it["raw_code"] for it in nodes if it["package_name"] == "shop"
-    }
-    write(folder, {"dbt_project.yml": "name: shop\n", **code, **dict(files)})
-    metadata = {"dbt_version": dbt, "adapter_type": adapter}
-    write_manifest(folder, nodes, metadata=metadata, **sections)
+def python_model(name):
+    return f"models/{name}.py", "def model(dbt, session): ..."
+
+
+def package(name, files):
+    """The files of an installed package."""
+    files = {"dbt_project.yml": f"name: {name}", **files}
+    return {f"dbt_packages/{name}/{path}": text for path, text in files.items()}
+
+
+def shop(code, files=(), dbt="1.11.0", adapter="duckdb", catalog=None, folder="."):
+    """A project, and an empty manifest that was left by this version of dbt."""
+    profile = f"shop: {{target: dev, outputs: {{dev: {{type: {adapter}, schema: main}}}}}}"
+    docs = {"models/docs.md": "{% docs id %}The key.{% enddocs %}"}
+    settings = {"dbt_project.yml": "name: shop\nprofile: shop\n", "profiles.yml": profile}
+    write(folder, {**settings, **docs, **dict(code), **dict(files)})
+    if dbt:
+        write_manifest(folder, [], metadata={"dbt_version": dbt})
     if catalog:
         tables = {
-            key: {"columns": {it: {"name": it, "index": at} for at, it in enumerate(names)}}
+            key: {
+                "columns": {name: {"name": name, "index": at} for at, name in enumerate(names)},
+                "metadata": {"name": key.rpartition(".")[2]},
+            }
             for key, names in catalog.items()
         }
         version = {"dbt_schema_version": "https://schemas.getdbt.com/dbt/catalog/v1.json"}
@@ -73,7 +87,7 @@ def tree():
 
 
 def test_a_preview_writes_nothing_and_write_applies_it(lintage):
-    shop([model("base", BASE), model("copy", COPY, "base")], {SCHEMA: DESCRIBED})
+    shop([model("base", BASE), model("copy", COPY)], {SCHEMA: DESCRIBED})
     before, preview = tree(), lintage("fix")
     assert (preview.code, tree()) == (1, before)
     assert "+  - name: copy\n" in preview.out
@@ -86,7 +100,7 @@ def test_a_preview_writes_nothing_and_write_applies_it(lintage):
 
 def test_descriptions_and_marks_go_down_a_chain_of_plain_copies():
     last = "select id as key, email, upper(email) as loud from {{ ref('copy') }}"
-    nodes = [model("last", last, "copy"), model("copy", COPY, "base"), model("base", BASE)]
+    nodes = [model("last", last), model("copy", COPY), model("base", BASE)]
     shop(nodes, {SCHEMA: DESCRIBED})
     fixed(select="last")
     assert columns("last") == {
@@ -104,14 +118,14 @@ def test_what_a_column_says_itself_is_kept():
       - {name: id, description: TODO}
       - {name: email, description: Mine., meta: {pii: false}}
 """
-    shop([model("base", BASE), model("copy", COPY, "base")], {SCHEMA: DESCRIBED + own})
+    shop([model("base", BASE), model("copy", COPY)], {SCHEMA: DESCRIBED + own})
     assert fixed().edits == []
 
 
 def test_placeholders_are_not_copied():
-    base = model("base", BASE, columns={"id": {"name": "id", "description": "TBD"}})
     settings = '[rules."docs.columns_are_described"]\nplaceholders = ["where to write"]\n'
-    shop([base, model("copy", COPY, "base")], {SCHEMA: DESCRIBED, "lintage.toml": settings})
+    files = {"lintage.toml": settings, "models/docs.md": "{% docs id %}TBD{% enddocs %}"}
+    shop([model("base", BASE), model("copy", COPY)], {SCHEMA: DESCRIBED, **files})
     assert [it for it in fixed().edits if it.kind == "description"] == []
 
 
@@ -126,8 +140,8 @@ def test_placeholders_are_not_copied():
 )
 def test_a_new_file_is_named_like_the_others(existing, expected):
     nodes = [
-        model("base", BASE, original_file_path="models/a/base.sql"),
-        model("other", "select 1 as id", original_file_path="models/b/other.sql"),
+        model("base", BASE, "models/a"),
+        model("other", "select 1 as id", "models/b"),
     ]
     shop(nodes, {existing: f"version: 2\n{DESCRIBED}"})
     fixed()
@@ -144,20 +158,19 @@ def test_names_that_yaml_would_misread_are_quoted():
 
 
 def test_the_catalog_of_snowflake():
-    python = model("base", "def model(): ...", language="python")
     schema = "models:\n  - name: base\n    columns:\n      - name: id\n"
     shop(
-        [python],
+        [python_model("base")],
         {SCHEMA: schema},
         adapter="snowflake",
-        catalog={python["unique_id"]: ["ID", "EMAIL", "camelCase"]},
+        catalog={"model.shop.base": ["ID", "EMAIL", "camelCase"]},
     )
     fixed()
     assert columns("base") == {"id": {}, "email": {}, "camelCase": {"quote": True}}
 
 
 def test_a_catalog_older_than_the_code_is_not_used():
-    shop([model("base", "pass", language="python")], catalog={"model.shop.base": ["gone"]})
+    shop([python_model("base")], catalog={"model.shop.base": ["gone"]})
     os.utime("target/catalog.json", (1, 1))
     assert "dbt docs generate" in reasons(fixed())
     assert columns("base") == {}
@@ -165,16 +178,14 @@ def test_a_catalog_older_than_the_code_is_not_used():
 
 def test_a_contract_needs_a_certain_type():
     sql = "select cast(1 as bigint) as id, random() as luck"
-    shop([model("base", sql, config={"contract": {"enforced": True}})])
+    shop([model("base", "{{ config(contract={'enforced': true}) }}" + sql)])
     assert "base.luck: column not added: the contract" in reasons(fixed())
     assert columns("base") == {"id": {"data_type": "bigint"}}
 
 
 def test_sources_get_columns_only_when_selected():
-    source = node("raw", "source", source_name="app", original_file_path="models/s.yml")
     schema = "sources:\n  - name: app\n    tables:\n      - name: raw\n"
-    key = source["unique_id"]
-    shop([], {"models/s.yml": schema}, catalog={key: ["id"]}, sources={key: source})
+    shop([], {"models/s.yml": schema}, catalog={"source.shop.app.raw": ["id"]})
     assert fixed().edits == []
     fixed(select="resource_type:source")
     assert Path("models/s.yml").read_text() == f"{schema}        columns:\n          - name: id\n"
@@ -200,8 +211,7 @@ def test_a_key_gets_its_test(dbt, habit, key):
 def test_a_compound_key_needs_a_package(dbt, nested):
     shop([model("base", BASE)], {SCHEMA: keyed("id", "email")}, dbt=dbt)
     assert "needs dbt_utils" in reasons(fixed())
-    macro = node("test_unique_combination_of_columns", "macro", "dbt_utils")
-    shop([model("base", BASE)], dbt=dbt, macros={macro["unique_id"]: macro})
+    write(".", package("dbt_utils", {"macros/combination.sql": COMBINATION}))
     fixed()
     body = {"combination_of_columns": ["id", "email"]}
     assert entry("base")["data_tests"] == [
@@ -210,12 +220,6 @@ def test_a_compound_key_needs_a_package(dbt, nested):
 
 
 def test_versions():
-    def version(number, sql):
-        path, unique_id = f"models/api_v{number}.sql", f"model.shop.api.v{number}"
-        return model(
-            "api", sql, "base", version=number, original_file_path=path, unique_id=unique_id
-        )
-
     schema = """\
   - name: api
     columns:
@@ -228,7 +232,10 @@ def test_versions():
 """
     first = "select id, email, 1 as old from {{ ref('base') }}"
     second = "select id, md5(email) as email, 2 as extra from {{ ref('base') }}"
-    shop([model("base", BASE), version(1, first), version(2, second)], {SCHEMA: DESCRIBED + schema})
+    shop(
+        [model("base", BASE), model("api_v1", first), model("api_v2", second)],
+        {SCHEMA: DESCRIBED + schema},
+    )
     report = fixed(remove_stale=True)
     assert columns("api") == {"id": {"description": "{{ doc('id') }}"}, "email": {}, "old": {}}
     assert entry("api")["versions"] == [{"v": 1}, {"v": 2, "columns": [{"name": "extra"}]}]
@@ -256,10 +263,10 @@ def test_only_what_is_certainly_stale_is_removed_and_only_when_asked():
     nodes = [
         model("base", BASE),
         model("vague", "select * from x"),
-        node("theirs", package="other"),
     ]
-    files = {SCHEMA: DESCRIBED + schema, "models/unparsed.sql": "select 1"}
-    shop(nodes, files, disabled={"model.other.switched_off": []})
+    theirs = [model("theirs", BASE), model("switched_off", "{{ config(enabled=false) }}")]
+    hidden = {"models/unparsed.sql": "select 1", ".dbtignore": "unparsed.sql"}
+    shop(nodes, {SCHEMA: DESCRIBED + schema, **hidden, **package("other", dict(theirs))})
     report = fixed()
     assert report.edits == []
     assert "base.gone: stale column not removed: add --remove-stale to remove it" in reasons(report)
@@ -274,21 +281,111 @@ def test_an_emptied_list_stays_a_list():
     assert Path("models/x.yml").read_text() == "models: [] # old\n"
 
 
-@pytest.mark.parametrize("path", ["models/base.sql", "macros/names.sql"])
-def test_code_that_has_changed_since_the_manifest_decides_nothing(path):
-    code = "{% macro names() %}1 as id, 2 as extra{% endmacro %}"
-    macro = node("names", "macro", macro_sql=code, original_file_path="macros/names.sql")
-    nodes = [
-        model("base", "select {{ names() }}"),
-        model("copy", "select * from {{ ref('base') }}", "base"),
-    ]
-    files = {SCHEMA: f"{DESCRIBED}  - name: copy\n", "macros/names.sql": code}
-    shop(nodes, files, macros={macro["unique_id"]: macro})
-    assert fix_project().edits
-    write(".", {path: "changed"})
-    report = fixed(remove_stale=True)
-    assert report.edits == []
-    assert "copy: columns not listed: its code, or code upstream, has changed" in reasons(report)
+@pytest.mark.parametrize(
+    ("arguments", "files"),
+    [
+        ([], {}),
+        (["target/manifest.json"], {}),
+        (["--target-path", "target"], {}),
+        (["--run-dbt-parse"], {}),
+        ([], {"lintage.toml": 'preset = "dbt-score"'}),
+    ],
+)
+def test_the_files_decide_and_never_a_manifest(lintage, arguments, files):
+    macro = "{% macro names() %}1 as id, 2 as email, 3 as extra{% endmacro %}"
+    shop(
+        [model("base", "select {{ names() }}")], {SCHEMA: DESCRIBED, "macros/m.sql": macro, **files}
+    )
+    write_manifest(".", [node("base", raw_code="select 1 as id, 2 as old")])
+    assert lintage("fix", *arguments, "--write", "--remove-stale").code == 0
+    assert list(columns("base")) == ["id", "email", "extra"]
+
+
+def test_a_path_that_is_not_of_this_project_fixes_nothing(lintage):
+    shop([model("base", BASE)])
+    other = write_manifest("other", [node("a", package="x")], metadata={"project_name": "x"})
+    lintage("fix", other, "--write").refused("not at or above this manifest")
+    lintage("fix", "typo.json", "--write").refused("typo.json")
+    assert not Path(SCHEMA).exists()
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"models/base.sql": "select 1 as id from {{ ref('nope') }}"},
+        {"models/base.sql": "select 1 as id {% if %}"},
+        {"models/again/base.sql": "select 1 as id"},
+        {"dbt_project.yml": "name: shop\nmodels: {+enabled: maybe}"},
+        {SCHEMA: f"{DESCRIBED}  - name: copy\n  - name: other\n    columns: 3\n"},
+    ],
+)
+def test_a_mistake_decides_nothing(lintage, files):
+    nodes = [model("base", "select 1 as id"), model("copy", "select * from {{ ref('base') }}")]
+    shop(nodes, {SCHEMA: f"{DESCRIBED}  - name: copy\n"})
+    assert len(fix_project(remove_stale=True).edits) == 3
+    write(".", files)
+    before, run = tree(), lintage("fix", "--write", "--remove-stale")
+    assert tree() == before
+    assert "The project's files have 1 mistake" in run.err
+
+
+def test_what_a_mistake_does_not_reach_is_fixed():
+    shop([model("base", BASE), model("bad", "{{ ref('nope') }}", "models/bad")])
+    fixed()
+    assert list(columns("base")) == ["id", "email"]
+
+
+def test_an_entry_stays_while_its_package_may_be_absent():
+    files = {SCHEMA: f"{DESCRIBED}  - name: theirs\n", "packages.yml": "packages: [{package: a/b}]"}
+    shop([model("base", BASE)], files)
+    assert "theirs: stale entry not removed: it may be in a" in reasons(fixed(remove_stale=True))
+
+
+@pytest.mark.parametrize("edited", ["models/base.py", "macros/m.sql", "dbt_project.yml"])
+def test_a_catalog_older_than_an_edit_upstream_is_not_used(edited):
+    nodes = [python_model("base"), model("copy", "select * from {{ ref('base') }}")]
+    shop(nodes, {"macros/m.sql": ""}, catalog={"model.shop.copy": ["old"]})
+    assert ("copy", "old") in [(edit.dataset, edit.column) for edit in fix_project().edits]
+    os.utime(edited, (os.stat("target/catalog.json").st_mtime + 5,) * 2)
+    assert "copy: columns not listed: it may have changed since" in reasons(fixed())
+
+
+def test_a_catalog_is_as_old_as_it_says():
+    shop([python_model("base")], catalog={"model.shop.base": ["gone"]})
+    catalog = json.loads(Path("target/catalog.json").read_text())
+    catalog["metadata"]["generated_at"] = "2020-01-01T00:00:00.000000Z"
+    write(".", {"target/catalog.json": json.dumps(catalog)})
+    assert "base: columns not listed: it may have changed since" in reasons(fixed())
+
+
+@pytest.mark.parametrize(("identifier", "left"), [("raw", ["id"]), ("raw_v2", ["id", "email"])])
+def test_the_catalog_of_a_table_that_a_source_has_left_removes_nothing(identifier, left):
+    source = f"sources: [{{name: app, tables: [{{name: raw, identifier: {identifier}}}]}}]"
+    files = {SCHEMA: DESCRIBED, "models/s.yml": source}
+    sql = "select * from {{ source('app', 'raw') }}"
+    shop([model("base", sql)], files, catalog={"source.shop.app.raw": ["id"]})
+    fixed(remove_stale=True)
+    assert list(columns("base")) == left
+
+
+@pytest.mark.parametrize(
+    ("settings", "habit", "key", "nested"),
+    [
+        ("", "", "data_tests", False),
+        ("", "    data_tests: [{x: {arguments: {a: 1}}}]\n", "data_tests", True),
+        ("require-dbt-version: ['>=1.3.0', '<2.0.0']", "", "tests", False),
+        ("require-dbt-version: '>=1.10.8,<2.0.0'", "", "data_tests", True),
+        ("flags: {require_generic_test_arguments_property: true}", "", "data_tests", True),
+    ],
+)
+def test_with_no_manifest_the_project_tells_its_version(settings, habit, key, nested):
+    schema = keyed("id", "email").replace(DESCRIBED, "models:\n  - name: base\n")
+    files = {"dbt_project.yml": f"name: shop\n{settings}", "macros/combination.sql": COMBINATION}
+    shop([model("base", BASE)], {SCHEMA: schema + habit, **files}, dbt=None)
+    fixed()
+    body = {"combination_of_columns": ["id", "email"]}
+    expected = {"unique_combination_of_columns": {"arguments": body} if nested else body}
+    assert entry("base")[key][-1] == expected
 
 
 def test_shared_yaml_is_left_alone():
@@ -299,15 +396,15 @@ def test_shared_yaml_is_left_alone():
 
 
 def test_nothing_is_written_outside_the_project_or_in_a_package():
-    outside = {"out/linked.yml": "models:\n  - name: base\n"}
+    outside = {"linked.yml": "models:\n  - name: base\n"}
     nodes = [
         model("base", BASE),
-        model("far", BASE, original_file_path="../out/far.sql"),
-        model("theirs", BASE, package="other"),
+        model("far", BASE, "../out"),
+        *package("other", {"models/theirs.sql": BASE}).items(),
     ]
     write(".", outside)
     shop(nodes, {"dbt_project.yml": "name: shop\nmodel-paths: [models, ../out]\n"}, folder="in")
-    Path("in", SCHEMA).symlink_to("../../out/linked.yml")
+    Path("in", SCHEMA).symlink_to("../../linked.yml")
     before, report = tree(), fixed(path="in", packages=["other"])
     assert tree() == before
     assert {it.what.partition(".")[0] for it in report.left_alone} == {"base", "far", "theirs"}
@@ -326,8 +423,8 @@ def test_unreadable_yaml_is_an_error_and_no_entry_is_added(lintage):
 
 
 def test_without_the_sql_extra(monkeypatch):
-    seed = node("codes", "seed", original_file_path="seeds/codes.csv", raw_code="code,label\n")
-    shop([model("base", BASE), model("copy", COPY, "base"), seed], {SCHEMA: keyed("id")})
+    seed = ("seeds/codes.csv", "code,label\n")
+    shop([model("base", BASE), model("copy", COPY), seed], {SCHEMA: keyed("id")})
     monkeypatch.setitem(sys.modules, "sqlglot", None)
     report = fixed()
     assert [(it.kind, it.dataset, it.column) for it in report.edits] == [
@@ -349,7 +446,7 @@ def test_other_inputs_are_refused(lintage):
     write(".", {"datasets.yml": "models:\n  - name: a\n"})
     lintage("fix", "datasets.yml").refused("only a dbt project")
     with pytest.raises(LintageError, match="not at or above this manifest"):
-        fix_project(write_manifest(".", [model("base", BASE)]))
+        fix_project(write_manifest(".", [node("base")]))
 
 
 @pytest.mark.parametrize(
@@ -390,7 +487,8 @@ def test_a_stale_entry_takes_the_comment_that_names_it():
     ],
 )
 def test_the_unique_key_of_a_merge_is_a_declared_key(config, tests):
-    nodes = [model("base", BASE, config={"materialized": "incremental", **config})]
+    config = {"materialized": "incremental", **config}
+    nodes = [model("base", f"{{{{ config({config}) }}}} {BASE}")]
     shop(nodes, {SCHEMA: DESCRIBED}, adapter="snowflake")
     fixed()
     assert columns("base")["id"].get("data_tests") == tests

@@ -18,8 +18,8 @@ from tests.support import copy_example, dbt, write
 NAMES = ("id", "no", "2024", "café")
 NODES = [
     model("base", "select " + ", ".join(f'1 as "{it}"' for it in NAMES)),
-    model("copy", "select * from {{ ref('base') }}", "base"),
-    model("last", "select * from {{ ref('copy') }}", "copy"),
+    model("copy", "select * from {{ ref('base') }}"),
+    model("last", "select * from {{ ref('copy') }}"),
 ]
 DESCRIPTIONS = (
     ["Plain, with a comma 🛫."],

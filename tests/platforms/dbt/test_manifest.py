@@ -152,31 +152,29 @@ def test_an_unknown_version_is_refused(lintage, tmp_path, version):
     ],
 )
 def test_dbts_path_settings(lintage, tmp_path, monkeypatch, setting, variables, arguments):
-    write("my shop", {"dbt_project.yml": f"name: shop\n{setting}", "models/orders.sql": ""})
+    """With no resource folder, the manifest is what is read."""
+    write("my shop", {"dbt_project.yml": f"name: shop\n{setting}", "notes/readme.txt": ""})
     write_manifest(tmp_path / "my shop/out", well_kept("orders"))
     for name, value in {"DBT_PROJECT_DIR": "my shop", **variables}.items():
         monkeypatch.setenv(name, value)
     assert lintage("lint", *arguments).code == 0
     monkeypatch.delenv("DBT_PROJECT_DIR")
-    monkeypatch.chdir("my shop/models")
+    monkeypatch.chdir("my shop/notes")
     assert lintage("lint", *arguments).code == 0
 
 
-def test_a_manifest_older_than_the_files_is_pointed_out(lintage, tmp_path):
-    write(".", {**PROJECT_FILE, "models/orders.sql": ""})
-    written = write_manifest(tmp_path, well_kept("orders")).stat().st_mtime
-    assert "is older" not in lintage("lint").out
-    os.utime("models/orders.sql", (written + 5, written + 5))
-    assert "models/orders.sql has changed" in lintage("lint").out
-    assert "models/orders.sql has changed" in lintage("lint", "-f", "json").err
-    os.remove("models/orders.sql")
-    assert "models/orders.sql has been removed" in lintage("lint").out
+def test_a_manifest_is_read_only_when_it_is_named(lintage):
+    write(".", {**PROJECT_FILE, "models/orders.sql": "select 1"})
+    manifest = write_manifest(".", well_kept("orders"))
+    assert lintage("lint").code == 1
+    assert lintage("lint", manifest).code == lintage("lint", "--target-path", "target").code == 0
 
 
 def test_a_project_with_no_manifest_and_no_dbt(lintage, monkeypatch):
     write(".", PROJECT_FILE)
     monkeypatch.setenv("PATH", "")
-    lintage("lint").refused("no manifest", "dbt parse")
+    lintage("lint").refused("nothing to judge")
+    lintage("lint", "--target-path", "target").refused("no manifest", "dbt parse")
     lintage("lint", "-p").refused("`dbt` on PATH")
 
 
@@ -186,24 +184,32 @@ def test_run_dbt_parse(lintage, tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(program("dbt").parent), prepend=os.pathsep)
     run = lintage("lint", folder, "--run-dbt-parse")
     assert run.code == 0
-    assert "is older" not in run.out
     write(folder, {"models/broken.sql": "{{ ref('nowhere') }}"})
     lintage("lint", folder, "--run-dbt-parse").refused("`dbt parse` failed", "nowhere")
 
 
 @pytest.mark.parametrize(
-    "new", [None, "sources: [{name: s, tables: [{name: t}]}]", "models: [{name: bare}]"]
+    "new",
+    [
+        None,
+        "sources: [{name: s, tables: [{name: t}]}]",
+        "models: [{name: bare, columns: [{name: x}]}]",
+    ],
 )
 def test_a_baseline_does_not_pass_yaml_that_was_added_or_removed(lintage, new):
-    write(".", {**PROJECT_FILE, "models/a.sql": "", "models/bare.sql": "", "models/a.yml": ""})
-    written = write_manifest(".", [*well_kept("a", patch_path="shop://models/a.yml"), node("bare")])
+    described = "models: [{name: a, description: One row for each thing.}]"
+    write(
+        ".", {**PROJECT_FILE, "models/a.sql": "", "models/bare.sql": "", "models/a.yml": described}
+    )
     assert lintage("baseline", "create").code == lintage("lint").code == 0
     if new:
         write(".", {"models/new.yml": new})
-        os.utime("models/new.yml", (written.stat().st_mtime + 5,) * 2)
     else:
         os.remove("models/a.yml")
-    lintage("lint").refused(".yml", "dbt parse")
+    write_manifest(".", [*well_kept("a"), node("bare")])
+    run = lintage("lint")
+    assert run.code == 1
+    assert "not in the baseline" in run.out
 
 
 def test_sql_with_a_bom_is_traced(lintage):

@@ -1,6 +1,7 @@
 """The whole project at a glance: its graph, scores and costliest rules."""
 
 import inspect
+from collections.abc import Iterator
 from typing import Literal
 
 from msgspec import Struct
@@ -9,7 +10,7 @@ from lintage.app.views.analysis import Analysis
 from lintage.lint.formats.blocks import set_aside
 from lintage.lint.gains import Gain, gains
 from lintage.lint.health import Level
-from lintage.lint.results import Evaluation
+from lintage.lint.results import MISTAKES_RULE, Evaluation
 from lintage.lint.score import display_score
 from lintage.model import Dataset, Exposure, Project, Resource
 
@@ -84,9 +85,17 @@ def project_view(analysis: Analysis) -> ProjectView:
         layers=[layer.name for layer in project.layers],
         gains=gains(report)[:_GAINS_LISTED],
         rules={name: inspect.cleandoc(rule.doc) for name, rule in analysis.rules.items()},
-        notes=[*report.notes, *analysis.errors],
+        notes=[*report.notes, *_findings_off_the_graph(analysis), *analysis.errors],
         left_out=list(set_aside(report)),
     )
+
+
+def _findings_off_the_graph(analysis: Analysis) -> Iterator[str]:
+    """The mistakes that are no dataset's, and so have no place on the graph."""
+    for health in analysis.health.others.values():
+        for finding in health.findings:
+            if finding.rule == MISTAKES_RULE:
+                yield f"ERROR {finding.file}:{finding.line}: {finding.message}"
 
 
 def graph_resources(project: Project) -> list[Resource]:

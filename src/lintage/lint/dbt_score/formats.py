@@ -9,6 +9,7 @@ from lintage.lint.formats.blocks import (
     closing_notes,
     header_line,
     is_shown,
+    mistake_place,
     result_line,
     shown_results,
 )
@@ -71,7 +72,7 @@ def _blocks(report: Report, style: Style) -> Iterator[str]:
                 line = result_line(name, result, style)
                 if not result.findings:
                     line = line.replace(f" ({result.severity})", "", 1)
-                yield line
+                yield line + mistake_place(report.project, name, result)
             yield ""
 
 

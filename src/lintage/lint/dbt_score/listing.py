@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from lintage.lint import RuleDefinition
 from lintage.lint.dbt_score.preset import original
 from lintage.lint.formats.rule_pages import settings_table
+from lintage.lint.results import MISTAKES_RULE
 from lintage.output.style import Style
 
 
@@ -21,7 +22,8 @@ def markdown(rules: Iterable[RuleDefinition], title: str | None) -> str:
 
 
 def _one_per_name(rules: Iterable[RuleDefinition]) -> Iterable[RuleDefinition]:
-    return {rule.name: rule for rule in rules}.values()
+    # dbt-score has no rule for what dbt refuses to parse.
+    return {rule.name: rule for rule in rules if rule.name != MISTAKES_RULE}.values()
 
 
 def _section(rule: RuleDefinition) -> str:

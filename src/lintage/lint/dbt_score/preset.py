@@ -9,7 +9,7 @@ import msgspec
 from lintage.lint import NOT_APPLICABLE, RuleDefinition, Severity, rule_filter
 from lintage.lint.configure import Preset
 from lintage.lint.dbt_score import BUILT_IN
-from lintage.lint.rules import code, docs, incremental, keys, naming, ownership, waivers
+from lintage.lint.rules import code, docs, files, incremental, keys, naming, ownership, waivers
 from lintage.model import Macro, Model, Seed, Snapshot
 
 _UNUSED_INCREMENTAL = f"{BUILT_IN}.generic.has_no_unused_is_incremental"
@@ -97,7 +97,13 @@ def dbt_score() -> Preset:
         rule_filters=(_is_not_table,),
     )
     return Preset(
-        rules=[*rules.values(), for_views, waivers.is_in_date, waivers.is_needed],
+        rules=[
+            *rules.values(),
+            for_views,
+            files.have_no_mistakes,
+            waivers.is_in_date,
+            waivers.is_needed,
+        ],
         filters=[is_table],
     )
 

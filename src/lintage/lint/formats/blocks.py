@@ -1,11 +1,11 @@
 """The lines that show one subject and its results."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from lintage.files import short_path
 from lintage.lint.needs import skipped_summary
-from lintage.lint.results import Evaluation, Report, Result
+from lintage.lint.results import MISTAKES_RULE, Evaluation, Report, Result
 from lintage.lint.score import display_score
 from lintage.model import Project
 from lintage.output.style import Style, one_line, plural
@@ -19,10 +19,22 @@ def is_shown(evaluation: Evaluation, show: str | None) -> bool:
     return failed and show != "failing-items"
 
 
-def shown_results(evaluation: Evaluation, show: str | None) -> Iterable[tuple[str, Result]]:
-    if show == "all":
-        return evaluation.results.items()
-    return [(rule, result) for rule, result in evaluation.results.items() if result.status != "OK"]
+def shown_results(evaluation: Evaluation, show: str | None) -> Iterator[tuple[str, Result]]:
+    """The results to list. Each mistake is one of its own, so that its place can be shown."""
+    for rule, result in evaluation.results.items():
+        if rule == MISTAKES_RULE and result.findings:
+            for finding in result.findings:
+                yield rule, Result("WARN", result.severity, finding.message, [finding])
+        elif show == "all" or result.status != "OK":
+            yield rule, result
+
+
+def mistake_place(project: Project, rule: str, result: Result) -> str:
+    """Where a mistake is, to add to the end of its line. It is shown even where no other is."""
+    if rule != MISTAKES_RULE or not result.findings:
+        return ""
+    [mistake] = result.findings
+    return f" [{place_text(project, mistake.file or None, mistake.line or None)}]"
 
 
 def header_line(evaluation: Evaluation, report: Report, style: Style) -> str:

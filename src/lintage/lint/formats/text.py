@@ -11,13 +11,14 @@ from lintage.lint.formats.blocks import (
     closing_notes,
     header_line,
     is_shown,
+    mistake_place,
     place_text,
     result_line,
     shown_results,
 )
 from lintage.lint.formats.teams import fix_lines
 from lintage.lint.gains import best_fixes, gains
-from lintage.lint.results import Evaluation, Report, Result, summarize
+from lintage.lint.results import MISTAKES_RULE, Evaluation, Report, Result, summarize
 from lintage.lint.score import display_score, mean_score
 from lintage.lint.teams import team_scores
 from lintage.model.findings import Finding
@@ -99,24 +100,24 @@ def _unaccepted_findings(report: Report) -> Iterator[Finding]:
             )
 
 
-def _place(locator: Locator | None, evaluation: Evaluation, rule: str, result: Result) -> str:
+def _place(
+    locator: Locator, report: Report, evaluation: Evaluation, rule: str, result: Result
+) -> str:
     """Where the result's first finding is, to add to the end of its line."""
-    if not (locator and result.findings):
-        return ""
+    if not (report.settings.places and result.findings):
+        return mistake_place(report.project, rule, result)
     file, line = locator.place(evaluation.subject, rule, result.findings[0])
-    return f" [{place_text(locator.project, file, line)}]" if file else ""
-
-
-def _locator(report: Report) -> Locator | None:
-    return Locator(report) if report.settings.places else None
+    return f" [{place_text(report.project, file, line)}]" if file else ""
 
 
 def _in_full(report: Report, style: Style) -> Iterator[str]:
-    locator = _locator(report)
+    locator = Locator(report)
     for evaluation in _worst_first(report):
         yield header_line(evaluation, report, style)
         for rule, result in shown_results(evaluation, report.settings.show):
-            yield result_line(rule, result, style) + _place(locator, evaluation, rule, result)
+            yield result_line(rule, result, style) + _place(
+                locator, report, evaluation, rule, result
+            )
         yield ""
 
 
@@ -130,13 +131,13 @@ def _summary(report: Report, style: Style) -> Iterator[str]:
     widespread = _widespread_failures(models)
     blocks = _group_alike(_worst_first(report), widespread)
 
-    locator = _locator(report)
+    locator = Locator(report)
     for block in blocks[:_BLOCKS_SHOWN]:
         first, *alike = block.evaluations
         yield header_line(first, report, style)
         for rule, result in block.results:
             line = result_line(rule, result, style, _short_message(result))
-            yield line + _place(locator, first, rule, result)
+            yield line + _place(locator, report, first, rule, result)
         if alike:
             yield style.dim(f"    The same for {_names(alike)}.")
         yield ""
@@ -157,7 +158,7 @@ def _widespread_failures(models: list[Evaluation]) -> dict[str, list[Result]]:
     failures: dict[str, list[Result]] = {}
     for model in models:
         for rule, result in model.results.items():
-            if result.findings:
+            if result.findings and rule != MISTAKES_RULE:
                 failures.setdefault(rule, []).append(result)
     minimum = max(_WIDESPREAD_MINIMUM, _WIDESPREAD_SHARE * len(models))
     return {rule: results for rule, results in failures.items() if len(results) >= minimum}
@@ -174,7 +175,9 @@ def _group_alike(evaluations: list[Evaluation], widespread: Container[str]) -> l
             for rule, result in shown_results(evaluation, None)
             if rule not in left_out
         ]
-        if results or not evaluation.passed:
+        if evaluation.has_failed(MISTAKES_RULE):
+            blocks[evaluation.subject] = _Block(results, [evaluation])  # Each has its own place.
+        elif results or not evaluation.passed:
             key = (kind, evaluation.score, *((rule, result.message) for rule, result in results))
             blocks.setdefault(key, _Block(results, [])).evaluations.append(evaluation)
     return list(blocks.values())

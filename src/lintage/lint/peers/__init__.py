@@ -5,6 +5,7 @@ import tomllib
 from typing import Any
 
 from lintage.lint.configure import Preset, Table
+from lintage.lint.rules.files import have_no_mistakes
 from lintage.lint.rules.presets import from_tables, minimal
 
 PEERS = ("dbt-score", "dbt-bouncer", "dbtective", "dbt-project-evaluator", "dbt-checkpoint")
@@ -43,4 +44,4 @@ def project_evaluator() -> Preset:
         {f"evaluator.{name.removeprefix('fct_')}": table for name, table in tables.items()}
     )
     waivers = [rule for rule in minimal().rules if not rule.health]
-    return Preset(rules=[*rules.values(), *waivers])
+    return Preset(rules=[*rules.values(), have_no_mistakes, *waivers])

@@ -21,6 +21,7 @@ MODULES = (
     "cost",
     "fields",
     "project",
+    "files",
     "incremental",
     "materialization",
     "semantics.roles",

@@ -137,7 +137,7 @@ def references_exist(resource: Model | Snapshot, project: Project) -> Outcome:
             continue
         else:
             name = second or first
-        if name not in known:
+        if name not in known and not _is_accounted_for(name, resource, project):
             findings[name] = RuleViolation(f"It names '{name}', which does not exist.", key=name)
     return list(findings.values())
 
@@ -159,6 +159,13 @@ def macro_is_used(macro: Macro, project: Project) -> Outcome:
         return NOT_APPLICABLE
     if macro.name not in project.derived(_called_macros):
         return RuleViolation("Nothing calls it. Remove it.")
+
+
+def _is_accounted_for(name: str, resource: Model | Snapshot, project: Project) -> bool:
+    """Whether a name for nothing is already a mistake, or may be defined in what was not read."""
+    unread = project.unread
+    is_unread = unread.packages or name.rpartition(".")[2] in unread.words
+    return is_unread or name in resource.missing_inputs
 
 
 def _code(resource: Resource) -> str | None:
@@ -184,7 +191,7 @@ def _known_names(project: Project) -> set[str]:
 
 def _called_macros(project: Project) -> set[str]:
     """The names of the macros that something other than themselves calls."""
-    called = project.origin.macros_in_use()
+    called = project.origin.macros_in_use() | project.unread.words
     # dbt does not record a call that only runs on a real build, so the code is searched too.
     for resource in (*project.models, *project.snapshots, *project.macros):
         names = re.findall(r"(\w+)\s*\(", " ".join(tags(_code(resource) or "")))

@@ -98,8 +98,10 @@ def merge_upstream_is_loaded(model: Model, project: Project) -> Outcome:
 
 
 @broken
-def upstream_exists(dataset: Model | Snapshot) -> Outcome:
+def upstream_exists(dataset: Model | Snapshot, project: Project) -> Outcome:
     """Everything that a dataset reads exists and is enabled, and it reads what it must."""
+    if dataset.unique_id in project.unread.inputs:
+        return NOT_APPLICABLE  # A name for nothing is one of the project's mistakes.
     if dataset.missing_inputs:
         return [
             RuleViolation(f"It reads '{name}', which is missing or disabled. Restore it.", key=name)

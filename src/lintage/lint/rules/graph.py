@@ -12,7 +12,9 @@ Kinds = tuple[
 
 
 @rule(severity=Severity.LOW, hazard=True, opt_in=True, in_code=True, kinds=[Model, Exposure])
-def has_inputs(resource: Model | Snapshot | Exposure, at_least: int = 1, of: Kinds = ()) -> Outcome:
+def has_inputs(
+    resource: Model | Snapshot | Exposure, project: Project, at_least: int = 1, of: Kinds = ()
+) -> Outcome:
     """A model or exposure reads something. Otherwise it is cut off from the lineage.
 
     `of` counts only some kinds of input. A time spine is made from nothing, and is left out.
@@ -21,6 +23,8 @@ def has_inputs(resource: Model | Snapshot | Exposure, at_least: int = 1, of: Kin
         return NOT_APPLICABLE
     count = len(_of_kinds(resource.parents, of))
     if count < at_least:
+        if resource.unique_id in project.unread.inputs:
+            return NOT_APPLICABLE
         if resource.name == "metricflow_time_spine" or resource.raw.get("time_spine"):
             return NOT_APPLICABLE
         found = f"only {count} of {at_least}" if count else "no"
@@ -56,6 +60,8 @@ def is_read(dataset: Dataset, project: Project, at_least: int = 1, by: Kinds = (
         own_tests = {test for test in dataset.all_tests if len(test.parents) == 1}
         readers = [reader for reader in readers if reader not in own_tests]
     if len(readers) < at_least:
+        if dataset.name in project.unread.words:
+            return NOT_APPLICABLE
         found = f"only {len(readers)} of {at_least}" if readers else "no"
         advice = "Declare one" if by == ("exposure",) else "Use it, or remove it"
         return RuleViolation(f"It has {found} {_plural(by, 'reader')}. {advice}.")

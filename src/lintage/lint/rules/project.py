@@ -22,6 +22,7 @@ def has_coverage(
         ),
     }
     models = [model for model in project.models if of == "descriptions" or model.platform.has_tests]
+    models = [model for model in models if model.unique_id not in project.unread.entries]
     if not models:
         return NOT_APPLICABLE
     is_covered = covers[of]
@@ -45,6 +46,7 @@ def doc_blocks_are_used(project: Project) -> Outcome:
     for block in blocks:
         # Most blocks are a whole description, which is quicker to look up than to search for.
         is_used = block.text in descriptions or block.text in all_text
+        is_used = is_used or block.name in project.unread.words
         if not is_used and not block.name.startswith("__"):
             message = f"The doc block '{block.name}' is not used. Remove it."
             findings.append(RuleViolation(message, key=block.name, file=block.file))

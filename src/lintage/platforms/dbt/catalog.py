@@ -71,6 +71,7 @@ class Catalog(Header, dict=True):
             schema=_text_or_none(metadata.get("schema")),
             rows=_statistic(stats, _ROW_STATISTICS),
             bytes=_statistic(stats, _BYTE_STATISTICS),
+            name=_text_or_none(metadata.get("name")),
         )
 
     def _decode_mapping(self, raw: Raw) -> dict[str, Any]:

@@ -31,7 +31,7 @@ def fix_files(project: Project, request: FixRequest) -> FixReport:
     if request.selected is not None and request.selected.isdisjoint(project.datasets):
         raise LintageError("nothing to fix: no dataset was selected.")
 
-    files = SchemaFiles(project.folder)
+    files = SchemaFiles(project.folder, {mistake.file for mistake in project.mistakes})
     traced = _trace(project, files, request.progress)
     report = plan_fixes(
         Plan(project, files, origin_of(project)),
@@ -40,6 +40,7 @@ def fix_files(project: Project, request: FixRequest) -> FixReport:
         remove_stale=request.remove_stale,
         is_placeholder=request.is_placeholder,
     )
+    report.errors += project.failures
     if not traced:
         report.notes.append(_NO_TRACING)
     if request.write:

@@ -1,20 +1,22 @@
-"""A dbt project's folder: where its manifest is, and whether that is up to date."""
+"""A dbt project's folder: its settings, its files, and where its manifest is."""
 
 import os
 import posixpath
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
 from lintage.errors import LintageError
 from lintage.files import folders_upward, normalize_accents, read_text, short_path, unreadable
-from lintage.model import Project
 from lintage.platforms.dbt.environment import ENV_VAR_CALL, dbt_variable
 
 PROJECT_FILE = "dbt_project.yml"
 
 IGNORE_FILE = ".dbtignore"
+
+# The sections of a YAML file whose entries describe datasets that other files define.
+DATASET_SECTIONS = ("models", "seeds", "snapshots")
 
 _DEFAULT_PATHS = {
     "model-paths": "models",
@@ -109,33 +111,10 @@ class DbtFolder:
         )
         return short_path(os.path.abspath(os.path.join(self.path, target, "manifest.json")))
 
-    def touched_since(self, project: Project) -> list[str]:
-        """The files that are newer than the project's manifest, or in it and gone."""
-        manifest_time = os.stat(project.path).st_mtime
-        file_times = dict(self.files())
-        if not file_times:
-            return []  # Only the artifacts are here, so nothing counts as gone.
-        newer = [name for name, time in file_times.items() if time > manifest_time]
-        return newer + self._removed_files(project, file_times)
-
-    def _removed_files(self, project: Project, present: Collection[str]) -> list[str]:
-        resources = [
-            resource
-            for resource in (*project.datasets, *project.exposures)
-            if resource.package_name == project.name
-        ]
-        in_manifest = {resource.original_file_path for resource in resources}
-        in_manifest.update(resource.yaml_path for resource in resources if resource.yaml_path)
-        missing = [
-            name
-            for name in in_manifest
-            if name not in present and not os.path.exists(os.path.join(self.path, name))
-        ]
-        if not missing:
-            return []
-        # The file system may encode a name's accents differently from the manifest.
-        normalized = set(map(normalize_accents, present))
-        return [name for name in missing if normalize_accents(name) not in normalized]
+    def file_stems(self) -> set[str]:
+        """The names that its files of code and data give. One that .dbtignore hides counts."""
+        parts = (posixpath.splitext(posixpath.basename(name)) for name, _ in self.files())
+        return {stem for stem, suffix in parts if suffix.lower() not in (".yml", ".yaml")}
 
     def files(self) -> Iterator[tuple[str, float]]:
         """The files that dbt parses, each with the time of its last change."""

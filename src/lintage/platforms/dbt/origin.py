@@ -129,6 +129,10 @@ class ManifestOrigin(Origin):
     def catalog_table(self, unique_id: str) -> CatalogTable | None:
         return self._catalog.table(unique_id) if self._catalog else None
 
+    @property
+    def catalog_written(self) -> str | None:
+        return self._catalog.written if self._catalog else None
+
     def last_run(self, unique_id: str) -> LastRun | None:
         return self._runs.get(unique_id)
 
@@ -153,6 +157,10 @@ class ManifestOrigin(Origin):
         from lintage.platforms.dbt.stray_entries import stray_entries
 
         return list(stray_entries(folder, names | self.disabled_names()))
+
+    def package_folders(self) -> dict[str, str]:
+        """The path from the project's folder to each package's, where that is known."""
+        return {}
 
     def forget_catalog(self) -> None:
         self._catalog = None

@@ -5,6 +5,7 @@ from functools import cached_property
 
 from lintage.model import Subject
 from lintage.platforms.dbt.folder import PROJECT_FILE, DbtFolder
+from lintage.platforms.dbt.origin import ManifestOrigin
 from lintage.platforms.places import Places
 
 
@@ -20,7 +21,16 @@ class DbtPlaces(Places):
         # The root project may describe a package's model in YAML of its own.
         if path == subject.yaml_path and (subject.patch_path or "").startswith(f"{root}://"):
             return path
-        return f"{self._packages_folder}/{subject.package_name}/{path}"
+        return f"{self._folder_of(subject.package_name)}/{path}"
+
+    def _folder_of(self, package: str) -> str:
+        """A package's folder, from the project's. A manifest does not tell a local one's."""
+        return self._known_folders.get(package) or f"{self._packages_folder}/{package}"
+
+    @cached_property
+    def _known_folders(self) -> dict[str, str]:
+        origin = self._project.origin
+        return origin.package_folders() if isinstance(origin, ManifestOrigin) else {}
 
     def _yaml_text(self, path: str) -> str:
         from lintage.files.yaml import strip_like_dbt

@@ -8,6 +8,7 @@ from lintage.model import Project
 from lintage.platforms.dbt.artifact import Artifact
 from lintage.platforms.dbt.folder import PROJECT_FILE, DbtFolder
 from lintage.platforms.dbt.manifest import main_packages, read_manifest
+from lintage.platforms.dbt.schema import Header
 from lintage.platforms.reader import FilesReader, Progress, Reader, ReadOptions
 from lintage.settings.definition import Settings
 
@@ -34,6 +35,8 @@ class DbtReader(FilesReader):
         self._artifacts: str | None = os.path.dirname(manifest)
         self._options = options
         self._wants_manifest = named or options.run_dbt_parse or options.target_path is not None
+        self._is_named = named
+        self._will_edit = False
         self._parsed = False
         self._files: ParsedFiles | None = None
         if dbt_folder:
@@ -154,6 +157,14 @@ class DbtReader(FilesReader):
         assert self._dbt_folder and self._home
         return set(find_packages(self._dbt_folder, self._home.path).folders)
 
+    def prepare_to_edit(self) -> None:
+        folder = self._dbt_folder
+        self._will_edit = folder is not None
+        # A manifest that is named stands for the files above it only if it is of their project.
+        if folder and self._is_named:
+            header = Artifact(self._ready_manifest(), "manifest").open(Header)
+            self._will_edit = header.metadata.project_name in (None, folder.name)
+
     def fix(self, project: Project, request: "FixRequest") -> "FixReport":
         from lintage.platforms.dbt.fixing import fix_files
 
@@ -174,6 +185,8 @@ class DbtReader(FilesReader):
 
     def _reads_files(self, settings: Settings) -> bool:
         """Whether it is the project's own files that are to be read, and not its manifest."""
+        if self._will_edit:
+            return True
         if not self._dbt_folder or self._wants_manifest:
             return False
         if not os.path.exists(self._manifest):
@@ -192,7 +205,9 @@ class DbtReader(FilesReader):
 
         if not self._files:
             invocation = invocation_of(home, self._options, settings)
-            self._files = ParsedFiles(folder, invocation, home.path, self._artifacts)
+            self._files = ParsedFiles(
+                folder, invocation, home.path, self._artifacts, may_create_cache=not self._will_edit
+            )
         return self._files
 
     def _ready_manifest(self) -> str:

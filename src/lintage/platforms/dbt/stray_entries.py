@@ -4,24 +4,20 @@ import os
 from collections.abc import Iterator
 
 from lintage.model.origin import StrayEntry
-from lintage.platforms.dbt.folder import PROJECT_FILE, DbtFolder
+from lintage.platforms.dbt.folder import DATASET_SECTIONS, PROJECT_FILE, DbtFolder
 from lintage.platforms.yaml_entries import dbt_entries, line_of
-
-_SECTIONS = ("models", "seeds", "snapshots")
 
 
 def stray_entries(path: str, names: set[str]) -> Iterator[StrayEntry]:
     """The entries, in the project at `path`, that match neither one of `names` nor a file."""
     folder = DbtFolder(path)
     files = sorted(name for name, _ in folder.files())
-    # A file that is newer than the manifest, or that .dbtignore hides, still exists.
-    known = {os.path.splitext(os.path.basename(file))[0] for file in files if not _is_yaml(file)}
-    known |= names
+    known = names | folder.file_stems()
     for file in files:
         if not _is_yaml(file) or file == PROJECT_FILE or folder.ignores(file):
             continue
         for (section, name), entry in dbt_entries(os.path.join(path, file)).items():
-            if section in _SECTIONS and name not in known and "{" not in name:
+            if section in DATASET_SECTIONS and name not in known and "{" not in name:
                 yield StrayEntry(file, line_of(entry), name)
 
 

@@ -1,14 +1,12 @@
 """Adding the columns that a query, a seed's file or the catalog has."""
 
-import os
-import posixpath
 import re
 
 from lintage.files.yaml_edit.document import Unsafe
 from lintage.model import Dataset, Snapshot, Source, normalize_name
 from lintage.model.lineage import TracedColumn
 from lintage.platforms.dbt.fixes.entry import Entry, is_templated, listed_columns
-from lintage.platforms.dbt.fixes.plan import OUTDATED, Plan
+from lintage.platforms.dbt.fixes.plan import Plan
 from lintage.platforms.dbt.lineage import snapshot_columns
 
 # What a catalog says in place of a type that it cannot spell.
@@ -63,8 +61,8 @@ def _contract_type(column: TracedColumn) -> str:
 
 def _actual_columns(plan: Plan, dataset: Dataset) -> tuple[TracedColumn, ...]:
     """The dataset's columns, from its lineage or else the catalog. Raises `Unsafe` if unsure."""
-    if dataset in plan.outdated:
-        raise Unsafe(OUTDATED)
+    if doubt := plan.doubts.get(dataset):
+        raise Unsafe(doubt)
     lineage = plan.exact_lineage(dataset)
     if lineage and lineage.is_complete:
         return lineage.columns
@@ -74,18 +72,10 @@ def _actual_columns(plan: Plan, dataset: Dataset) -> tuple[TracedColumn, ...]:
             raise Unsafe("it is in no catalog. Run `dbt docs generate`")
         reason = dataset.lineage.reason or "is not traced in full"
         raise Unsafe(f"it is in no catalog, and {reason}")
-    if not isinstance(dataset, Source) and _changed_since_catalog(plan, dataset):
-        raise Unsafe("it has changed since the catalog was made. Run `dbt docs generate`")
+    if dataset in plan.changed_since_catalog:
+        raise Unsafe("it may have changed since the catalog was made. Run `dbt docs generate`")
     # Types are left out: those of the last build are not certain to be those of the next.
     return tuple(TracedColumn(column.name) for column in built)
-
-
-def _changed_since_catalog(plan: Plan, dataset: Dataset) -> bool:
-    catalog = os.path.join(os.path.dirname(plan.project.path), "catalog.json")
-    catalog_time = os.stat(catalog).st_mtime
-    path = posixpath.normpath(dataset.original_file_path)
-    # A snapshot may be defined in the YAML that a fix has just changed.
-    return not path.endswith((".yml", ".yaml")) and plan.files.modified[path] > catalog_time
 
 
 class _NameSpeller:

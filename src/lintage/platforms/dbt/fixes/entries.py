@@ -7,14 +7,13 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from lintage.files.yaml_edit.document import Document, Unsafe
-from lintage.files.yaml_nodes import named_items, text_of, value_at
-from lintage.model import Dataset, Model, Snapshot, Source
+from lintage.files.yaml_nodes import value_at
+from lintage.model import Dataset, Model, Source
 from lintage.platforms.dbt.fixes.entry import Entry, is_templated
-from lintage.platforms.dbt.fixes.plan import OUTDATED, Plan
-from lintage.platforms.dbt.fixes.schema_files import SchemaFiles
+from lintage.platforms.dbt.fixes.plan import Plan
+from lintage.platforms.dbt.folder import DATASET_SECTIONS
 from lintage.platforms.yaml_entries import entry_key, version_in
 
-_SECTIONS = ("models", "seeds", "snapshots")
 # Placeholders in the pattern of a file's name. No real name can hold them.
 _NAME = "/name/"
 _FOLDER = "/folder/"
@@ -99,7 +98,6 @@ class _FileChooser:
             for (_, name), (document, _) in plan.files.entries.items()
             if is_templated(name)
         }
-        self._version_files = _version_files(plan.files)
 
     def document_for(self, dataset: Dataset) -> Document:
         self._refuse_second_entry(dataset)
@@ -129,28 +127,14 @@ class _FileChooser:
             raise Unsafe("its entry may be one whose name is Jinja")
         if described_in and described_in not in files.documents:
             raise Unsafe(f"its entry was in {described_in}, which is not among the project's files")
-        if self._manifest_disagrees(dataset):
-            raise Unsafe(OUTDATED)
-        for other in _SECTIONS:
-            if (other, dataset.name) in files.entries:
+        if dataset.unique_id in self._plan.project.unread.entries:
+            raise Unsafe("its entry may be in a file that has a mistake. Run `lintage health`")
+        for other in DATASET_SECTIONS:
+            if other != section and (other, dataset.name) in files.entries:
                 raise Unsafe(f"its entry is under '{other}'. Move it to '{section}'")
-
-    def _manifest_disagrees(self, dataset: Dataset) -> bool:
-        """Whether a dataset with no entry is not what the files now make it."""
-        files = self._plan.files
-        section, _ = entry_key(dataset)
-        is_defined_in_yaml = (
-            isinstance(dataset, Source)
-            or _is_model_version(dataset)
-            or dataset.original_file_path.endswith((".yml", ".yaml"))
-        )
-        return (
-            is_defined_in_yaml
-            or (isinstance(dataset, Snapshot) and dataset in self._plan.outdated)
-            or (section, dataset.name) in files.entries
-            or dataset.name in self._version_files
-            or posixpath.normpath(dataset.original_file_path) not in files.modified
-        )
+        # Such as one that is merged in, or a model's whose versions leave this file out.
+        if dataset.has_yaml_entry or (section, dataset.name) in files.entries:
+            raise Unsafe("it has an entry that cannot be matched to it")
 
 
 def _is_model_version(dataset: Dataset) -> bool:
@@ -160,15 +144,6 @@ def _is_model_version(dataset: Dataset) -> bool:
 def _place_of(dataset: Dataset) -> _Place:
     section, _ = entry_key(dataset)
     return _Place(section, posixpath.dirname(posixpath.normpath(dataset.original_file_path)))
-
-
-def _version_files(files: SchemaFiles) -> set[str]:
-    """The names, without a suffix, of the files that hold the code of a model's version."""
-    names = set()
-    for (_, model), (_, node) in files.entries.items():
-        for number, version in named_items(value_at(node, "versions"), "v"):
-            names.add(text_of(value_at(version, "defined_in")) or f"{model}_v{number}")
-    return names
 
 
 def _name_pattern(path: str, section: str, only_dataset: str | None) -> str:
@@ -195,7 +170,7 @@ def _usual_patterns(files: Collection[_FilePattern]) -> dict[str, str]:
             overall[pattern] += 1
             by_section[section][pattern] += 1
     fallback = _commonest(overall) or f"_{_SECTION}.yml"
-    return {section: _commonest(by_section[section]) or fallback for section in _SECTIONS}
+    return {section: _commonest(by_section[section]) or fallback for section in DATASET_SECTIONS}
 
 
 def _commonest(counts: Counter[str]) -> str | None:

@@ -1,27 +1,26 @@
 """How this project spells things, within what its version of dbt accepts."""
 
-import re
 from collections import Counter
 from functools import cached_property
 
-from msgspec import Raw, Struct
 from yaml import MappingNode, Node
 
 from lintage.files.yaml_edit.document import Document
 from lintage.files.yaml_edit.layout import Layout
 from lintage.files.yaml_nodes import is_blank, items_of, pairs_of, text_of, value_at
+from lintage.platforms.dbt.fixes.dbt_version import (
+    Version,
+    last_used_version,
+    oldest_allowed_version,
+)
 from lintage.platforms.dbt.fixes.entry import TEST_KEYS
 from lintage.platforms.dbt.fixes.schema_files import SchemaFiles
-from lintage.platforms.dbt.origin import ManifestOrigin
 
-
-class _Metadata(Struct):
-    dbt_version: str | None = None
-
-
-class _Manifest(Struct):
-    metadata: _Metadata
-    disabled: dict[str, Raw] | None = None
+# Each spelling, and the version of dbt that a project which uses it must have.
+_NEEDED_VERSIONS = {"data_tests": (1, 8), "in config": (1, 10), "nested arguments": (1, 10, 8)}
+# Where nothing tells the version. Every later dbt Core accepts this one's spellings.
+_ASSUMED_VERSION = (1, 8)
+_ARGUMENTS_FLAG = "require_generic_test_arguments_property"
 
 
 class Habits:
@@ -30,11 +29,7 @@ class Habits:
     Make it before any edit, so that only what people wrote is counted.
     """
 
-    def __init__(self, files: SchemaFiles, origin: ManifestOrigin) -> None:
-        manifest = origin.artifact.decode(_Manifest)
-        self.disabled_ids = set(manifest.disabled or ())
-        numbers = re.findall(r"\d+", manifest.metadata.dbt_version or "1.8")
-        self._dbt_version = tuple(map(int, numbers[:3]))
+    def __init__(self, files: SchemaFiles, artifacts_folder: str | None) -> None:
         flags = files.settings.get("flags")
         self._flags = flags if isinstance(flags, dict) else {}
         self._documents = list(files.documents.values())
@@ -42,6 +37,15 @@ class Habits:
         for document, entry in files.entries.values():
             _count_spellings(entry, self._counts[document])
         self._total = sum(self._counts.values(), Counter[str]())
+        self._dbt_version = last_used_version(artifacts_folder) or self._oldest_version(files)
+
+    def _oldest_version(self, files: SchemaFiles) -> Version:
+        """The oldest dbt that could run the project as it is written."""
+        versions: list[Version] = [oldest_allowed_version(files.settings) or _ASSUMED_VERSION]
+        versions += [needed for name, needed in _NEEDED_VERSIONS.items() if self._total[name]]
+        if _ARGUMENTS_FLAG in self._flags:
+            versions.append((1, 10, 5))
+        return max(versions)
 
     def tests_key(self, document: Document, holder: Node) -> str:
         """The key under which to add a test to an entry or a column."""
@@ -56,7 +60,7 @@ class Habits:
         """Whether a test's arguments go under `arguments`."""
         if self._dbt_version >= (2,):
             return True
-        required = self._flags.get("require_generic_test_arguments_property")
+        required = self._flags.get(_ARGUMENTS_FLAG)
         if self._dbt_version >= (1, 10, 5) and isinstance(required, bool):
             return required
         if self._dbt_version < (1, 10, 8):

@@ -61,7 +61,7 @@ def _merge_key(plan: Plan, entry: Entry) -> list[str]:
     Only a merge needs one row for each key: delete+insert may replace a whole day by it.
     """
     load = entry.dataset.load
-    merges = load.strategy == "merge" and not load.ignored and entry.dataset not in plan.outdated
+    merges = load.strategy == "merge" and not load.ignored and entry.dataset not in plan.doubts
     return list(load.merge_key or ()) if merges else []
 
 

@@ -2,22 +2,20 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, cached_property
 
 from yaml import Node
 
 from lintage.files.yaml_edit.document import Document, Unsafe
 from lintage.files.yaml_nodes import items_of, value_at
-from lintage.model import Dataset, Project
+from lintage.model import Dataset, Project, Subject
 from lintage.model.lineage import Lineage
+from lintage.platforms.dbt.fixes.doubts import changed_since_catalog, doubted_datasets
 from lintage.platforms.dbt.fixes.entry import Entry
-from lintage.platforms.dbt.fixes.freshness import find_outdated
 from lintage.platforms.dbt.fixes.habits import Habits
 from lintage.platforms.dbt.fixes.schema_files import SchemaFiles
 from lintage.platforms.dbt.origin import ManifestOrigin
 from lintage.platforms.fix_report import Edit, Kind, LeftAlone
-
-OUTDATED = "its code, or code upstream, has changed since the manifest. Run `dbt parse`"
 
 
 class Plan:
@@ -27,14 +25,19 @@ class Plan:
         self.project = project
         self.files = files
         self.origin = origin
-        self.habits = Habits(files, origin)
-        self.outdated = find_outdated(project, files)
+        self.habits = Habits(files, origin.artifacts_folder)
+        self.doubts = doubted_datasets(project)
         self.edits: list[Edit] = []
         self.left_alone: list[LeftAlone] = []
         self.entries: dict[Dataset, Entry] = {}
         self._entries_by_node: dict[Node, list[Entry]] = {}
         # No edit changes which versions a shared column describes, so this is read once.
         self._columns = cache(Entry.columns)
+
+    @cached_property
+    def changed_since_catalog(self) -> set[Subject]:
+        """Ask for it only where there is a catalog."""
+        return changed_since_catalog(self.project, self.origin)
 
     def record_entry(self, entry: Entry) -> None:
         self.entries[entry.dataset] = entry
@@ -44,7 +47,7 @@ class Plan:
         """Every version of the entry's model. Raises `Unsafe` if nothing is known of one."""
         versions = self._entries_by_node[entry.node]
         if len(versions) < len(items_of(value_at(entry.node, "versions"))):
-            raise Unsafe("it is shared with a version that is disabled, or not in the manifest")
+            raise Unsafe("it is shared with a version that is disabled, or has no file")
         return versions
 
     def versions_sharing(self, entry: Entry, name: str, column: Node) -> list[Entry]:
@@ -55,9 +58,9 @@ class Plan:
         return [version for version in versions if self._columns(version).get(name) is column]
 
     def exact_lineage(self, dataset: Dataset) -> Lineage | None:
-        """The dataset's lineage, if that is exact and was traced from the code as it is now."""
+        """The dataset's lineage, if that is exact and in no doubt."""
         lineage = dataset.lineage
-        if lineage and lineage.certainty == "exact" and dataset not in self.outdated:
+        if lineage and lineage.certainty == "exact" and dataset not in self.doubts:
             return lineage
         return None
 

@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+from collections.abc import Collection
 
 from yaml import Node
 
@@ -15,19 +16,20 @@ from lintage.platforms.yaml_entries import EntryKey, entries_in
 
 
 class SchemaFiles:
-    def __init__(self, folder: str) -> None:
+    def __init__(self, folder: str, mistaken: Collection[str]) -> None:
+        """`mistaken` are the paths of the files that have mistakes."""
+        self._mistaken = mistaken
         dbt_folder = DbtFolder(folder)
         self.settings = dbt_folder.settings
         self._root = os.path.realpath(folder)
         self._packages = os.path.realpath(self.full_path(dbt_folder.installed))
         self._is_ignored = dbt_folder.ignores
 
-        # Every file that dbt might parse, with the time of its last change.
-        self.modified = {posixpath.normpath(path): time for path, time in dbt_folder.files()}
+        self.stems = dbt_folder.file_stems()
         self.documents: dict[str, Document] = {}
         self.entries: dict[EntryKey, tuple[Document, Node]] = {}
         self.errors: dict[str, str] = {}
-        for path in sorted(self.modified):
+        for path in sorted({posixpath.normpath(name) for name, _ in dbt_folder.files()}):
             if path.endswith((".yml", ".yaml")) and path != PROJECT_FILE:
                 self._read(path)
 
@@ -74,6 +76,8 @@ class SchemaFiles:
             return f"{path} is outside the project"
         if _is_under(real, self._packages):
             return f"{path} is in a package"
+        if path in self._mistaken:
+            return f"{path} has a mistake. Run `lintage health`"
         for needed in (real, os.path.dirname(real)):
             if os.path.exists(needed) and not os.access(needed, os.W_OK):
                 return f"{path} is read-only"

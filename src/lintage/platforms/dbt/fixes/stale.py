@@ -1,6 +1,5 @@
 """Removing the YAML of columns and models that certainly no longer exist."""
 
-import posixpath
 from collections import Counter
 from functools import cache, partial
 
@@ -94,6 +93,8 @@ def remove_entries(plan: Plan, asked: bool) -> None:
                         raise Unsafe(_GUARDED)
                     if value_at(node, "config", "enabled"):
                         raise Unsafe("it may only be disabled")
+                    if plan.project.unread.packages:
+                        raise Unsafe("it may be in a package that is not installed. Run `dbt deps`")
                     if not asked:
                         raise Unsafe(_NOT_ASKED)
                     document.remove(document.root, section, node)
@@ -102,17 +103,11 @@ def remove_entries(plan: Plan, asked: bool) -> None:
 def _existing_names(plan: Plan) -> set[str]:
     """The names of all datasets, in lower case.
 
-    A disabled model, a package's, and one that dbt has yet to parse all still exist.
+    A disabled model, a package's, and one that .dbtignore hides all still exist.
     """
     subjects = plan.project.subjects.values()
     names = {subject.name for subject in subjects if isinstance(subject, Dataset)}
-    for unique_id in plan.habits.disabled_ids:
-        parts = unique_id.split(".")  # The kind, the package, the name, and perhaps more.
-        names.add(parts[2] if len(parts) > 2 else "")
-    for path in plan.files.modified:
-        stem, suffix = posixpath.splitext(posixpath.basename(path))
-        if suffix in (".sql", ".py", ".csv"):
-            names.add(stem)
+    names |= plan.origin.disabled_names() | plan.files.stems
     return set(map(str.lower, names))
 
 
@@ -143,7 +138,7 @@ def _uncatalogued_columns(project: Project) -> set[str]:
 
 
 def _reasons_to_keep(plan: Plan, entry: Entry) -> dict[str, str]:
-    """Why columns have to stay, by name: something in the YAML or the manifest refers to them."""
+    """Why columns have to stay, by name: something in the project refers to them."""
     written = entry.as_written()
     constraints = list(written.constraints)
     for column in written.columns:

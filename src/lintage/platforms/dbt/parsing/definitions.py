@@ -44,7 +44,8 @@ def read_docs(text: str, engine: Engine) -> Parsed:
             try:
                 body = _rendered(block.body, engine)
             except Fault as fault:
-                parsed.problems.append(fault.at(block.line))
+                offset = getattr(fault.__cause__, "lineno", 1) - 1
+                parsed.problems.append(fault.at(block.body_line + offset))
                 body = block.body
             parsed.definitions.append(Definition(block.name, block.line, body.strip()))
     except BrokenBlock as broken:

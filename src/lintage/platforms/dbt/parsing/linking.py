@@ -174,8 +174,8 @@ class Linker:
                 self._report(item, ref)
 
     def _report(self, item: Unlinked, ref: Ref) -> None:
-        names = [name for name in (ref.within, ref.name) if name]
-        if any(all(name in text for name in names) for text in self._troubles.unread_texts):
+        self._troubles.unresolved.setdefault(item.entry.unique_id, []).append(ref)
+        if self._troubles.may_define(ref):
             return  # The file that cannot be read is the mistake.
         if ref.kind not in ("ref", "source") and self._facts.packages.may_lack_nodes:
             self._troubles.excused[str(ref)] = None
@@ -190,7 +190,7 @@ class Linker:
             problem = Problem(item.entry.line, f"{item.entry.doubt}, and {message}", is_ours=True)
         else:
             problem = Problem(line or item.entry.line, message)
-        self._troubles.add(item.file, problem, item.entry.unique_id)
+        self._troubles.add(item.file, problem, item.entry.unique_id, ref)
 
 
 def _unqualified(ref: Ref) -> Ref:

@@ -30,6 +30,8 @@ def match_patches(
     for file, patch in patches:
         kind = _KINDS.get(patch.section, "")
         named = next((by_name[kind, name] for name in patch.targets if (kind, name) in by_name), [])
+        if not named:
+            troubles.strays.append((file, patch))
         for query in _chosen(named, file.package, is_enabled):
             if query.patch_file is None:
                 query.patch, query.patch_file = patch, file

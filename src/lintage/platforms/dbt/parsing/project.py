@@ -5,18 +5,23 @@ from collections.abc import Collection
 from functools import partial
 from typing import Any
 
+import msgspec
+
 from lintage.errors import LintageError
 from lintage.files import short_path
 from lintage.model import Project
 from lintage.model.origin import StrayEntry
 from lintage.platforms.dbt.artifact import Artifact
-from lintage.platforms.dbt.folder import PROJECT_FILE, DbtFolder
+from lintage.platforms.dbt.folder import DATASET_SECTIONS, PROJECT_FILE, DbtFolder
 from lintage.platforms.dbt.invocation import Invocation
 from lintage.platforms.dbt.manifest import to_project
 from lintage.platforms.dbt.origin import ManifestOrigin
 from lintage.platforms.dbt.packages import Packages, find_packages
+from lintage.platforms.dbt.parsing.blame import assign_blame
 from lintage.platforms.dbt.parsing.defaults import complete_config, complete_record
 from lintage.platforms.dbt.parsing.reading import Reading
+from lintage.platforms.dbt.parsing.records import PatchSettings
+from lintage.platforms.dbt.parsing.troubles import Troubles
 from lintage.platforms.dbt.schema import Manifest
 
 
@@ -28,7 +33,13 @@ class ParsedFiles:
     """
 
     def __init__(
-        self, folder: DbtFolder, invocation: Invocation, home: str, artifacts: str | None
+        self,
+        folder: DbtFolder,
+        invocation: Invocation,
+        home: str,
+        artifacts: str | None,
+        *,
+        may_create_cache: bool = True,
     ) -> None:
         path = short_path(os.path.abspath(os.path.join(folder.path, PROJECT_FILE)))
         if not folder.settings.get("name"):
@@ -36,18 +47,20 @@ class ParsedFiles:
         self._artifacts = artifacts
         self._packages = find_packages(folder, home)
         self._invocation = invocation
-        reading = Reading(self._packages, invocation, home)
+        is_cached = may_create_cache or os.path.isdir(os.path.join(home, ".lintage", "cache"))
+        reading = Reading(self._packages, invocation, home if is_cached else None)
         self.artifact = Artifact(path, "manifest", data=reading.manifest())
         self._troubles = reading.troubles
 
     def project(self, packages: Collection[str]) -> Project:
         for name in set(packages).intersection(self._packages.absent):
             raise LintageError(f"the package '{name}' is not installed. Run `dbt deps`.")
-        origin = partial(FilesOrigin, self._packages, self._invocation, self._artifacts)
+        origin = partial(
+            FilesOrigin, self._packages, self._invocation, self._artifacts, self._troubles
+        )
         project = to_project(self.artifact, packages, origin)
-        project.mistakes = self._troubles.mistakes(project.packages)
-        project.failures = self._troubles.failures(project.packages)
-        project.notes += self._invocation.notes + self._troubles.notes(project.packages)
+        project.notes += self._invocation.notes
+        assign_blame(project, self._troubles, self._packages)
         return project
 
 
@@ -59,6 +72,7 @@ class FilesOrigin(ManifestOrigin):
         packages: Packages,
         invocation: Invocation,
         artifacts: str | None,
+        troubles: Troubles,
         artifact: Artifact,
         manifest: Manifest,
     ) -> None:
@@ -66,10 +80,23 @@ class FilesOrigin(ManifestOrigin):
         self.packages = packages
         self.invocation = invocation
         self.artifacts_folder = artifacts
+        self._troubles = troubles
 
     def stray_entries(self, folder: str, names: set[str]) -> list[StrayEntry]:
         # An entry may be about a model of a package that is absent.
-        return [] if self.packages.may_lack_nodes else super().stray_entries(folder, names)
+        if self.packages.may_lack_nodes:
+            return []
+        strays: dict[tuple[str, str], StrayEntry] = {}
+        for file, patch in self._troubles.strays:
+            if file.package == self.packages.root.name and patch.section in DATASET_SECTIONS:
+                name = msgspec.json.decode(patch.settings, type=PatchSettings).name
+                if name not in names and not self._troubles.may_hide("snapshot", name):
+                    strays.setdefault((file.path, name), StrayEntry(file.path, patch.line, name))
+        known = self.packages.root.file_stems() | self.disabled_names() if strays else set()
+        return [stray for _, stray in sorted(strays.items()) if stray.name not in known]
+
+    def package_folders(self) -> dict[str, str]:
+        return {name: self.packages.relative_folder(name) for name in self.packages.folders}
 
     def _read_record(self, unique_id: str) -> dict[str, Any]:
         return complete_record(unique_id, super()._read_record(unique_id))

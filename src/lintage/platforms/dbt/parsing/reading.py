@@ -97,8 +97,6 @@ class Reading:
             properties = self._memo.files(texts)
         for file, parsed in properties.items():
             self.troubles.add_all(file, parsed)
-            if parsed.problems and not parsed.entries and not parsed.patches:
-                self.troubles.unread_texts.append(texts[file])
         return properties
 
     def _learn_overrides(self, results: Iterable[Parsed]) -> bool:
@@ -147,7 +145,6 @@ class Reading:
                     yield Query("snapshot", block.name, file, block.body, block.body_line)
             except BrokenBlock as broken:
                 self.troubles.add(file, Problem(broken.line, f"its Jinja is not valid: {broken}"))
-                self.troubles.unread_texts.append(text)
         for file in self._files:
             if file.kind == "seed":
                 yield Query("seed", file.stem, file, "", 1)

@@ -1,0 +1,36 @@
+"""What is wrong in a project's files, and what could therefore not be read."""
+
+from msgspec import Struct
+
+
+class Mistake(Struct, frozen=True):
+    """Something in a project's files that its platform would refuse, such as a ref to nothing."""
+
+    # From the project's folder.
+    file: str
+    line: int
+    # What is wrong, with no capital and no full stop.
+    message: str
+    # The subject that it belongs to, where that is known. It may be disabled, and so not exist.
+    subject_id: str | None = None
+    # The name that it gives, if nothing has that name.
+    missing: str | None = None
+
+
+class Unread(Struct):
+    """What a reading could not take in. Rules must not take any of it for absent."""
+
+    # The ids of the subjects whose YAML entry, or whose code, was not wholly read.
+    entries: set[str] = set()
+    code: set[str] = set()
+    # The ids of those that call a macro which is not to hand, and that may have more inputs.
+    inputs: set[str] = set()
+    # Every word in the files that were not wholly read. Any may be a use of that name.
+    words: set[str] = set()
+    # Whether a package is absent that may have models and sources of its own.
+    packages: bool = False
+
+    @property
+    def subjects(self) -> set[str]:
+        """The ids of the subjects that some rules cannot judge."""
+        return self.entries | self.code
