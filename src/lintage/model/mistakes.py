@@ -25,7 +25,8 @@ class Unread(Struct):
     code: set[str] = set()
     # The ids of those that call a macro which is not to hand, and that may have more inputs.
     inputs: set[str] = set()
-    # Every word in the files that were not wholly read. Any may be a use of that name.
+    # The words in files that were not wholly read, and in vars that an absent package may read.
+    # Any may be a use of that name.
     words: set[str] = set()
     # Whether a package is absent that may have models and sources of its own.
     packages: bool = False

@@ -11,7 +11,7 @@ from lintage.checks.suite import Access
 from lintage.lint.results import MISTAKES_RULE
 from lintage.lint.rule_set import PRESETS
 from lintage.workspace.workspace import Workspace
-from tests.support import write
+from tests.support import node, write, write_manifest
 
 PROJECT = "project.shop"
 A = "model.shop.a"
@@ -283,3 +283,31 @@ def test_stray_entries_come_from_the_reading():
         ("gone", "models/n.yml", 2),
         ("old", "models/n.yml", 5),
     ]
+
+
+def test_an_absent_package_may_describe_or_read_the_projects_own():
+    settings = """\
+models: {kit: {replaced: {+enabled: false}}}
+vars: {kit: {events: "{{ ref('events') }}"}}
+"""
+    files = {"models/replaced.sql": "select 1", "seeds/events.csv": "id", "seeds/idle.csv": "id"}
+    write(".", {"dbt_project.yml": FILES["dbt_project.yml"] + settings, **files, **ABSENT})
+    found = findings()
+    assert "model.shop.replaced" not in {identity.subject for identity in found}
+    assert [key.subject for key in found if key.rule == "graph.is_read"] == ["seed.shop.idle"]
+
+
+def test_a_macro_that_takes_the_place_of_dbts_is_in_use():
+    macros = "{% macro apply_grants() %}{% endmacro %}{% macro idle() %}{% endmacro %}"
+    write(".", {"macros/more.sql": macros})
+    [unused] = findings_of(lint_project(only=["code.macro_is_used"]))
+    assert unused.subject.name == "idle"
+
+
+def test_a_docs_block_that_only_a_disabled_model_uses_is_used_in_either_reading():
+    write(".", {"models/a.sql": "{{ config(enabled=false) }}"})
+    disabled = node("a", description="{{ doc('id') }}")
+    docs = {"doc.shop.id": {"name": "id", "package_name": "shop", "block_contents": "The key."}}
+    manifest = write_manifest(".", [node("b")], docs=docs, disabled={A: [disabled]})
+    for path in (".", manifest):
+        assert findings_of(lint_project(path, only=["project.doc_blocks_are_used"])) == []

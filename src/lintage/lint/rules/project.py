@@ -1,10 +1,14 @@
 """The project as a whole."""
 
+import re
 from collections.abc import Callable
 from typing import Literal
 
 from lintage.lint import NOT_APPLICABLE, Outcome, RuleViolation, Severity, rule
 from lintage.model import Dataset, Macro, Model, Project, UnitTest
+
+# Captures the block's name in `doc('name')` and `doc('package', 'name')`.
+_DOC_CALL = r"""doc\([^()]*?(\w+)['"]\s*\)"""
 
 
 @rule(hazard=True, opt_in=True)
@@ -42,11 +46,13 @@ def doc_blocks_are_used(project: Project) -> Outcome:
     # A manifest holds descriptions as rendered, so a block is known by its text.
     descriptions = _all_descriptions(project)
     all_text = "\0".join(descriptions)
+    # A manifest leaves the descriptions of what is disabled as they were written.
+    named = set(re.findall(_DOC_CALL, all_text)) | project.unread.words
     findings = []
     for block in blocks:
         # Most blocks are a whole description, which is quicker to look up than to search for.
         is_used = block.text in descriptions or block.text in all_text
-        is_used = is_used or block.name in project.unread.words
+        is_used = is_used or block.name in named
         if not is_used and not block.name.startswith("__"):
             message = f"The doc block '{block.name}' is not used. Remove it."
             findings.append(RuleViolation(message, key=block.name, file=block.file))

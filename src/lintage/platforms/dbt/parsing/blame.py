@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from lintage.model import Dataset, Project
 from lintage.model.mistakes import Mistake, Unread
 from lintage.output.style import and_more, plural
+from lintage.platforms.dbt.folder import DATASET_SECTIONS
 from lintage.platforms.dbt.packages import Packages
 from lintage.platforms.dbt.parsing.troubles import Trouble, Troubles
 
@@ -40,6 +41,8 @@ def assign_blame(project: Project, troubles: Troubles, packages: Packages) -> No
         project.unread.entries.update(_lost_entries(project, troubles))
     for file in {trouble.file for trouble in counted}:
         project.unread.words.update(re.findall(r"\w+", troubles.rough_text(file)))
+    if packages.may_lack_nodes:
+        _allow_for_absent_nodes(project, packages)
     _mark_missing_inputs(project, troubles)
 
     project.notes += _notes_on_gaps(project)
@@ -79,6 +82,32 @@ def _lost_entries(project: Project, troubles: Troubles) -> Iterator[str]:
         names = {subject.name, re.sub(_VERSION_SUFFIX, "", subject.name)}
         if any(troubles.may_hide("properties", name) for name in names):
             yield subject.unique_id
+
+
+def _allow_for_absent_nodes(project: Project, packages: Packages) -> None:
+    """An absent package may read what a var names, and describe what replaces one of its nodes."""
+    settings = packages.root.settings
+    project.unread.words.update(re.findall(r"\w+", str(settings.get("vars"))))
+    replaced: set[str] = set()
+    for section in DATASET_SECTIONS:
+        by_package = settings.get(section)
+        for name, config in by_package.items() if isinstance(by_package, dict) else ():
+            if name not in packages.folders:
+                replaced.update(_switched_off(name, config))
+    project.unread.entries.update(
+        dataset.unique_id
+        for dataset in project.datasets
+        if dataset.name in replaced and not dataset.has_yaml_entry
+    )
+
+
+def _switched_off(name: str, config: object) -> Iterator[str]:
+    """The names at which a part of dbt_project.yml sets `enabled`."""
+    if isinstance(config, dict):
+        if "enabled" in config or "+enabled" in config:
+            yield name
+        for key, inner in config.items():
+            yield from _switched_off(key, inner)
 
 
 def _mark_missing_inputs(project: Project, troubles: Troubles) -> None:
@@ -140,4 +169,4 @@ def _notes_on_unset(unset: set[str]) -> Iterator[str]:
 
 
 def _some(names: list[str]) -> str:
-    return and_more(", ".join(names[:_NAMES_SHOWN]), max(len(names) - _NAMES_SHOWN, 0))
+    return and_more(", ".join(names[:_NAMES_SHOWN]), len(names) - _NAMES_SHOWN)

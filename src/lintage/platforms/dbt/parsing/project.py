@@ -18,6 +18,7 @@ from lintage.platforms.dbt.manifest import to_project
 from lintage.platforms.dbt.origin import ManifestOrigin
 from lintage.platforms.dbt.packages import Packages, find_packages
 from lintage.platforms.dbt.parsing.blame import assign_blame
+from lintage.platforms.dbt.parsing.called_by_dbt import CALLED_BY_DBT
 from lintage.platforms.dbt.parsing.defaults import complete_config, complete_record
 from lintage.platforms.dbt.parsing.reading import Reading
 from lintage.platforms.dbt.parsing.records import PatchSettings
@@ -94,6 +95,9 @@ class FilesOrigin(ManifestOrigin):
                     strays.setdefault((file.path, name), StrayEntry(file.path, patch.line, name))
         known = self.packages.root.file_stems() | self.disabled_names() if strays else set()
         return [stray for _, stray in sorted(strays.items()) if stray.name not in known]
+
+    def macros_in_use(self) -> set[str]:
+        return super().macros_in_use() | CALLED_BY_DBT
 
     def package_folders(self) -> dict[str, str]:
         return {name: self.packages.relative_folder(name) for name in self.packages.folders}
