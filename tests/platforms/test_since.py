@@ -295,7 +295,7 @@ def test_aliases_past_the_limit_fail_now_and_said_nothing_before(shop, lintage):
     doubled = "".join(f"m{n + 1}: &m{n + 1} {{<<: [*m{n}, *m{n}]}}\n" for n in range(60))
     write(".", {"models/m.yml": f"{MODELS}m0: &m0 {{a: 1}}\n{doubled}"})
     run = lintage("health", "--changed-since", "main")
-    assert (run.code, "aliases expand" in run.out) == (1, True)
+    assert (run.code, "Aliases expand" in run.out) == (1, True)
     commit()
     write(".", {"models/m.yml": MODELS})
     assert changed("HEAD") == {"a", "b", "c", "t"}
