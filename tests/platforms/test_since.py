@@ -84,6 +84,7 @@ CALLERS = {
     "{% macro sent() %}{{ adapter.dispatch('sent')() }}{% endmacro %}"
     "{% macro default__sent() %}4{% endmacro %}"
     "{% macro window() %}{{ var('span') }}{% endmacro %}"
+    "{% materialization odd, default %}6{% endmaterialization %}"
     "{% test positive(model) %}select 5{% endtest %}",
     "models/nested.sql": "select {{ outer() }}",
     "models/built.sql": "select 1 {% if execute %}+ {{ late() }}{% endif %}",
@@ -94,6 +95,7 @@ CALLERS = {
     "models/plain.sql": "select late(1), 'days'",
     "models/y.yml": "models: [{name: plain, data_tests: [{positive: {name: check}}]}]\n"
     "groups: [{name: team, owner: {name: Ana}}]",
+    "models/stored.sql": "{{ config(materialized='odd') }} select 1",
     "models/owned.sql": "{{ config(group='team') }} select 1",
 }
 
@@ -106,6 +108,7 @@ CALLERS = {
         ("macros/m.sql", "3", "9", "hook hooked"),
         ("macros/m.sql", "4", "9", "default__sent dispatched"),
         ("macros/m.sql", "5", "9", "test_positive check plain"),
+        ("macros/m.sql", "6", "9", "materialization_odd_default stored"),
         ("macros/m.sql", "{% macro late() %}2{% endmacro %}", "", "built"),
         ("dbt_project.yml", "days: 1", "days: 2", "direct indirect"),
         ("dbt_project.yml", "own: 1", "own: 2", "direct"),

@@ -35,7 +35,7 @@ def changed_ids(base: Project, head: Project) -> set[str]:
     )
     changed.update(_edited_large_seeds(head, changed, before, after))
     changed.update(_in_changed_groups(head, before, after))
-    changed.update(_users_of_changed_names(head, before, after))
+    changed.update(_users_of_changed_names(head, new_entries, before, after))
     if dependencies_differ(before.packages.root, after.packages.root):
         # Both readings used the same installed packages, so any of them may have been upgraded.
         installed = {
@@ -101,7 +101,9 @@ def _in_changed_groups(head: Project, before: FilesOrigin, after: FilesOrigin) -
     ]
 
 
-def _users_of_changed_names(head: Project, before: FilesOrigin, after: FilesOrigin) -> list[str]:
+def _users_of_changed_names(
+    head: Project, entries: dict[str, Raw], before: FilesOrigin, after: FilesOrigin
+) -> list[str]:
     """The subjects that use a changed macro or var, directly or through others.
 
     This goes by their text, because parsing passes over what only runs when a model is built.
@@ -117,12 +119,25 @@ def _users_of_changed_names(head: Project, before: FilesOrigin, after: FilesOrig
         for used in _names_used(values):
             users.setdefault(used, []).append(name)
     affected = reachable(edited, lambda name: users.get(name, ()))
+    # Few entries mention any of them, and the others need not be decoded.
+    mention = re.compile("|".join(re.escape(_word_for(name)) for name in affected).encode())
     return [
         unique_id
         for unique_id, subject in head.subjects.items()
         # A macro's own findings depend on its text alone.
-        if subject.resource_type != "macro" and not affected.isdisjoint(_names_used_by(subject))
+        if subject.resource_type != "macro"
+        and mention.search(bytes(entries[unique_id]))
+        and not affected.isdisjoint(_names_used_by(subject))
     ]
+
+
+def _word_for(name: str) -> str:
+    """Text that is in the entry of whatever uses a name."""
+    kind, _, word = name.partition(" ")
+    # An entry leaves out a materialization that is the default.
+    if word.startswith("materialization_"):
+        return ""
+    return "var" if kind == "var" else word
 
 
 def _definitions(origin: FilesOrigin) -> dict[str, dict[str, Any]]:
