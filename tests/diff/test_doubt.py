@@ -6,8 +6,8 @@ import pytest
 
 from tests.support import node, write, write_manifest
 
-# Only dbt knows this variable's value, so a model that reads it is in doubt.
-DOUBT = " limit {{ env_var('ROWS', '10') }}"
+# Only the warehouse knows the answer, so a model that asks is in doubt.
+DOUBT = " limit {{ adapter.list_schemas('db') | length }}"
 WIDE, NARROW = "select 1 as id, 2 as amount", "select 1 as id"
 READS_ID, READS_AMOUNT = "select id from {{ ref('a') }}", "select amount from {{ ref('a') }}"
 

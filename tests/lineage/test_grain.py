@@ -1,13 +1,9 @@
 """The grain that is traced, and that DuckDB's rows bear it out."""
 
-import os
-
 import duckdb
 import pytest
-from msgspec import defstruct
 
 from lintage import trace_columns
-from lintage.lineage import cache
 from tests.diff.test_diff import project
 from tests.lineage.test_lineage import traced
 
@@ -128,23 +124,3 @@ def test_only_a_table_that_is_rebuilt_has_its_querys_grain(tmp_path, materialize
     project(tmp_path, {"a": "select 1 as id", "b": "select distinct id from {a}"}, fields)
     for _ in ("cold", "warm"):
         assert {it.name: it.lineage.grain for it in trace_columns().models}["b"] == grain
-
-
-def test_the_cache_serves_no_entry_of_another_shape_or_from_other_code(tmp_path, monkeypatch):
-    path, lineage = cache.cache_file(str(tmp_path)), traced("select distinct id from a")
-    written = cache.LineageCache(path)
-    written.put(written.key("query"), lineage)
-    written.save()
-
-    def served():
-        reopened = cache.LineageCache(path)
-        return reopened.get(reopened.key("query"))
-
-    assert served() == lineage
-    with monkeypatch.context() as patch:
-        patch.setattr(cache, "Lineage", defstruct("Lineage", ["certainty"]))
-        assert served() is None
-    stat = os.stat
-    with monkeypatch.context() as patch:
-        patch.setattr(os, "stat", lambda it: stat(__file__ if it.endswith("grain.py") else it))
-        assert served() is None

@@ -94,7 +94,7 @@ def test_a_model_may_have_thousands_of_parents():
     names = [f"m{at}" for at in range(3_000)]
     code = "{% for at in range(3000) %}{{ ref('m' ~ at).name }} {% endfor %}"
     node = Node("shop", code, b"{}", tuple(Link(it, "shop", it) for it in names))
-    rendered = renderer().render(node, list(map(parent, names)), parent("own"))
+    rendered = renderer().render(node, list(map(parent, names)), parent("own"), {})
     assert (rendered.sql.split(), rendered.doubt) == (names, None)
 
 

@@ -1,5 +1,7 @@
 """`a`, `b` and `n` are complete parents, `p` and `q` are not, and `eph` is ephemeral."""
 
+import re
+
 import duckdb
 import pytest
 from msgspec.structs import replace
@@ -26,11 +28,20 @@ OWN = parent("own", complete=False)
 
 
 def traced(sql, parents=PARENTS):
-    """A case may begin with its adapter, as in `bigquery: select 1`."""
+    """A case may begin with its adapter, as in `bigquery: select 1`.
+
+    As in dbt, its parents are those that it names.
+    """
     adapter, colon, rest = sql.partition(": ")
-    return trace(
-        *((rest, adapter) if colon and adapter.isalpha() else (sql, "duckdb")), parents, OWN
-    )
+    if not (colon and adapter.isalpha()):
+        adapter, rest = "duckdb", sql
+    words = set(re.findall(r"[a-z0-9]+", sql.lower()))
+    named = [
+        table
+        for table in parents
+        if table.identifier in words or (table.relation_name or "?") in sql
+    ]
+    return trace(rest, adapter, named, OWN)
 
 
 def refs(found):
@@ -198,6 +209,7 @@ def test_duckdb_agrees_on_what_dropping_a_column_does(sql):
         ("select x from a union all select * from q", False, "a.x"),
         ("select x // 2 from a", False, "a.x"),
         ("snowflake: select v + 1 u, x v from a", False, "a.x"),
+        ("snowflake: select x v from a join b on v = z", False, "a.x b.z"),
     ],
 )
 def test_approximate(sql, is_open, reads):
@@ -206,6 +218,16 @@ def test_approximate(sql, is_open, reads):
     assert lineage.reason
     assert refs(lineage.reads) == reads.split()
     assert lineage.missing + lineage.faults == ()
+
+
+@pytest.mark.parametrize("table", ["lake.moved", "'a.parquet'", "read_csv('a.csv')"])
+def test_a_stranger_may_be_a_parent_that_is_not_found(table):
+    a = PARENTS[0]
+    lost = trace(f"select x from {table}", "duckdb", [a], OWN)
+    assert lost.certainty == "approximate"
+    assert "may stand for its parent a" in lost.reason
+    assert trace(f"select t.u from {table} t join a on true", "duckdb", [a], OWN).is_complete
+    assert trace("select 1 as x", "duckdb", [a], OWN).is_complete
 
 
 @pytest.mark.parametrize(

@@ -19,11 +19,3 @@ class Parent(Struct, frozen=True):
     columns: tuple[tuple[str, str | None], ...]
     # Whether those are all of its columns, in order. Otherwise they are some, or none.
     complete: bool
-
-
-class Rendered(Struct, frozen=True):
-    """The result of rendering a model's template."""
-
-    sql: str | None
-    # Why the SQL may differ from dbt's or, where there is no SQL, why not.
-    doubt: str | None = None

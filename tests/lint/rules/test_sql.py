@@ -191,7 +191,7 @@ def test_cold_and_warm_agree_whatever_changed(tmp_path):
         manifest["nodes"]["model.jaffle_shop.stg_orders"],
         manifest["macros"]["macro.jaffle_shop.default__cents_to_dollars"],
     )
-    cache, seen = Path(".lintage/cache/lineage.json"), []
+    cache, seen = Path(".lintage/cache/lineage"), []
     for entry, field, old, new in [
         (staged, "raw_code", "", ""),
         (staged, "raw_code", "as ordered_at", "as placed_at"),
@@ -200,7 +200,7 @@ def test_cold_and_warm_agree_whatever_changed(tmp_path):
         entry[field] = entry[field].replace(old, new)
         write(".", {"target/manifest.json": json.dumps(manifest)})
         warm = lineages()
-        cache.write_text("{damaged")
+        assert [file.write_text("{damaged") for file in cache.iterdir()]
         assert lineages() == warm == lineages()
         assert warm not in seen
         seen.append(warm)

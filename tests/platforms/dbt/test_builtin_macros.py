@@ -9,6 +9,7 @@ from lintage import load_project, trace_columns
 from lintage.lineage.inputs import Parent
 from lintage.platforms.dbt.jinja.builtin import builtin_macros
 from lintage.platforms.dbt.jinja.builtin.spellings import EXPRESSIONS, WORDS
+from lintage.platforms.dbt.jinja.facts import Facts
 from lintage.platforms.dbt.jinja.inputs import Library, Node, Variables
 from lintage.platforms.dbt.jinja.renderer import Renderer
 from tests.support import dbt, write
@@ -99,9 +100,9 @@ QUERIES = (
 
 def render(code, adapter, macros=None):
     macros = macros or builtin_macros()
-    renderer = Renderer(Library("shop", adapter, macros, macros.__getitem__, Variables({})))
+    renderer = Renderer(Facts(Library("shop", adapter, macros, macros.__getitem__, Variables({}))))
     this = Parent("model.shop.own", "db", "main", "own", None, (), False)
-    rendered = renderer.render(Node("shop", code, b"{}", ()), [], this)
+    rendered = renderer.render(Node("shop", code, b"{}", ()), [], this, {})
     assert rendered.sql is not None, rendered
     return rendered.sql
 

@@ -11,12 +11,14 @@ from jinja2 import Environment
 
 from lintage import trace_columns
 from lintage.errors import LintageError
-from lintage.lineage.inputs import Parent, Rendered
+from lintage.lineage.inputs import Parent
 from lintage.platforms.dbt.jinja import limits, patterns
-from lintage.platforms.dbt.jinja.inputs import Library, Link, Node, Variables
+from lintage.platforms.dbt.jinja.facts import Facts
+from lintage.platforms.dbt.jinja.inputs import MADE_UP, Library, Link, Node, Rendered, Variables
 from lintage.platforms.dbt.jinja.renderer import Renderer
 from lintage.platforms.dbt.manifest import read_manifest
-from lintage.platforms.dbt.templates import Templates, project_vars
+from lintage.platforms.dbt.surroundings import surroundings_of
+from lintage.platforms.dbt.templates import Templates
 from tests.support import node, write, write_manifest
 
 MACROS = {
@@ -58,12 +60,12 @@ def renderer(adapter="postgres", variables=VARIABLES):
         f"macro.{name}": f"{{% macro {name.partition('.')[2]}{body}{{% endmacro %}}"
         for name, body in MACROS.items()
     }
-    return Renderer(Library("shop", adapter, code, code.__getitem__, variables))
+    return Renderer(Facts(Library("shop", adapter, code, code.__getitem__, variables)))
 
 
 def render(code, using=None, parents=tuple(LINKS), package="shop"):
     node = Node(package, code, json.dumps(RECORD).encode(), tuple(LINKS[it] for it in parents))
-    return (using or renderer()).render(node, [parent(it) for it in parents], parent("own"))
+    return (using or renderer()).render(node, [parent(it) for it in parents], parent("own"), {})
 
 
 EXACT = [
@@ -112,17 +114,13 @@ EXACT = [
 
 @pytest.mark.parametrize(("code", "sql"), EXACT)
 def test_renders_as_dbt_does(code, sql):
-    assert render(code) == Rendered(sql)
+    rendered = render(code)
+    assert (rendered.sql, rendered.doubt, rendered.guesses) == (sql, None, ())
 
 
 @pytest.mark.parametrize(
     ("code", "sql", "doubt"),
     [
-        ("{{ env_var('PATH', 'none') }}", "none", "environment variable PATH"),
-        ("{{ env_var('PATH') }}", "PATH", "environment variable PATH"),
-        ("{{ config(a=1) ~ env_var('X', 'x') }}", "x", "environment variable X"),
-        ("{% if target.name == 'prod' %}x{% endif %}", "", "target.name"),
-        ("{{ graph.nodes | length }}", "0", "graph.nodes"),
         ("{{ model.created_at }}", "", "model.created_at"),
         ("{{ modules.datetime.date.today() }}", "2000-01-01", "clock"),
         ("{% for it in run_query('').columns[0].values() %}x{% endfor %}", "", "runs a query"),
@@ -132,14 +130,48 @@ def test_renders_as_dbt_does(code, sql):
         ("{{ adapter.get_columns_in_relation(this) }}", "[]", "columns of own"),
         ("{{ adapter.get_columns_in_relation(ref('orders'))[2].dtype }}", "TEXT", "vague"),
         ("{{ ref('stranger') }}", '"stranger"', "stranger"),
-        ("a > {{ var('unset') }}", "a > null", "var 'unset'"),
-        ("{% for it in var('unset') %}x{% endfor %}", "", "var 'unset'"),
+        ("{{ var('unset').name }}", "", "var 'unset'"),
+        ("{{ modules.re.match('p.*', target.name) }}", "None", "target.name"),
+        ("{{ target.get('role', 'none') }}", "none", "target.role"),
     ],
 )
 def test_a_guess_is_doubted(code, sql, doubt):
     rendered = render(code)
     assert rendered.sql == sql
     assert doubt in rendered.doubt
+
+
+@pytest.mark.parametrize(
+    ("code", "sql", "name", "compared"),
+    [
+        ("{{ env_var('PATH', 'none') }}", "none", "env PATH", []),
+        ("{{ env_var('PATH') }}", f"{MADE_UP}PATH", "env PATH", []),
+        ("{{ config(a=1) ~ env_var('X', 'x') }}", "x", "env X", []),
+        ("{{ env_var('N', 'x') in ('a', 'b') }}", "False", "env N", ["a", "b"]),
+        ("{{ env_var('N', '1') | int > 5 }}", "False", "env N", [4, 5, 6]),
+        ("{% if target.name == 'prod' %}x{% endif %}", "", "target name", ["prod"]),
+        ("{{ 'PROD' != target.name | upper }}", "True", "target name", ["PROD"]),
+        ("{{ 'ci' in target.name }}", "False", "target name", ["ci"]),
+        ("{{ target.name[:4] is eq 'prod' }}", "False", "target name", ["prod"]),
+        ("{{ target.name.startswith('prod') }}", "False", "target name", ["prod"]),
+        ("{{ {'prod': 1}.get(target.name, 2) }}", "2", "target name", ["prod"]),
+        ("{{ {'prod': 1}[target.name] }}", "", "target name", ["prod"]),
+        (
+            "{% set name %} {{ target.name }} {% endset %}{{ name | trim == 'ci' }}",
+            "False",
+            "target name",
+            ["ci"],
+        ),
+        ("a > {{ var('unset') }}", "a > null", "var unset", []),
+        ("{% for it in var('unset') %}x{% endfor %}", "", "var unset", []),
+        ("{{ var('unset') == true }}", "False", "var unset", [True]),
+    ],
+)
+def test_an_unknown_value_is_guessed_and_its_comparisons_noted(code, sql, name, compared):
+    rendered = render(code)
+    [guess] = rendered.guesses
+    assert (rendered.sql, rendered.doubt) == (sql, None)
+    assert (guess.name, guess.others[1:]) == (name, compared)
 
 
 @pytest.mark.parametrize(
@@ -157,7 +189,7 @@ def test_a_guess_is_doubted(code, sql, doubt):
 def test_vars_without_the_project_files(code, parents, tables, doubted):
     rendered = render(code, renderer(variables=Variables()), parents)
     assert re.findall(r'"s"\.(\w+)', rendered.sql) == (parents if tables is None else tables)
-    assert bool(rendered.doubt) == doubted
+    assert bool(rendered.doubt or rendered.guesses) == doubted
 
 
 def test_the_project_overrides_a_package():
@@ -168,7 +200,7 @@ def test_the_project_overrides_a_package():
     )
     code = "{{ var('a') }} {{ var('b') }} {{ var('c') }} {{ greet() }}"
     rendered = render(code, renderer(variables=variables), package="utils")
-    assert rendered == Rendered("scoped root own theirs")
+    assert (rendered.sql, rendered.doubt) == ("scoped root own theirs", None)
 
 
 @pytest.mark.parametrize(
@@ -308,9 +340,7 @@ def read(folder, document, settings=None):
         ("nodes/model.shop.a/raw_code", True),
         ("nodes/model.shop.a/config/materialized", True),
         ("nodes/model.shop.a/alias", True),
-        ("macros/macro.shop.m/macro_sql", True),
         ("metadata/adapter_type", True),
-        ("vars/project/a", True),
         ("nodes/model.shop.a/created_at", False),
         ("nodes/model.shop.a/root_path", False),
         ("nodes/model.shop.a/compiled_code", False),
@@ -322,9 +352,9 @@ def read(folder, document, settings=None):
 def test_fingerprint(tmp_path, path, changes):
     def fingerprint():
         project = read(tmp_path, document)
-        return Templates(project, document["vars"]).fingerprint(project.models[0])
+        return Templates(project, surroundings_of(project)).fingerprint(project.models[0])
 
-    entry = document = manifest() | {"vars": {"project": {}}}
+    entry = document = manifest()
     before = fingerprint()
     *within, key = path.split("/")
     for name in within:
@@ -335,9 +365,10 @@ def test_fingerprint(tmp_path, path, changes):
 
 def test_fingerprint_imports_no_jinja(tmp_path):
     script = (
-        "import sys; from lintage.platforms.dbt import manifest, templates;"
+        "import sys; from lintage.platforms.dbt import manifest, surroundings, templates;"
         "project = manifest.read_manifest(sys.argv[1]);"
-        "templates.Templates(project, {}).fingerprint(project.models[0]);"
+        "around = surroundings.surroundings_of(project);"
+        "templates.Templates(project, around).fingerprint(project.models[0]);"
         "print('jinja2' in sys.modules)"
     )
     command = [sys.executable, "-c", script, read(tmp_path, manifest()).path]
@@ -345,26 +376,25 @@ def test_fingerprint_imports_no_jinja(tmp_path):
 
 
 def test_vars_come_from_the_files(tmp_path):
-    assert project_vars(read(tmp_path, manifest())) == {}
+    assert surroundings_of(read(tmp_path, manifest())).variables == Variables()
     package = tmp_path / "dbt_packages" / "folder"
     package.mkdir(parents=True)
     (package / "dbt_project.yml").write_text("name: utils\nvars: {b: 1}")
-    settings = "vars: {a: 2024-01-02}\ndispatch: [{macro_namespace: utils, search_order: [shop]}]"
+    settings = "name: shop\nvars: {a: 2024-01-02}\n"
+    settings += "dispatch: [{macro_namespace: utils, search_order: [shop]}]"
     project = read(tmp_path, manifest(), settings)
-    variables = project_vars(project)
-    assert variables == {
-        "project": {"a": "2024-01-02"},
-        "packages": {"utils": {"b": 1}},
-        "dispatch": {"utils": ["shop"]},
-    }
-    rendered = Templates(project, variables).render(project.models[0], [], parent("a"))
+    surroundings = surroundings_of(project)
+    assert surroundings.variables == Variables(
+        {"a": "2024-01-02"}, {"utils": {"b": 1}}, {"utils": ["shop"]}
+    )
+    rendered = Templates(project, surroundings).render(project.models[0], [], parent("a"), {})
     assert rendered == Rendered("m 2024-01-02")
 
 
 def test_vars_that_aliases_make_vast_are_refused(tmp_path):
     settings = f"vars: {{a: &a {'x' * 100_000}, b: [{'*a, ' * 100}]}}"
     with pytest.raises(LintageError, match="vars cannot be read"):
-        project_vars(read(tmp_path, manifest(), settings))
+        surroundings_of(read(tmp_path, manifest(), settings))
 
 
 SLOW_MATCH = "{% do modules.re.match('(a|a)+b', 'a' * 16) %}"
@@ -393,4 +423,4 @@ def test_a_timeout_is_not_cached(monkeypatch, code):
 def test_only_a_template_with_a_pattern_needs_the_regex_package(monkeypatch):
     patterns._compiled.cache_clear()
     monkeypatch.setitem(sys.modules, "regex", None)
-    assert render("{{ modules.re.I }}") == Rendered("2")
+    assert render("{{ modules.re.I }}", parents=()) == Rendered("2")

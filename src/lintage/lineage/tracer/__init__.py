@@ -1,7 +1,7 @@
 """Tracing one query's columns."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from sqlglot import exp
 from sqlglot.errors import ParseError, SqlglotError
@@ -23,15 +23,22 @@ logging.getLogger("sqlglot").setLevel(logging.CRITICAL)
 _QUOTED_NAME_LENGTH = 60
 
 
-def trace(sql: str, adapter: str | None, parents: Sequence[Parent], itself: Parent) -> Lineage:
+def trace(
+    sql: str,
+    adapter: str | None,
+    parents: Sequence[Parent],
+    itself: Parent,
+    unasked: Collection[str] = (),
+) -> Lineage:
     """Work out a query's columns and where they come from. This never raises.
 
-    `itself` is the model's own relation, which an incremental model reads.
+    `itself` is the model's own relation, which an incremental model reads. `unasked` are the ids
+    of parents that the query is not expected to read.
     """
     if len(sql) > MAX_SIZE:
         return _unknown(f"its SQL is over {MAX_SIZE:,} characters")
     try:
-        return _trace(sql, adapter, Tables(parents, itself))
+        return _trace(sql, adapter, Tables(parents, itself, unasked))
     except Refused as refusal:
         return _unknown(str(refusal))
     except RecursionError:
@@ -72,6 +79,11 @@ def _to_lineage(output: Relation, findings: Findings, tables: Tables) -> Lineage
         if field.guessed
     ]
     reasons += findings.doubts
+    if tables.strangers and (unread := tables.unread_parents()):
+        stranger = next(iter(tables.strangers))
+        reasons.append(
+            f"it reads {stranger}, which may stand for its parent {unread[0].identifier}"
+        )
     return Lineage(
         certainty="approximate" if reasons else "exact",
         reason=reasons[0] if reasons else None,

@@ -18,7 +18,7 @@ def read_select_list(scope: Scope, items: Sequence[exp.Expr]) -> tuple[list[Fiel
     fields: list[Field] = []
     origins: list[Origin] = []
     unnamed_count = 0
-    scope.aliases = {item.alias.lower() for item in items if isinstance(item, exp.Alias)}
+    scope.aliases = aliases_in(items)
     for item in items:
         if expanded := _expand(scope, item):
             fields += expanded.fields
@@ -39,6 +39,10 @@ def read_select_list(scope: Scope, items: Sequence[exp.Expr]) -> tuple[list[Fiel
     if scope.engine.family == "duckdb" and (len(items) > 1 or len(scope.sources) > 1):
         _number_repeated_names(fields)
     return fields, origins
+
+
+def aliases_in(items: Sequence[exp.Expr]) -> set[str]:
+    return {item.alias.lower() for item in items if isinstance(item, exp.Alias)}
 
 
 def _expand(scope: Scope, item: exp.Expr) -> Relation | None:

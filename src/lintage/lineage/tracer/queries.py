@@ -10,7 +10,7 @@ from lintage.lineage.tracer.findings import Findings
 from lintage.lineage.tracer.grain import set_grain
 from lintage.lineage.tracer.joins import read_from
 from lintage.lineage.tracer.limits import MAX_RECURSIVE_CTES, Refused
-from lintage.lineage.tracer.outputs import read_select_list
+from lintage.lineage.tracer.outputs import aliases_in, read_select_list
 from lintage.lineage.tracer.pivots import apply_pivot
 from lintage.lineage.tracer.relations import Field, Relation, parents_of, unknown_relation
 from lintage.lineage.tracer.scope import Context, Cte, Scope, Source
@@ -105,6 +105,8 @@ def _parents_by_position(relation: Relation) -> list[set[ColumnRef]]:
 def _trace_select(node: exp.Select, context: Context) -> Relation:
     scope = Scope(context)
     cross_joins = CrossJoinFinder(scope)
+    if scope.engine.family == "snowflake":  # Its joins can use the select list's aliases.
+        scope.aliases = aliases_in(node.expressions)
     read_from(scope, node, cross_joins)
     if node.args.get("match"):
         _match_recognize(scope)

@@ -138,6 +138,8 @@ def _function_source(scope: Scope, node: exp.Expr, call: exp.Expr, columns: list
         fields.append(Field(offset.name, parents=parents))
     elif (offset is True or node.args.get("ordinality")) and len(table.columns) < 2:
         table.open = True  # The column of positions was given no name.
+    if table.open and not parents and not isinstance(call, exp.Unnest | exp.Explode):
+        scope.context.statement.tables.strangers[table.label] = None
     origins = [Origin(table.label, fed_by=parents)] if table.open else []
     return Source(table.name, Relation(fields, origins), generated=True)
 

@@ -1,7 +1,7 @@
 """Telling which parent a table's name means."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from lintage.lineage.inputs import EPHEMERAL_PREFIX, Parent
 from lintage.lineage.tracer.relations import Field, Origin, Relation, unknown_relation
@@ -29,10 +29,13 @@ _Path = tuple[str, ...]
 class Tables:
     """The tables that a model may name: its parents, and itself."""
 
-    def __init__(self, parents: Sequence[Parent], itself: Parent) -> None:
+    def __init__(self, parents: Sequence[Parent], itself: Parent, unasked: Collection[str]) -> None:
         # The other tables that the query has named, as an ordered set.
         self.hard_coded: dict[str, None] = {}
+        # Whatever it reads that is no parent: those tables, files, and functions that read them.
+        self.strangers: dict[str, None] = {}
         self._parents = parents
+        self._expected = [parent for parent in parents if parent.unique_id not in unasked]
         self._itself = itself
         self._relations: dict[str, Relation] = {}
         self._spellings: dict[ColumnRef, str] = {}
@@ -60,14 +63,19 @@ class Tables:
         path = _path(name)
         parent = self._match(path)
         if parent is None:
-            if not (_FILE.search(name) or _is_built_in(path)):
-                self.hard_coded[name] = None
+            if not _is_built_in(path):
+                self.strangers[name] = None
+                if not _FILE.search(name):
+                    self.hard_coded[name] = None
             return unknown_relation(name)
         if parent is self._itself:
             return unknown_relation("itself")
         if parent.unique_id not in self._relations:
             self._relations[parent.unique_id] = _relation(parent)
         return self._relations[parent.unique_id]
+
+    def unread_parents(self) -> list[Parent]:
+        return [parent for parent in self._expected if parent.unique_id not in self._relations]
 
     def is_known(self, name: str) -> bool:
         return self._match(_path(name)) is not None

@@ -5,22 +5,21 @@ Whatever only one side has, such as compiled SQL or a catalog, must not pass for
 
 from lintage.model import CatalogColumn, Dataset, Model, Project, Seed, Snapshot, Source
 from lintage.platforms.dbt.lineage import Tracing, trace_project
-from lintage.platforms.dbt.templates import origin_of, project_vars
-from lintage.platforms.reader import Progress
+from lintage.platforms.dbt.surroundings import surroundings_of
+from lintage.platforms.dbt.templates import origin_of
 
 
-def trace_alike(base: Project, head: Project, progress: Progress | None) -> None:
+def trace_alike(base: Project, head: Project, tracing: Tracing) -> None:
     catalog = _shared_catalog(base, head)
-    tracing = Tracing.cached_beside(head, progress)
+    around_base, around_head = surroundings_of(base), surroundings_of(head)
     tracing.use_model_catalog = False
     tracing.render_anyway = _compiled_ids(base) ^ _compiled_ids(head)
     tracing.catalog = catalog
-    tracing.variables = project_vars(head if head.folder else base)
+    tracing.surroundings = around_head.completed_by(around_base)
     trace_project(head, tracing)
 
     tracing.catalog = catalog | _base_seed_columns(base, head)
-    if base.folder:
-        tracing.variables = project_vars(base)
+    tracing.surroundings = around_base.completed_by(around_head)
     trace_project(base, tracing)
 
     # A catalog describes some earlier build, so rules must not judge either side by it.

@@ -1,15 +1,14 @@
 """Making the edits to a dbt project's YAML that need no judgement."""
 
-import os
 from importlib.util import find_spec
 
 from lintage.errors import LintageError
-from lintage.lineage.cache import LineageCache, cache_file
 from lintage.model import Project
 from lintage.platforms.dbt.fixes.plan import Plan
 from lintage.platforms.dbt.fixes.run import plan_fixes
 from lintage.platforms.dbt.fixes.schema_files import SchemaFiles
 from lintage.platforms.dbt.lineage import Tracing, trace_levels, trace_project
+from lintage.platforms.dbt.lineage_cache import LineageCache
 from lintage.platforms.dbt.templates import origin_of
 from lintage.platforms.fix_report import FixReport, FixRequest
 from lintage.platforms.reader import Progress
@@ -32,7 +31,7 @@ def fix_files(project: Project, request: FixRequest) -> FixReport:
         raise LintageError("nothing to fix: no dataset was selected.")
 
     files = SchemaFiles(project.folder, {mistake.file for mistake in project.mistakes})
-    traced = _trace(project, files, request.progress)
+    traced = _trace(project, request.progress)
     report = plan_fixes(
         Plan(project, files, origin_of(project)),
         request.selected,
@@ -49,13 +48,12 @@ def fix_files(project: Project, request: FixRequest) -> FixReport:
     return report
 
 
-def _trace(project: Project, files: SchemaFiles, progress: Progress | None) -> bool:
+def _trace(project: Project, progress: Progress | None) -> bool:
     """Trace the project. Without the SQL libraries, trace only its seeds and return False."""
     if not (find_spec("sqlglot") and find_spec("jinja2")):
         trace_levels(project, [project.seeds], Tracing())
         return False
     # A cache is used if it is there, and never made: a preview leaves no new file behind.
-    path = os.path.abspath(cache_file(project.folder or "."))
-    cache = LineageCache(path if os.path.isfile(path) and files.is_inside(path) else None)
+    cache = LineageCache(project.folder, saves=False)
     trace_project(project, Tracing(cache=cache, progress=progress))
     return True

@@ -3,20 +3,21 @@
 import csv
 import os
 from collections.abc import Mapping, Sequence
-from typing import Any, Self
+from functools import partial
 
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from lintage.lineage.cache import LineageCache, cache_file
 from lintage.lineage.inputs import Parent
 from lintage.lineage.workers import Workers
 from lintage.model import CatalogColumn, Dataset, Model, Project, Seed, Snapshot, Source, Subject
 from lintage.model.graph import components
 from lintage.model.lineage import Lineage, TracedColumn
-from lintage.platforms.dbt.jinja.limits import TIMED_OUT
-from lintage.platforms.dbt.queries import Job, Queries
-from lintage.platforms.dbt.templates import Templates, origin_of, project_vars
+from lintage.platforms.dbt.lineage_cache import LineageCache
+from lintage.platforms.dbt.packages import Packages
+from lintage.platforms.dbt.queries import Job, trace_job
+from lintage.platforms.dbt.surroundings import Surroundings, surroundings_of
+from lintage.platforms.dbt.templates import Templates, origin_of
 from lintage.platforms.reader import Progress
 
 _SNAPSHOT_COLUMNS = ("dbt_scd_id", "dbt_updated_at", "dbt_valid_from", "dbt_valid_to")
@@ -30,28 +31,16 @@ class Tracing(Struct, kw_only=True):
     render_anyway: set[str] = set()
     # Whether a model that cannot be traced may take its columns from the catalog.
     use_model_catalog: bool = True
-    # In place of the project's own catalog and vars.
+    # In place of the project's own.
     catalog: Mapping[str, list[CatalogColumn]] | None = None
-    variables: dict[str, Any] | None = None
+    surroundings: Surroundings | None = None
     cache: LineageCache = field(default_factory=LineageCache)
     progress: Progress | None = None
-
-    @classmethod
-    def cached_beside(cls, project: Project, progress: Progress | None) -> Self:
-        return cls(cache=LineageCache(cache_file(project.folder or ".")), progress=progress)
 
     def catalog_columns(self, dataset: Dataset) -> list[CatalogColumn] | None:
         if self.catalog is None:
             return dataset.catalog_columns
         return self.catalog.get(dataset.unique_id)
-
-
-class _Uncached(Struct):
-    """A dataset that the workers must trace."""
-
-    dataset: Dataset
-    job: Job
-    cache_key: str
 
 
 def trace_project(project: Project, tracing: Tracing) -> None:
@@ -62,53 +51,35 @@ def trace_project(project: Project, tracing: Tracing) -> None:
 
 def trace_levels(project: Project, levels: Sequence[Sequence[Dataset]], tracing: Tracing) -> None:
     """Trace one level after another. The datasets of a level are traced in parallel."""
-    variables = project_vars(project) if tracing.variables is None else tracing.variables
-    templates = Templates(project, variables)
+    surroundings = tracing.surroundings or surroundings_of(project)
+    templates = Templates(project, surroundings)
     cache = tracing.cache
+    cache.start(templates.facts)
     total = sum(_has_query(dataset) for level in levels for dataset in level)
     done = 0
 
-    with Workers(Queries(project, templates).trace) as workers:
+    with Workers(partial(trace_job, project, templates)) as workers:
         for level in levels:
-            uncached: list[_Uncached] = []
+            uncached: dict[Dataset, Job] = {}
             for dataset in level:
                 if not (isinstance(dataset, Model | Snapshot) and _has_query(dataset)):
-                    dataset.lineage = _lineage_without_query(project, dataset, tracing)
+                    dataset.lineage = _without_query(dataset, surroundings.packages, tracing)
                     continue
                 job = _job(project, dataset, tracing)
-                # Most results owe nothing to the catalog, and so also serve a run without one.
-                without_catalog = replace(job, catalog_names=())
-                key = cache.key(project.adapter, without_catalog, templates.fingerprint(dataset))
-                if cached := _load(cache, key, job):
+                if cached := cache.get(job, templates.fingerprint(dataset)):
                     dataset.lineage = _adjusted(dataset, cached, tracing)
                     done += 1
                 else:
-                    uncached.append(_Uncached(dataset, job, key))
+                    uncached[dataset] = job
 
-            lineages = workers.map([task.job for task in uncached])
-            for task, lineage in zip(uncached, lineages, strict=True):
-                _store(cache, task.cache_key, task.job, lineage)
-                task.dataset.lineage = _adjusted(task.dataset, lineage, tracing)
+            results = workers.map(list(uncached.values()))
+            for (dataset, job), traced in zip(uncached.items(), results, strict=True):
+                cache.put(job, traced.lineage, traced.facts)
+                dataset.lineage = _adjusted(dataset, traced.lineage, tracing)
                 done += 1
                 if tracing.progress:
                     tracing.progress(done, total)
     cache.save()
-
-
-def _load(cache: LineageCache, key: str, job: Job) -> Lineage | None:
-    cached = cache.get(key)
-    if cached and job.catalog_agrees_with(cached):
-        return cached
-    return cache.get(cache.key(key, job.catalog_names))
-
-
-def _store(cache: LineageCache, key: str, job: Job, lineage: Lineage) -> None:
-    """Cache a result. If the catalog had a part in it, the catalog becomes part of its key."""
-    if lineage.reason == TIMED_OUT:
-        return
-    if not job.catalog_agrees_with(lineage):
-        key = cache.key(key, job.catalog_names)
-    cache.put(key, lineage)
 
 
 def snapshot_columns(snapshot: Snapshot) -> list[str]:
@@ -198,7 +169,7 @@ def _adjusted(dataset: Dataset, lineage: Lineage, tracing: Tracing) -> Lineage:
     return replace(lineage, columns=columns, grain=None)
 
 
-def _lineage_without_query(project: Project, dataset: Dataset, tracing: Tracing) -> Lineage:
+def _without_query(dataset: Dataset, packages: Packages | None, tracing: Tracing) -> Lineage:
     """The columns of a dataset with no SQL, from a seed's header, the catalog or the YAML."""
     if isinstance(dataset, Model | Snapshot):
         reason = "it is not SQL" if dataset.raw_code else "its code is in another project"
@@ -206,7 +177,7 @@ def _lineage_without_query(project: Project, dataset: Dataset, tracing: Tracing)
         return _with_catalog_columns(dataset, unknown, tracing)
 
     in_catalog = _catalog_columns(dataset, tracing)
-    if isinstance(dataset, Seed) and (header := _seed_header(project, dataset)):
+    if isinstance(dataset, Seed) and (header := _seed_header(dataset, packages)):
         types = {column.name.lower(): column.type for column in in_catalog}
         columns = tuple(TracedColumn(name, types.get(name.lower())) for name in header)
         return Lineage(certainty="exact", columns=columns)
@@ -236,12 +207,15 @@ def _catalog_columns(dataset: Dataset, tracing: Tracing) -> tuple[TracedColumn, 
     return tuple(TracedColumn(column.name, column.type) for column in columns)
 
 
-def _seed_header(project: Project, seed: Seed) -> list[str]:
-    if not project.folder or seed.package_name != project.name:
+def _seed_header(seed: Seed, packages: Packages | None) -> list[str]:
+    folder = packages.folders.get(seed.package_name) if packages else None
+    if not folder:
         return []
     try:
-        path = os.path.join(project.folder, seed.original_file_path)
+        path = os.path.join(folder.path, seed.original_file_path)
         with open(path, encoding="utf-8-sig", newline="") as file:
-            return next(csv.reader(file, delimiter=seed.config.get("delimiter") or ","), [])
+            header = next(csv.reader(file, delimiter=seed.config.get("delimiter") or ","), [])
     except (OSError, UnicodeError, csv.Error, TypeError):
         return []  # The catalog, or the YAML, will have to do.
+    # The space around a name is part of it only if the name is quoted.
+    return header if seed.config.get("quote_columns") else [name.strip() for name in header]

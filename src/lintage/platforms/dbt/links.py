@@ -1,9 +1,10 @@
 """Joining subjects into a graph, and tests to what they test."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from lintage.model import Dataset, Resource, Subject, Test
+from lintage.platforms.dbt.schema import Function, Manifest
 
 _DATASET_ID_PREFIXES = ("model.", "source.", "seed.", "snapshot.")
 _QUOTED_TEXT = r"""['"]([^'"]+)['"]"""
@@ -37,6 +38,21 @@ def link(subjects: dict[str, Subject], links: Iterable[Link]) -> None:
                     parent.children.append(subject)
     for dataset in tested:
         dataset.file_tests()
+
+
+def functions_in(manifest: Manifest) -> dict[str, Function]:
+    among_nodes = {key: node for key, node in manifest.nodes.items() if type(node) is Function}
+    return among_nodes | (manifest.functions or {})
+
+
+def past_functions(parent_ids: Iterable[str], functions: Mapping[str, Function]) -> list[str]:
+    """The ids, with what each function depends on in place of that function."""
+    reached = list(parent_ids)
+    for unique_id in reached:
+        function = functions.get(unique_id)
+        if function and function.depends_on:
+            reached += [key for key in function.depends_on.nodes or () if key not in reached]
+    return [unique_id for unique_id in reached if unique_id not in functions]
 
 
 def _infer_targets(test: Test) -> list[Subject]:

@@ -18,11 +18,12 @@ from lintage.model import (
     SavedQuery,
     SemanticModel,
     Subject,
+    Test,
     UnitTest,
 )
 from lintage.platforms.dbt import entries, schema
 from lintage.platforms.dbt.artifact import Artifact
-from lintage.platforms.dbt.links import Link, link
+from lintage.platforms.dbt.links import Link, functions_in, link, past_functions
 from lintage.platforms.dbt.origin import ManifestOrigin
 from lintage.settings.owners import owner_names
 
@@ -146,6 +147,12 @@ def _translate(manifest: schema.Manifest, origin: Origin) -> dict[str, Subject]:
             if entry.depends_on and entry.depends_on.nodes:
                 attached_id = entry.attached_node if type(entry) is schema.Test else None
                 links.append((subject, entry.depends_on.nodes, attached_id))
+    if functions := functions_in(manifest):
+        # A test is not about what its functions read.
+        links = [
+            (subject, ids if type(subject) is Test else past_functions(ids, functions), attached_id)
+            for subject, ids, attached_id in links
+        ]
     link(subjects, links)
     return subjects
 

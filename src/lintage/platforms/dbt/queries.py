@@ -1,11 +1,23 @@
 """Tracing one model: choosing the SQL that stands for it, and how far that can be trusted."""
 
+from collections.abc import Collection, Mapping, Sequence
+from functools import cache, partial
+from typing import Any
+
 from msgspec import Struct
 from msgspec.structs import replace
 
 from lintage.lineage.inputs import Parent
 from lintage.model import Model, Project, Snapshot
 from lintage.model.lineage import Lineage
+from lintage.platforms.dbt.alternatives import (
+    alternatives,
+    is_same_lineage,
+    parents_read,
+    true_of_both,
+    without_made_up_reads,
+)
+from lintage.platforms.dbt.jinja.inputs import MADE_UP, Rendered
 from lintage.platforms.dbt.jinja.limits import TIMED_OUT
 from lintage.platforms.dbt.templates import Templates
 
@@ -26,62 +38,134 @@ class Job(Struct, frozen=True):
         return traced_names.issuperset(map(str.lower, self.catalog_names))
 
 
-class Queries:
-    def __init__(self, project: Project, templates: Templates) -> None:
-        self._project = project
-        self._templates = templates
+class Traced(Struct):
+    lineage: Lineage
+    # The names of the facts that rendering read.
+    facts: set[str]
 
-    def trace(self, job: Job) -> Lineage:
-        model = self._project.subjects[job.this.unique_id]
-        assert isinstance(model, Model | Snapshot)
-        if job.compiled:
-            lineage = self._trace_compiled(model, job)
-        else:
-            lineage = self._trace_rendered(model, job)
-        if model.config.get("materialized") != "incremental" or lineage.certainty == "unknown":
+
+def trace_job(project: Project, templates: Templates, job: Job) -> Traced:
+    model = project.subjects[job.this.unique_id]
+    assert isinstance(model, Model | Snapshot)
+    templates.facts.used = set()
+    lineage = _Query(model, job, templates).trace()
+    return Traced(lineage, templates.facts.used)
+
+
+class _Query:
+    def __init__(self, model: Model | Snapshot, job: Job, templates: Templates) -> None:
+        self._model = model
+        self._job = job
+        self._templates = templates
+        # Renderings often differ in nothing.
+        self._trace_sql = cache(partial(_trace_sql, templates.facts.library.adapter, job))
+
+    def trace(self) -> Lineage:
+        compiled = self._job.compiled
+        lineage = self._trace_compiled(compiled) if compiled else self._trace_rendered()
+        is_incremental = self._model.config.get("materialized") == "incremental"
+        if not is_incremental or lineage.certainty == "unknown":
             return lineage
         # Both kinds of run must work, and compiled SQL may be of either kind.
-        lineage = _with_reads_of(lineage, self._trace_rendered(model, job, incremental=True))
-        if job.compiled:
-            lineage = _with_reads_of(lineage, self._trace_rendered(model, job, incremental=False))
+        lineage = _with_reads_of(lineage, self._trace_rendered(incremental=True))
+        if compiled:
+            lineage = _with_reads_of(lineage, self._trace_rendered())
         # The query gives one run's rows, and the table keeps those of many.
         return replace(lineage, grain=None)
 
-    def _trace_compiled(self, model: Model | Snapshot, job: Job) -> Lineage:
-        lineage = self._trace_sql(job.compiled or "", job)
-        if not lineage.is_complete or job.catalog_agrees_with(lineage):
+    def _trace_compiled(self, sql: str) -> Lineage:
+        lineage = self._trace_sql(sql)
+        if lineage.certainty == "approximate" and self._templates.overrides_relations():
+            lineage = self._trace_sql(sql, self._places_of_unread(lineage))
+        if reason := self._templates.doubt_from_functions(self._model):
+            lineage = _doubted(lineage, reason)
+        if not lineage.is_complete or self._job.catalog_agrees_with(lineage):
             return lineage
         # Either the catalog is stale, or a macro got another answer from the warehouse.
-        if doubt := self._templates.render(model, job.parents, job.this).doubt:
+        rendered = self._render({})
+        doubt = rendered.doubt or self._trace_alternatives(rendered)[1]
+        if doubt:
             return replace(lineage, certainty="approximate", reason=doubt, open=True, grain=None)
         return lineage
 
-    def _trace_rendered(
-        self, model: Model | Snapshot, job: Job, *, incremental: bool = False
-    ) -> Lineage:
-        rendered = self._templates.render(model, job.parents, job.this, incremental=incremental)
+    def _places_of_unread(self, lineage: Lineage) -> tuple[Parent, ...]:
+        """Where an overridden `ref` or `source` may have put the parents that were not found."""
+        first = self._render({})
+        others = [alternative.rendered for alternative in alternatives(first, self._render)]
+        found = parents_read(lineage)
+        places = [
+            _without_made_up_parts(place)
+            for rendered in (first, *others)
+            for place in rendered.placed
+            if place.unique_id not in found
+        ]
+        return tuple(dict.fromkeys(places))
+
+    def _trace_rendered(self, *, incremental: bool = False) -> Lineage:
+        rendered = self._render({}, incremental=incremental)
         if rendered.sql is None:
             return Lineage(certainty="unknown", reason=rendered.doubt, open=True)
-        lineage = self._trace_sql(rendered.sql, job)
-        if not rendered.doubt or lineage.certainty == "unknown":
-            return lineage
-        # This SQL may differ from dbt's, so the faults that were found in it are left out.
-        return Lineage(
-            certainty="approximate",
-            reason=rendered.doubt,
-            doubtful=True,
-            columns=lineage.columns,
-            open=lineage.open,
-            reads=lineage.reads,
-            stars=lineage.stars,
-            positional=lineage.positional,
+        if doubt := rendered.doubt or self._templates.doubt_from_functions(self._model):
+            return _doubted(self._trace_one(rendered), doubt)
+        lineage, doubt = self._trace_alternatives(rendered, incremental=incremental)
+        return _doubted(lineage, doubt) if doubt else lineage
+
+    def _trace_alternatives(
+        self, first: Rendered, *, incremental: bool = False
+    ) -> tuple[Lineage, str | None]:
+        """What holds whatever the unknown values are. With it comes a doubt, if one matters."""
+        lineage = self._trace_one(first)
+        if lineage.certainty == "unknown":
+            return lineage, None
+        for alternative in alternatives(first, partial(self._render, incremental=incremental)):
+            rendered = alternative.rendered
+            if rendered.doubt == TIMED_OUT:
+                return lineage, TIMED_OUT
+            if rendered.doubt or not is_same_lineage(lineage, self._trace_one(rendered)):
+                return lineage, alternative.guess.reason
+            lineage = true_of_both(lineage, self._trace_one(rendered))
+        return lineage, None
+
+    def _trace_one(self, rendered: Rendered) -> Lineage:
+        lineage = self._trace_sql(rendered.sql or "", rendered.placed, rendered.unasked)
+        return without_made_up_reads(lineage) if rendered.guesses else lineage
+
+    def _render(self, trying: Mapping[str, Any], *, incremental: bool = False) -> Rendered:
+        job = self._job
+        return self._templates.render(
+            self._model, job.parents, job.this, trying, incremental=incremental
         )
 
-    def _trace_sql(self, sql: str, job: Job) -> Lineage:
-        from lintage.lineage.tracer import trace
 
-        # dbt leaves a file's BOM in the SQL.
-        return trace(sql.replace("\ufeff", ""), self._project.adapter, job.parents, job.this)
+def _trace_sql(
+    adapter: str, job: Job, sql: str, placed: Sequence[Parent] = (), unasked: Collection[str] = ()
+) -> Lineage:
+    from lintage.lineage.tracer import trace
+
+    sql = sql.replace("\ufeff", "")  # dbt leaves a file's BOM in the SQL.
+    return trace(sql, adapter or None, (*job.parents, *placed), job.this, unasked)
+
+
+def _without_made_up_parts(place: Parent) -> Parent:
+    """Where a guess went into the database or schema, only the table's own name is certain."""
+    qualifiers, _, table = (place.relation_name or "").rpartition(".")
+    return replace(place, relation_name=table) if MADE_UP in qualifiers else place
+
+
+def _doubted(lineage: Lineage, doubt: str) -> Lineage:
+    """The lineage of SQL that may differ from dbt's, less the faults that were found in it."""
+    if lineage.certainty == "unknown":
+        return lineage
+    return Lineage(
+        certainty="approximate",
+        reason=doubt,
+        doubtful=True,
+        columns=lineage.columns,
+        open=lineage.open,
+        reads=lineage.reads,
+        stars=lineage.stars,
+        positional=lineage.positional,
+    )
 
 
 def _with_reads_of(lineage: Lineage, other: Lineage) -> Lineage:

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from lintage.files.commit_copy import CommitCopy
     from lintage.history.records import Build
     from lintage.platforms.connection import Connection
+    from lintage.platforms.dbt.lineage import Tracing
     from lintage.platforms.dbt.parsing.project import ParsedFiles
     from lintage.platforms.fix_report import FixReport, FixRequest
     from lintage.platforms.places import Places
@@ -113,9 +114,9 @@ class DbtReader(FilesReader):
         return DbtPlaces(project, settings_file)
 
     def trace(self, project: Project, progress: Progress | None) -> None:
-        from lintage.platforms.dbt.lineage import Tracing, trace_project
+        from lintage.platforms.dbt.lineage import trace_project
 
-        trace_project(project, Tracing.cached_beside(project, progress))
+        trace_project(project, self._tracing(project, progress))
 
     def trace_pair(
         self, head: Project, base_reader: Reader, base: Project, progress: Progress | None
@@ -123,7 +124,7 @@ class DbtReader(FilesReader):
         from lintage.platforms.dbt.comparable import trace_alike
 
         if isinstance(base_reader, DbtReader):
-            trace_alike(base, head, progress)
+            trace_alike(base, head, self._tracing(head, progress))
         else:
             super().trace_pair(head, base_reader, base, progress)
 
@@ -182,6 +183,13 @@ class DbtReader(FilesReader):
         if not (project.folder and self._dbt_folder):
             return None
         return from_profile(self._dbt_folder, self._options)
+
+    def _tracing(self, project: Project, progress: Progress | None) -> "Tracing":
+        from lintage.platforms.dbt.lineage import Tracing
+        from lintage.platforms.dbt.lineage_cache import LineageCache
+
+        home = self._home.path if self._home and project.folder else "."
+        return Tracing(cache=LineageCache(home), progress=progress)
 
     def _reads_files(self, settings: Settings) -> bool:
         """Whether it is the project's own files that are to be read, and not its manifest."""

@@ -157,15 +157,22 @@ class Test(Node, tag="test", kw_only=True, gc=False):
 
 
 class Operation(Struct, tag_field="resource_type", tag="operation", gc=False):
-    """A hook. Like analyses and functions, it is recognised only so that it can be skipped."""
+    """A hook. Like an analysis, it is recognised only so that it can be skipped."""
 
 
 class Analysis(Operation, tag="analysis", gc=False):
     pass
 
 
-class Function(Operation, tag="function", gc=False):
-    pass
+class Function(Struct, tag_field="resource_type", tag="function", gc=False):
+    """A function in the warehouse. It is no subject, but dependencies pass through it."""
+
+    name: str = ""
+    package_name: str = ""
+    database: str | None = None
+    schema: str | None = None
+    alias: str | None = None
+    depends_on: DependsOn | None = None
 
 
 class Source(Entry, kw_only=True, gc=False):
@@ -219,5 +226,6 @@ class Manifest(Header, gc=False):
     semantic_models: dict[str, Entry] | None = None
     saved_queries: dict[str, Entry] | None = None
     unit_tests: dict[str, Entry] | None = None
+    functions: dict[str, Function] | None = None
     groups: dict[str, Group] | None = None
     selectors: dict[str, Selector] | None = None

@@ -1,20 +1,23 @@
-"""What a manifest and its project give to the rendering of models."""
+"""What a project gives to the rendering of its models."""
 
-import hashlib
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 import msgspec
 from msgspec.structs import replace
 
 from lintage.errors import LintageError
-from lintage.lineage.inputs import Parent, Rendered
+from lintage.files.cache import digest
+from lintage.lineage.inputs import Parent
 from lintage.model import Dataset, Model, Project, Snapshot, Source
-from lintage.platforms.dbt.folder import DbtFolder
-from lintage.platforms.dbt.jinja.inputs import Library, Link, Node, Variables
+from lintage.platforms.dbt.graph_entries import GraphEntries
+from lintage.platforms.dbt.jinja.facts import Facts
+from lintage.platforms.dbt.jinja.inputs import FunctionLink, Graph, Library, Link, Node, Rendered
+from lintage.platforms.dbt.links import functions_in, past_functions
 from lintage.platforms.dbt.origin import ManifestOrigin
-from lintage.platforms.dbt.packages import find_packages
+from lintage.platforms.dbt.schema import Function
+from lintage.platforms.dbt.surroundings import Surroundings
 
 if TYPE_CHECKING:
     from lintage.platforms.dbt.jinja.renderer import Renderer
@@ -29,44 +32,33 @@ _READABLE_FIELDS = (
 )
 
 
-class _MacroCode(msgspec.Struct):
-    macro_sql: msgspec.Raw = msgspec.Raw()
-
-
 def origin_of(project: Project) -> ManifestOrigin:
     assert isinstance(project.origin, ManifestOrigin)
     return project.origin
 
 
-def project_vars(project: Project) -> dict[str, Any]:
-    """The vars that the project's files set, as plain data. Empty where there are no files."""
-    if not project.folder:
-        return {}
-    root = DbtFolder(project.folder)
-    if not root.settings:
-        return {}
-    variables: dict[str, Any] = msgspec.to_builtins(find_packages(root).variables({}))
-    return variables
-
-
 class Templates:
     """Renders a project's models. It is cheap to make: Jinja is imported at the first render."""
 
-    def __init__(self, project: Project, variables: dict[str, Any]) -> None:
-        self._project = project
+    def __init__(self, project: Project, surroundings: Surroundings) -> None:
         self._origin = origin_of(project)
-        self._variables = variables
+        self._functions = functions_in(self._origin.manifest)
+        library = _library(project, surroundings)
+        self.facts = Facts(library)
+        self._shared_digest = _shared_digest(library)
         self._renderer: Renderer | None = None
+        self._node = lru_cache(maxsize=1)(self._to_node)  # A model is often rendered again.
 
-    def fingerprint(self, model: Model | Snapshot) -> str:
-        """A hash of everything that `render` could depend on, apart from the parents."""
-        return hashlib.sha256(self._shared_digest + msgspec.json.encode(_node(model))).hexdigest()
+    def fingerprint(self, model: Model | Snapshot) -> bytes:
+        """A hash of everything that `render` could depend on, apart from parents and `facts`."""
+        return digest(self._shared_digest, self._node(model), self.doubt_from_functions(model))
 
     def render(
         self,
         model: Model | Snapshot,
         parents: Sequence[Parent],
         this: Parent,
+        trying: Mapping[str, Any],
         *,
         incremental: bool = False,
     ) -> Rendered:
@@ -74,45 +66,76 @@ class Templates:
         from lintage.platforms.dbt.jinja.renderer import Renderer
 
         try:
-            self._renderer = self._renderer or Renderer(self._library())
-            node = replace(_node(model), incremental=incremental)
-            return self._renderer.render(node, parents, this)
+            self._renderer = self._renderer or Renderer(self.facts)
+            node = replace(self._node(model), incremental=incremental)
+            return self._renderer.render(node, parents, this, trying)
         except (LintageError, msgspec.ValidationError) as error:
             return Rendered(None, str(error))
 
-    @cached_property
-    def _shared_digest(self) -> bytes:
-        """The part of the fingerprint that all models share."""
-        origin = self._origin
-        shared = (self._project.name, self._project.adapter, self._variables)
-        digest = hashlib.sha256(repr(shared).encode())
-        # Only the code: a macro's entry also holds the time at which it was parsed.
-        for unique_id, entry in sorted((origin.manifest.macros or {}).items()):
-            digest.update(unique_id.encode())
-            digest.update(origin.artifact.decode(_MacroCode, entry).macro_sql)
-        return digest.digest()
+    def overrides_relations(self) -> bool:
+        return self.facts.has_own_macro("ref") or self.facts.has_own_macro("source")
 
-    def _library(self) -> Library:
-        def code(unique_id: str) -> str:
-            macro = self._origin.macro(unique_id)
-            return (macro.macro_sql or "") if macro else ""
+    def doubt_from_functions(self, model: Model | Snapshot) -> str | None:
+        """A function's body is not traced, so the columns that it reads would be missed."""
+        for unique_id in self._function_ids(model):
+            if past_functions([unique_id], self._functions):
+                name = self._functions[unique_id].name
+                return f"it calls the function '{name}', which reads other datasets"
+        return None
 
-        return Library(
-            self._project.name,
-            self._project.adapter or "",
-            list(self._origin.manifest.macros or ()),
-            code,
-            msgspec.convert(self._variables, Variables),
-        )
+    def _function_ids(self, model: Model | Snapshot) -> list[str]:
+        return [key for key in model.depends_on["nodes"] if key in self._functions]
+
+    def _to_node(self, model: Model | Snapshot) -> Node:
+        raw = model.raw
+        record = {key: raw[key] for key in _READABLE_FIELDS if key in raw}
+        # Which macros it lists depends on whether dbt compiled it or only parsed it.
+        record["depends_on"] = {"nodes": model.depends_on["nodes"]}
+        links = tuple(_link(parent) for parent in model.parents if isinstance(parent, Dataset))
+        functions = tuple(_function_link(self._functions[key]) for key in self._function_ids(model))
+        code = model.raw_code or ""
+        return Node(model.package_name, code, msgspec.json.encode(record), links, functions)
 
 
-def _node(model: Model | Snapshot) -> Node:
-    raw = model.raw
-    record = {key: raw[key] for key in _READABLE_FIELDS if key in raw}
-    # Which macros it lists depends on whether dbt compiled it or only parsed it.
-    record["depends_on"] = {"nodes": model.depends_on["nodes"]}
-    links = tuple(_link(parent) for parent in model.parents if isinstance(parent, Dataset))
-    return Node(model.package_name, model.raw_code or "", msgspec.json.encode(record), links)
+def _library(project: Project, surroundings: Surroundings) -> Library:
+    origin = origin_of(project)
+    entries = GraphEntries(origin)
+
+    def code(unique_id: str) -> str:
+        macro = origin.cached_macro(unique_id)
+        return (macro.macro_sql or "") if macro else ""
+
+    return Library(
+        project.name,
+        project.adapter or "",
+        list(origin.manifest.macros or ()),
+        code,
+        surroundings.variables,
+        surroundings.target,
+        surroundings.environment,
+        Graph(entries.ids, entries.record),
+        surroundings.packages.absent if surroundings.packages else (),
+    )
+
+
+def _shared_digest(library: Library) -> bytes:
+    """What any model's rendering may depend on, though no fact stands for it."""
+    variables = library.variables
+    return digest(
+        library.project,
+        library.adapter,
+        sorted({unique_id.partition(".")[2].partition(".")[0] for unique_id in library.macro_ids}),
+        library.absent,
+        library.environment is None,
+        variables.project is None,
+        sorted(variables.packages),
+        variables.dispatch,
+    )
+
+
+def _function_link(function: Function) -> FunctionLink:
+    path = function.database, function.schema, function.alias or function.name
+    return FunctionLink(function.package_name, function.name, path)
 
 
 def _link(parent: Dataset) -> Link:

@@ -80,7 +80,8 @@ class Adapter:
         if isinstance(relation, Relation):
             link = self._find(relation.database, relation.schema, relation.identifier)
         else:
-            link = next((link for link in known if known[link].relation_name == relation), None)
+            name = str(relation).strip()
+            link = next((link for at, link in self._places() if at.relation_name == name), None)
         parent = known[link] if link else None
         if parent is None or not parent.complete:
             table = getattr(relation, "identifier", relation)
@@ -91,8 +92,7 @@ class Adapter:
 
     def _find(self, database: Any, schema: Any, identifier: Any) -> Link | None:
         known = self._parents.known
-        spend(len(known) * 4)
-        for link, parent in known.items():
+        for parent, link in self._places():
             if _is_at(parent, database, schema, identifier):
                 return link
         # A source's identifier is often set by the same var that the caller asks for.
@@ -102,6 +102,13 @@ class Adapter:
                     doubt(f"it asks the warehouse about {identifier}")
                 return link
         return None
+
+    def _places(self) -> list[tuple[Parent, Link]]:
+        """Each parent under its own names, and then under those that an override gave it."""
+        places = [(parent, link) for link, parent in self._parents.known.items()]
+        places += self._parents.placed.items()
+        spend(len(places) * 4)
+        return places
 
 
 def _is_at(parent: Parent, *path: Any) -> bool:

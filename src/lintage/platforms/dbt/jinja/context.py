@@ -1,9 +1,9 @@
 """The names that a model and its macros can use when its SQL is written. Each gets its own."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, NoReturn
 
 import msgspec
 
@@ -11,35 +11,47 @@ from lintage.lineage.inputs import Parent
 from lintage.platforms.dbt.jinja.adapter import Adapter
 from lintage.platforms.dbt.jinja.compiler import Compiler
 from lintage.platforms.dbt.jinja.expressions import Expression
+from lintage.platforms.dbt.jinja.facts import Facts
 from lintage.platforms.dbt.jinja.functions import Guessed, nothing
-from lintage.platforms.dbt.jinja.inputs import Library, Node
+from lintage.platforms.dbt.jinja.graph import graph_of
+from lintage.platforms.dbt.jinja.guesses import Guesses
+from lintage.platforms.dbt.jinja.inputs import MADE_UP, RUN_FIELDS, Node
 from lintage.platforms.dbt.jinja.limits import RenderError, doubt
-from lintage.platforms.dbt.jinja.macros import MacroIndex
-from lintage.platforms.dbt.jinja.parents import Parents
+from lintage.platforms.dbt.jinja.macros import BoundMacro, MacroIndex
+from lintage.platforms.dbt.jinja.parents import Override, Parents
 from lintage.platforms.dbt.jinja.relations import relation_of
-from lintage.platforms.dbt.jinja.scope import MacroScope
-from lintage.platforms.dbt.jinja.variables import Var
-
-_GRAPH_KEYS = ("nodes", "sources", "exposures", "metrics", "groups", "semantic_models")
+from lintage.platforms.dbt.jinja.scope import MacroScope, Names
+from lintage.platforms.dbt.jinja.target import Target
+from lintage.platforms.dbt.jinja.variables import ModelVars
 
 
 class Scope(MacroScope):
     def __init__(
         self,
-        library: Library,
+        facts: Facts,
         index: MacroIndex,
         compiler: Compiler,
+        guesses: Guesses,
         node: Node,
         parents: Sequence[Parent],
         this: Parent,
     ) -> None:
         super().__init__(index, compiler, node.package)
-        self._library = library
+        self._facts = facts
+        self._guesses = guesses
         self._node = node
         self._this = this
-        self.parents = Parents(library, node, parents)
-        self.var = Var(library, node.package, self.render)
+        self.parents = Parents(facts.library, node, parents)
+        self.variables = ModelVars(facts, guesses, node.package, self.parents)
         self._names["is_incremental"] = lambda: node.incremental
+
+    def _look_up(self, name: str) -> Any:
+        if name in self._facts.library.absent and name not in self._index.packages:
+            return Names(partial(_refuse_absent, name))
+        found = super()._look_up(name)
+        if name in ("ref", "source") and isinstance(found, BoundMacro):
+            return Override(found, self.parents, name)
+        return found
 
     def _provide(self, name: str) -> Any:
         return self._provided[name] if name in self._provided else super()._provide(name)
@@ -49,14 +61,12 @@ class Scope(MacroScope):
         return "" if expression.function == "config" else super()._evaluate(expression)
 
     @cached_property
-    def _record(self) -> dict[str, Any]:
-        return msgspec.json.decode(self._node.record, type=dict[str, Any])
-
-    @cached_property
     def _provided(self) -> dict[str, Any]:
         """The names that dbt provides and whose values depend on the model."""
-        library, this = self._library, self._this
+        library, this = self._facts.library, self._this
         adapter = Adapter(library.adapter, self.parents, this, self._dispatch)
+        record = msgspec.json.decode(self._node.record, type=dict[str, Any])
+        config = record.get("config") or {}
         results: dict[str, Any] = {}
 
         def store_result(name: str, response: Any = None, agate_table: Any = None) -> str:
@@ -66,11 +76,14 @@ class Scope(MacroScope):
         return {
             "ref": self.parents.ref,
             "source": self.parents.source,
-            "var": self.var,
+            "function": self.parents.function,
+            "var": self.variables.var(self.render),
+            "env_var": self._env_var,
             "this": relation_of(library.adapter, this),
-            "model": _Record(self._record),
-            "config": _Config(self._record.get("config") or {}),
-            "target": self._target(),
+            "model": _Record(record),
+            "config": _Config(config),
+            "target": Target(self._facts, self._guesses, this, config),
+            "flags": _Flags(self._guesses),
             "adapter": adapter,
             "api": SimpleNamespace(Relation=adapter.Relation, Column=adapter.Column),
             "store_result": store_result,
@@ -78,42 +91,43 @@ class Scope(MacroScope):
             "project_name": library.project,
             "database": this.database,
             "schema": this.schema,
-            "graph": Guessed("graph", {}, {key: {} for key in _GRAPH_KEYS}),
+            "graph": graph_of(self._facts),
         }
 
-    def _target(self) -> Guessed:
-        """dbt's `target`, worked out without reading a profile.
+    def _env_var(self, var: str, default: Any = None) -> Any:
+        value = self._facts.env(var)
+        if value is not None:
+            return value
+        if default is not None and self._facts.library.environment is not None:
+            return default
+        reason = f"it reads the environment variable {var}, whose value is not known"
+        first = f"{MADE_UP}{var}" if default is None else default
+        guessed = self._guesses.guess(f"env {var}", reason, first)
+        return guessed if guessed is first else str(guessed)
 
-        Its database and schema are the model's, unless a config or a macro moved the model.
-        """
-        config = self._record.get("config") or {}
-        known: dict[str, Any] = {"type": self._library.adapter}
-        guesses: dict[str, Any] = {"name": "default", "target_name": "default", "threads": 1}
-        for part, value, aliases in (
-            ("database", self._this.database, ("dbname", "project", "catalog")),
-            ("schema", self._this.schema, ("dataset",)),
-        ):
-            custom = config.get(part)
-            moved = config.get(f"target_{part}") or self._index.find(
-                f"generate_{part}_name", self._node.package, self._library.project
-            )
-            if part == "schema" and custom and value and value.endswith(f"_{custom}"):
-                # By default, dbt adds a custom schema to the end of the target's.
-                value = value.removesuffix(f"_{custom}")
-                custom = None
-            if moved or custom:
-                guesses[part] = value
-            else:
-                known[part] = value
-            guesses |= dict.fromkeys(aliases, value)
-        return Guessed("target", known, guesses)
+
+def _refuse_absent(package: str, macro: str) -> NoReturn:
+    raise RenderError(f"it calls {package}.{macro}, whose package is not installed")
+
+
+class _Flags(Guessed):
+    """dbt's `flags`. Some macros ask the warehouse only under `dbt run` or `dbt build`."""
+
+    def __init__(self, guesses: Guesses) -> None:
+        super().__init__("flags", {"FULL_REFRESH": False, "EMPTY": False}, {})
+        self._guess = guesses.guess
+
+    def __getitem__(self, key: str) -> Any:
+        if key != "WHICH":
+            return super().__getitem__(key)
+        return self._guess("command", "it depends on dbt's command, flags.WHICH", "compile")
 
 
 class _Record(dict[str, Any]):
     """dbt's `model`."""
 
     def __missing__(self, key: str) -> Any:
-        if key in ("created_at", "root_path", "compiled_code", "compiled_sql", "primary_key"):
+        if key in RUN_FIELDS:
             doubt(f"it reads model.{key}, which only dbt knows")
         raise KeyError(key)
 

@@ -84,11 +84,6 @@ def _range(*args: int) -> range:
     return numbers
 
 
-def _env_var(var: str, default: Any = None) -> Any:
-    doubt(f"it reads the environment variable {var}")
-    return var if default is None else default
-
-
 def _or_default(function: Callable[[Any], Any]) -> Callable[..., Any]:
     """Wrap a conversion so that it returns a default when it fails, as dbt's do."""
 
@@ -157,7 +152,6 @@ FUNCTIONS: dict[str, Any] = {
     "cycler": Cycler,
     "joiner": Joiner,
     "return": _return,
-    "env_var": _env_var,
     "execute": True,
     "exceptions": _Exceptions(),
     "modules": MODULES,
@@ -175,7 +169,6 @@ FUNCTIONS: dict[str, Any] = {
     "run_started_at": STARTED_AT,
     "invocation_id": "00000000-0000-0000-0000-000000000000",
     "thread_id": "MainThread",
-    "flags": Guessed("flags", {"WHICH": "compile", "FULL_REFRESH": False, "EMPTY": False}, {}),
     "invocation_args_dict": Guessed("invocation_args_dict", {}, {}),
     "dbt_version": Guessed("dbt_version", {}, {"split": "1.10.0".split}),
     "selected_resources": Guessed("selected_resources", {}, {}),

@@ -1,9 +1,20 @@
-"""The plain data that rendering is handed."""
+"""The plain data that rendering is handed, and hands back."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 from msgspec import Struct
+
+from lintage.lineage.inputs import Parent
+
+# Every name that is made up for a value which is not known starts with this.
+MADE_UP = "lintage_guess__"
+GRAPH_SECTIONS = (
+    *("nodes", "sources", "exposures", "metrics", "groups"),
+    *("semantic_models", "saved_queries", "functions"),
+)
+# The fields of a node that only a run of dbt can tell.
+RUN_FIELDS = ("created_at", "root_path", "compiled_code", "compiled_sql", "primary_key")
 
 
 class Variables(Struct, frozen=True):
@@ -25,6 +36,15 @@ class Variables(Struct, frozen=True):
         return values | self.command_line
 
 
+class Graph(Struct, frozen=True):
+    """What templates read as `graph`."""
+
+    # The ids in one of the `GRAPH_SECTIONS`.
+    ids: Callable[[str], Collection[str]] = lambda section: ()
+    # An entry by its id. It is empty if there is none.
+    record: Callable[[str], Mapping[str, Any]] = lambda unique_id: {}
+
+
 class Library(Struct, frozen=True):
     """What all the models of a project share."""
 
@@ -33,6 +53,12 @@ class Library(Struct, frozen=True):
     macro_ids: Collection[str]
     macro_code: Callable[[str], str]
     variables: Variables
+    # The fields of `target` that are known.
+    target: dict[str, Any] = {}
+    environment: Mapping[str, str] | None = None  # None where it is not known.
+    graph: Graph = Graph()
+    # Packages that are declared, and not installed.
+    absent: Collection[str] = ()
 
     def knows_vars(self, package: str) -> bool:
         if package == self.project:
@@ -52,6 +78,15 @@ class Link(Struct, frozen=True):
     ephemeral: bool = False
 
 
+class FunctionLink(Struct, frozen=True):
+    """A dbt function that a model depends on."""
+
+    package: str
+    name: str
+    # Its database, schema and name in the warehouse.
+    path: tuple[str | None, str | None, str]
+
+
 class Node(Struct, frozen=True):
     """A model or snapshot to render."""
 
@@ -59,4 +94,28 @@ class Node(Struct, frozen=True):
     code: str
     record: bytes  # What it can read of itself through `model` and `config`, as JSON.
     links: tuple[Link, ...]
+    functions: tuple[FunctionLink, ...] = ()
     incremental: bool = False
+
+
+class Guess(Struct, frozen=True):
+    """A value that a template read, and that is not known."""
+
+    name: str
+    # What to tell the user, if it turns out to matter.
+    reason: str
+    # The other values that are worth trying.
+    others: list[Any]
+
+
+class Rendered(Struct, frozen=True):
+    """The result of rendering a model's template."""
+
+    sql: str | None
+    # Why the SQL may differ from dbt's, whatever the guesses. Where there is no SQL, why not.
+    doubt: str | None = None
+    guesses: tuple[Guess, ...] = ()
+    # Parents under the names that an overridden `ref` or `source` gave them.
+    placed: tuple[Parent, ...] = ()
+    # The ids of the parents that it never asked for, such as those of its hooks.
+    unasked: frozenset[str] = frozenset()

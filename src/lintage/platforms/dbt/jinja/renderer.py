@@ -1,37 +1,60 @@
 """Rendering one model, whatever goes wrong."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
-from lintage.lineage.inputs import Parent, Rendered
+from lintage.lineage.inputs import Parent
 from lintage.platforms.dbt.jinja.compiler import SqlCompiler
 from lintage.platforms.dbt.jinja.context import Scope
-from lintage.platforms.dbt.jinja.inputs import Library, Node
-from lintage.platforms.dbt.jinja.limits import running
+from lintage.platforms.dbt.jinja.facts import Facts
+from lintage.platforms.dbt.jinja.guesses import WatchingSandbox, guessing
+from lintage.platforms.dbt.jinja.inputs import Node, Rendered
+from lintage.platforms.dbt.jinja.limits import Raised, RenderError, doubt, running
 from lintage.platforms.dbt.jinja.macros import MacroIndex
 from lintage.platforms.dbt.jinja.reasons import failure_reason, one_line
-from lintage.platforms.dbt.jinja.sandbox import Sandbox
-from lintage.platforms.dbt.jinja.variables import resolve_unknown_vars
 
 _SNAPSHOT_TAGS = re.compile(r"\{%-?\s*(?:snapshot\s+\w+|endsnapshot)\s*-?%\}")
 
 
-class Renderer:
-    def __init__(self, library: Library) -> None:
-        self._library = library
-        self._index = MacroIndex(library)
-        self._compiler = SqlCompiler(library.macro_code, Sandbox())
+class _RecordingIndex(MacroIndex):
+    def __init__(self, facts: Facts) -> None:
+        super().__init__(facts.library)
+        self._facts = facts
 
-    def render(self, node: Node, parents: Sequence[Parent], this: Parent) -> Rendered:
-        """The model's SQL, or why there is none. `this` is the model's own relation."""
-        with running() as run:
+    def find(self, name: str, *packages: str) -> str | None:
+        self._facts.note_macro(name)
+        return super().find(name, *packages)
+
+
+class Renderer:
+    def __init__(self, facts: Facts) -> None:
+        self._facts = facts
+        self._index = _RecordingIndex(facts)
+        self._compiler = SqlCompiler(facts.library.macro_code, WatchingSandbox())
+
+    def render(
+        self, node: Node, parents: Sequence[Parent], this: Parent, trying: Mapping[str, Any]
+    ) -> Rendered:
+        """The model's SQL, or why there is none.
+
+        `this` is the model's own relation. `trying` gives values for guesses, by their names.
+        """
+        with running() as run, guessing(trying) as guesses:
             try:
-                scope = Scope(self._library, self._index, self._compiler, node, parents, this)
-                sql = scope.render(_SNAPSHOT_TAGS.sub("", node.code))
-                sql = resolve_unknown_vars(scope.var, sql, scope.parents)
+                scope = Scope(
+                    self._facts, self._index, self._compiler, guesses, node, parents, this
+                )
+                sql = scope.variables.resolve(scope.render(_SNAPSHOT_TAGS.sub("", node.code)))
                 sql.encode()  # Jinja's escapes can make half a character, which nothing can store.
             except ModuleNotFoundError:
                 raise  # The fault is in the installation.
             except Exception as error:  # A template can make Python raise anything.
+                if not isinstance(error, RenderError) or isinstance(error, Raised):
+                    for guess in guesses.made.values():
+                        doubt(guess.reason)
                 return Rendered(None, failure_reason(error, run))
-            return Rendered(sql, one_line(run.doubt) if run.doubt else None)
+            reason = one_line(run.doubt) if run.doubt else None
+            placed = tuple(scope.parents.placed)
+            unasked = frozenset(link.unique_id for link in scope.parents.unasked())
+            return Rendered(sql, reason, tuple(guesses.made.values()), placed, unasked)
