@@ -3,14 +3,15 @@
 from collections import Counter
 
 from lintage.lint.findings import findings_in
-from lintage.lint.results import Report
+from lintage.lint.results import MISTAKES_RULE, Report
 from lintage.model.findings import Finding
 
 
 def findings_only_in(report: Report, other: Report) -> list[Finding]:
     """The findings that `report` has and `other` lacks.
 
-    They are matched as a baseline matches them: by identity, each one once.
+    They are matched as a baseline matches them: by identity, each one once. A subject that
+    `other` could not read lacks none.
     """
     others = {evaluation.subject.unique_id: evaluation for evaluation in other.everything}
     unmatched = []
@@ -23,6 +24,8 @@ def findings_only_in(report: Report, other: Report) -> list[Finding]:
         for finding in findings_in(evaluation):
             if available[finding.identity]:
                 available[finding.identity] -= 1
-            else:
+            elif finding.rule == MISTAKES_RULE or not other.project.is_unread(
+                finding.subject.unique_id
+            ):
                 unmatched.append(finding)
     return unmatched

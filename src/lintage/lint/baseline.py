@@ -71,11 +71,10 @@ class Baseline(Struct):
         rules_run = {rule.name for rule in rules}
         if not project.mistakes:
             rules_run.add(MISTAKES_RULE)  # It runs only where it has something to report.
-        unread = project.unread.subjects
         judged_ids = {evaluation.subject.unique_id for evaluation in evaluations}
 
         def was_checked(entry: FindingId) -> bool:
-            if entry.subject in unread and entry.rule != MISTAKES_RULE:
+            if entry.rule != MISTAKES_RULE and project.is_unread(entry.subject):
                 return False
             subject = project.subjects.get(entry.subject)
             if subject is None:
@@ -83,9 +82,6 @@ class Baseline(Struct):
                 kind, _, rest = entry.subject.partition(".")
                 if kind == "project":
                     return whole and entry.rule in rules_run
-                # A file that cannot be read may still define it.
-                if not project.unread.words.isdisjoint(rest.split(".")[1:]):
-                    return False
                 if kind == "macro":
                     return whole and rest.partition(".")[0] in project.packages
                 return whole

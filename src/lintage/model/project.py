@@ -146,6 +146,14 @@ class Project(Struct, kw_only=True, eq=False, dict=True):
         )
         return counts
 
+    def is_unread(self, unique_id: str) -> bool:
+        """Whether a subject was not wholly read, or may be defined in a file that was not."""
+        unread = self.unread
+        if unique_id in self.subjects or unique_id == self.unique_id:
+            return unique_id in unread.entries or unique_id in unread.code
+        _kind, _package, *names = f"{unique_id}.".split(".")
+        return not unread.words.isdisjoint(names)
+
     def derived(self, build: "Callable[[Project], T]") -> T:
         """The cached result of `build(project)`: for an index that a rule uses on each subject."""
         if build not in self._derived:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from lintage import findings_of, lint_project
+from lintage import diff_projects, findings_of, lint_project
 from lintage.app.views.analysis import analyse
 from lintage.app.views.project import project_view
 from lintage.checks.suite import Access
@@ -311,3 +311,11 @@ def test_a_docs_block_that_only_a_disabled_model_uses_is_used_in_either_reading(
     manifest = write_manifest(".", [node("b")], docs=docs, disabled={A: [disabled]})
     for path in (".", manifest):
         assert findings_of(lint_project(path, only=["project.doc_blocks_are_used"])) == []
+
+
+def test_a_diff_does_not_call_a_hidden_finding_fixed():
+    write("before", FILES | edited(MODELS, "    description: One row for each thing.\n", ""))
+    write(".", BAD_YAML | {SOURCES: f"{FILES[SOURCES]}["})
+    report = diff_projects("before")
+    assert [finding.rule for finding in report.added] == [MISTAKES_RULE] * 2
+    assert report.fixed == []
