@@ -2,7 +2,6 @@
 
 import json
 import os
-import sys
 from pathlib import Path
 
 import pytest
@@ -422,19 +421,14 @@ def test_unreadable_yaml_is_an_error_and_no_entry_is_added(lintage):
     assert not Path(SCHEMA).exists()
 
 
-def test_without_the_sql_extra(monkeypatch):
-    seed = ("seeds/codes.csv", "code,label\n")
-    shop([model("base", BASE), model("copy", COPY), seed], {SCHEMA: keyed("id")})
-    monkeypatch.setitem(sys.modules, "sqlglot", None)
-    report = fixed()
-    assert [(it.kind, it.dataset, it.column) for it in report.edits] == [
-        ("entry", "copy", None),
+def test_a_seed_gets_an_entry_and_the_columns_of_its_file():
+    shop([model("base", BASE), ("seeds/codes.csv", "code,label\n")], {SCHEMA: keyed("id")})
+    assert [(edit.kind, edit.dataset, edit.column) for edit in fixed().edits] == [
         ("entry", "codes", None),
         ("test", "base", "id"),
         ("column", "codes", "code"),
         ("column", "codes", "label"),
     ]
-    assert "lintage[sql]" in report.notes[0]
 
 
 def test_a_baseline_is_mentioned(lintage):

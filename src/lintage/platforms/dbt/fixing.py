@@ -1,22 +1,15 @@
 """Making the edits to a dbt project's YAML that need no judgement."""
 
-from importlib.util import find_spec
-
 from lintage.errors import LintageError
 from lintage.model import Project
 from lintage.platforms.dbt.fixes.plan import Plan
 from lintage.platforms.dbt.fixes.run import plan_fixes
 from lintage.platforms.dbt.fixes.schema_files import SchemaFiles
-from lintage.platforms.dbt.lineage import Tracing, trace_levels, trace_project
+from lintage.platforms.dbt.lineage import Tracing, trace_project
 from lintage.platforms.dbt.lineage_cache import LineageCache
 from lintage.platforms.dbt.templates import origin_of
 from lintage.platforms.fix_report import FixReport, FixRequest
 from lintage.platforms.reader import Progress
-
-_NO_TRACING = (
-    "Queries were not traced, so their columns came only from the catalog. Nothing was copied from "
-    "their inputs, and no stale column was found in them. Install lintage[sql]."
-)
 
 
 def fix_files(project: Project, request: FixRequest) -> FixReport:
@@ -31,7 +24,7 @@ def fix_files(project: Project, request: FixRequest) -> FixReport:
         raise LintageError("nothing to fix: no dataset was selected.")
 
     files = SchemaFiles(project.folder, {mistake.file for mistake in project.mistakes})
-    traced = _trace(project, request.progress)
+    _trace(project, request.progress)
     report = plan_fixes(
         Plan(project, files, origin_of(project)),
         request.selected,
@@ -40,20 +33,13 @@ def fix_files(project: Project, request: FixRequest) -> FixReport:
         is_placeholder=request.is_placeholder,
     )
     report.errors += project.failures
-    if not traced:
-        report.notes.append(_NO_TRACING)
     if request.write:
         files.write(report.files)
         report.written = True
     return report
 
 
-def _trace(project: Project, progress: Progress | None) -> bool:
-    """Trace the project. Without the SQL libraries, trace only its seeds and return False."""
-    if not (find_spec("sqlglot") and find_spec("jinja2")):
-        trace_levels(project, [project.seeds], Tracing())
-        return False
+def _trace(project: Project, progress: Progress | None) -> None:
     # A cache is used if it is there, and never made: a preview leaves no new file behind.
     cache = LineageCache(project.folder, saves=False)
     trace_project(project, Tracing(cache=cache, progress=progress))
-    return True
