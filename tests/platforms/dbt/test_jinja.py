@@ -151,6 +151,7 @@ def test_a_guess_is_doubted(code, sql, doubt):
         ("{{ env_var('N', '1') | int > 5 }}", "False", "env N", [4, 5, 6]),
         ("{% if target.name == 'prod' %}x{% endif %}", "", "target name", ["prod"]),
         ("{{ 'PROD' != target.name | upper }}", "True", "target name", ["PROD"]),
+        ("""{{ target.name in "('prod', 'ci')" }}""", "False", "target name", ["prod", "ci"]),
         ("{{ 'ci' in target.name }}", "False", "target name", ["ci"]),
         ("{{ target.name[:4] is eq 'prod' }}", "False", "target name", ["prod"]),
         ("{{ target.name.startswith('prod') }}", "False", "target name", ["prod"]),

@@ -75,6 +75,10 @@ def test_files_know_what_a_manifest_must_doubt(monkeypatch, columns, expected):
         ("select id" + FROM_A + "{% if target.name == 'ci' %} where gone {% endif %}", "id gone"),
         ("select id || '{{ env_var('SALT') }}' as id" + FROM_A, "id"),
         ("select id" + FROM_A + " where id > {{ env_var('LEAST') }}", "id"),
+        (
+            "select id || '{{ env_var('SALT') }}' as id {{ '' if target.name == \"'\" }}" + FROM_A,
+            "id",
+        ),
         ("select id + {{ env_var('STEP', '1') }} as id" + FROM_A, "id"),
         ("select id" + FROM_A + " where id > {{ var('least') }}", "id"),
     ],

@@ -4,6 +4,7 @@ A model is rendered with a guess for each. The others are whatever the template 
 with, and one that is like none of those.
 """
 
+import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -13,7 +14,7 @@ from typing import Any, NoReturn
 from jinja2 import Template, nodes
 
 from lintage.platforms.dbt.jinja.inputs import MADE_UP, Guess
-from lintage.platforms.dbt.jinja.limits import doubt, spend
+from lintage.platforms.dbt.jinja.limits import CHARACTERS_PER_STEP, doubt, spend
 from lintage.platforms.dbt.jinja.sandbox import Sandbox
 
 # Filters that no template can name. They see the two sides of a comparison.
@@ -24,6 +25,9 @@ _COMPARING_METHODS = ("startswith", "endswith", "get")
 _MATCHING_FUNCTIONS = ("match", "fullmatch", "search", "findall")
 # A text this long that starts or ends a guess is taken to have been cut from it.
 _SHORTEST_PART = 3
+_WORD = re.compile(r"\w+")
+# A macro may give its list of values as text, for `in` to search.
+_QUOTED = re.compile(r"'([^']*)'")
 _OPPOSITES = {"true": "false", "false": "true", "True": "False", "False": "True"}
 _COLLECTIONS: tuple[type[Any], ...] = (dict, list, tuple, set, type({}.keys()), type({}.values()))
 
@@ -66,7 +70,7 @@ class Guesses:
         """The value to use for something that is not known. `reason` says so to the user."""
         value = self._trying.get(name, first)
         if name not in self.made:
-            self.made[name] = Guess(name, reason, [_unlike(first)])
+            self.made[name] = Guess(name, reason, [_unlike(name, first)])
             self._texts[name] = _text(value)
         return value
 
@@ -185,14 +189,18 @@ def _is_from(text: str, whole: str) -> bool:
 
 def _around(value: Any) -> list[Any]:
     """The values that a comparison with this one could tell apart."""
-    if isinstance(value, str | bool):
+    if isinstance(value, str):
+        spend(len(value) // CHARACTERS_PER_STEP)
+        return _QUOTED.findall(value) or [value]
+    if isinstance(value, bool):
         return [value]
     return [value - 1, value, value + 1] if isinstance(value, int | float) else []
 
 
-def _unlike(first: Any) -> str:
+def _unlike(name: str, first: Any) -> str:
     """Another value, of the same kind where SQL would need that."""
     text = str(first)
     if text.isdecimal():
         return str(int(text) + 1)
-    return _OPPOSITES.get(text, f"{MADE_UP}value")
+    # Each guess has its own, so that a comparison with one is not credited to another.
+    return _OPPOSITES.get(text, MADE_UP + "_".join(["other", *_WORD.findall(name)]))
