@@ -319,3 +319,31 @@ def test_a_diff_does_not_call_a_hidden_finding_fixed():
     report = diff_projects("before")
     assert [finding.rule for finding in report.added] == [MISTAKES_RULE] * 2
     assert report.fixed == []
+
+
+@pytest.mark.parametrize(
+    "setting", ["on-run-end:\n  - '{{ 1 + }}'", "models:\n  +pre-hook: '{{ 1 + }}'"]
+)
+def test_a_broken_hook_of_the_project_is_one_mistake_at_its_own_line(setting):
+    write(".", {"dbt_project.yml": FILES["dbt_project.yml"] + setting})
+    mistakes = Workspace(None).project.mistakes
+    assert [(mistake.file, mistake.line) for mistake in mistakes] == [("dbt_project.yml", 4)]
+
+
+def test_a_call_with_too_many_arguments_names_its_macro():
+    write(".", edited("models/b.sql", "'id'", "'id', 2"))
+    [mistake] = Workspace(None).project.mistakes
+    assert "macro 'cents' takes" in mistake.message
+
+
+def test_a_link_that_leads_to_itself_is_no_file():
+    Path("models/loop.sql").symlink_to("loop.sql")
+    assert len(Workspace(None).project.models) == 3
+
+
+def test_a_model_that_only_an_unknown_engine_switches_off_is_not_blamed():
+    Path("profiles.yml").unlink()
+    write(".", {"models/a.sql": "{{ config(enabled=target.type == 'duckdb') }} select 1 as id"})
+    assert not Workspace(None).project.mistakes
+    write(".", {"models/a.sql": "{{ config(enabled=false) }} select 1 as id"})
+    assert Workspace(None).project.mistakes

@@ -4,7 +4,7 @@ from argparse import Namespace
 
 from lintage.api.checks import Pick, Suite, open_checks
 from lintage.checks.types import CHECK_TYPES
-from lintage.cli import options
+from lintage.cli import console, options
 
 
 def add_suite(parser: options.Parser) -> None:
@@ -20,7 +20,11 @@ def suite(arguments: Namespace) -> Suite:
     # Checks can take long, and a build may rewrite the manifest meanwhile.
     input_options = options.input_options(arguments)
     input_options["short_lived"] = False
-    return open_checks(arguments.project, **options.access(arguments), **input_options)
+    opened = open_checks(arguments.project, **options.access(arguments), **input_options)
+    project = opened.project
+    if project.mistakes or project.failures:
+        console.note("Some of the project's files were not wholly read. Run `lintage health`.")
+    return opened
 
 
 def add_pick(parser: options.Parser) -> None:

@@ -53,7 +53,7 @@ def manifest(report: Report, style: Style) -> str:
     """The input, with each scored item's score and badge added to its meta."""
     if not report.project.origin.platform.has_files:
         raise LintageError("the format 'manifest' is only for dbt projects. Use -f json.")
-    document = json.loads(read_bytes(report.project.path))
+    document = json.loads(read_bytes(_manifest_path(report)))
     for section in ("nodes", "sources", "exposures", "macros"):
         for unique_id, entry in (document.get(section) or {}).items():
             evaluation = report.evaluations.get(unique_id)
@@ -61,6 +61,20 @@ def manifest(report: Report, style: Style) -> str:
                 meta = entry.get("meta") or {}
                 entry["meta"] = meta | {"score": evaluation.score, "badge": evaluation.badge}
     return json.dumps(document, indent=2)
+
+
+def _manifest_path(report: Report) -> str:
+    from lintage.platforms.placement import placement_of
+
+    placement = placement_of(report.project)
+    if placement is None:
+        return report.project.path
+    if placement.manifest_path is None:
+        raise LintageError(
+            "the format 'manifest' adds scores to dbt's manifest, and there is none. "
+            "Add --run-dbt-parse, or use -f json."
+        )
+    return placement.manifest_path
 
 
 def _blocks(report: Report, style: Style) -> Iterator[str]:

@@ -7,14 +7,18 @@ from lintage.errors import LintageError
 from lintage.files.commit_copy import CommitCopy
 from lintage.platforms.dbt.folder import DbtFolder
 from lintage.platforms.dbt.packages import DEPENDENCY_FILES, read_mapping
-from lintage.platforms.dbt.parsing.listing import _KINDS, _SHARED, _TEMPLATE_SUFFIXES
+from lintage.platforms.dbt.parsing.listing import (
+    KINDS_ANYWHERE,
+    KINDS_BY_SETTING,
+    TEMPLATE_SUFFIXES,
+)
 from lintage.platforms.dbt.parsing.records import listed
 from lintage.platforms.dbt.watching import FILES_BESIDE, LOCK_FILE
 
 _SUFFIXES = (
-    *{suffix for kinds in _KINDS.values() for suffix in kinds},
-    *_SHARED,
-    *_TEMPLATE_SUFFIXES,
+    *{suffix for kinds in KINDS_BY_SETTING.values() for suffix in kinds},
+    *KINDS_ANYWHERE,
+    *TEMPLATE_SUFFIXES,
 )
 
 
@@ -33,7 +37,7 @@ def copy_project(copy: CommitCopy, home: DbtFolder) -> DbtFolder:
         # A file that is not valid is reported when the project is read.
         with suppress(LintageError):
             if folder.settings:
-                resources = [name for setting in _KINDS for name in folder.paths(setting)]
+                resources = [name for setting in KINDS_BY_SETTING for name in folder.paths(setting)]
                 pending += _local_packages(folder)
         copy.add((os.path.join(path, name) for name in resources), _SUFFIXES)
     return DbtFolder(root)

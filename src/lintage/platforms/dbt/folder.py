@@ -77,6 +77,16 @@ class DbtFolder:
         listed = stated if isinstance(stated, list) else [stated or _DEFAULT_PATHS[setting]]
         return [posixpath.normpath(self.render_path(path)) for path in listed if path]
 
+    def line_holding(self, text: str) -> int | None:
+        """The line of dbt_project.yml at which a value that holds Jinja is written."""
+        opening = text.strip().partition("\n")[0]
+        lines = self._project_text.split("\n")
+        return next((number for number, line in enumerate(lines, 1) if opening in line), None)
+
+    @cached_property
+    def _project_text(self) -> str:
+        return read_text(os.path.join(self.path, PROJECT_FILE))
+
     def ignores(self, name: str) -> bool:
         """Whether .dbtignore hides the file from dbt. The last pattern that matches decides."""
         if not self._ignore_rules:

@@ -12,6 +12,7 @@ from lintage.model.graph import reachable
 from lintage.model.origin import CatalogTable, DocBlock, LastRun, StrayEntry
 from lintage.platforms.dbt.artifact import Artifact
 from lintage.platforms.dbt.catalog import Catalog, read_catalog
+from lintage.platforms.dbt.jinja.inheritance import dbts_own_prefixes
 from lintage.platforms.dbt.schema import Macro, MacroDependsOn, Manifest, Query
 
 if TYPE_CHECKING:
@@ -101,11 +102,13 @@ class ManifestOrigin(Origin):
         # Compiling adds to the list of macros, so only those that the code names are started from.
         listed = entry.depends_on.macros if entry.depends_on else None
         named = [macro_id for macro_id in listed or () if macro_id.rpartition(".")[2] in str(code)]
+        metadata = self.manifest.metadata
+        built_in = dbts_own_prefixes(metadata.adapter_type or "", metadata.project_name)
         macro_code = {}
         for macro_id in reachable(named, self.macros_called):
             macro = self.cached_macro(macro_id)
-            # dbt's own macros change with its version, which is no change to the project.
-            if macro and not macro_id.startswith("macro.dbt."):
+            # dbt's and its adapter's macros change with their version, and not with the project.
+            if macro and not macro_id.startswith(built_in):
                 macro_code[macro_id] = macro.macro_sql
         return code, macro_code
 

@@ -60,10 +60,17 @@ def find_profile(folder: DbtFolder, options: ReadOptions, values: ProfileValues)
     return Profile(path, name, profile.get("target", "default"), outputs)
 
 
-def _find_file(project_folder: str, options: ReadOptions, environment: Mapping[str, str]) -> str:
-    chosen = options.profiles_dir or dbt_variable("PROFILES_DIR", environment)
+def profile_folders(
+    project_folder: str, profiles_dir: str | None, environment: Mapping[str, str]
+) -> list[str]:
+    """Where the profiles' file is looked for, in order."""
+    chosen = profiles_dir or dbt_variable("PROFILES_DIR", environment)
     folders = [chosen] if chosen else [project_folder, os.getcwd(), "~/.dbt"]
-    folders = list(dict.fromkeys(os.path.abspath(os.path.expanduser(path)) for path in folders))
+    return list(dict.fromkeys(os.path.abspath(os.path.expanduser(path)) for path in folders))
+
+
+def _find_file(project_folder: str, options: ReadOptions, environment: Mapping[str, str]) -> str:
+    folders = profile_folders(project_folder, options.profiles_dir, environment)
     for folder in folders:
         path = os.path.join(folder, PROFILES_FILE)
         if os.path.isfile(path):

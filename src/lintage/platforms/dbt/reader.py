@@ -79,6 +79,8 @@ class DbtReader(FilesReader):
         else:
             mapped = self._options.short_lived
             project = read_manifest(self._ready_manifest(), settings.packages, mapped=mapped)
+        if self._options.vars and not (files or self._options.run_dbt_parse):
+            project.notes.append(f"--vars does not change {path}, which dbt has already written.")
         if folder and folder.name == project.name:
             project.notes += folder.notes
             project.folder = folder.path

@@ -4,11 +4,11 @@ import os
 from contextlib import suppress
 
 from lintage.errors import LintageError
-from lintage.platforms.dbt.environment import dbt_variable, find_env_file, read_environment
+from lintage.platforms.dbt.environment import find_env_file, read_environment
 from lintage.platforms.dbt.folder import IGNORE_FILE, PROJECT_FILE, DbtFolder
 from lintage.platforms.dbt.packages import DEPENDENCY_FILES, VARS_FILE, find_packages
 from lintage.platforms.dbt.parsing.listing import list_files
-from lintage.platforms.dbt.profile_file import PROFILES_FILE
+from lintage.platforms.dbt.profile_file import PROFILES_FILE, profile_folders
 
 LOCK_FILE = "package-lock.yml"
 # What is read from a package's own folder, as against its resource folders.
@@ -29,6 +29,5 @@ def project_files(path: str) -> list[str]:
 
 
 def profile_files(path: str, profiles_dir: str | None) -> list[str]:
-    chosen = profiles_dir or dbt_variable("PROFILES_DIR", read_environment(path))
-    folders = [chosen] if chosen else [path, os.getcwd(), "~/.dbt"]
-    return [os.path.join(os.path.expanduser(folder), PROFILES_FILE) for folder in folders]
+    folders = profile_folders(path, profiles_dir, read_environment(path))
+    return [os.path.join(folder, PROFILES_FILE) for folder in folders]

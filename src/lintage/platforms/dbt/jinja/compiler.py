@@ -7,11 +7,8 @@ from jinja2 import Template, nodes
 
 from lintage.platforms.dbt.jinja.blocks import as_macro
 from lintage.platforms.dbt.jinja.limits import RenderError
+from lintage.platforms.dbt.jinja.macros import MACRO_NAME
 from lintage.platforms.dbt.jinja.sandbox import Sandbox
-
-# Every macro is compiled under this name. Under its own, a macro that calls itself would bypass
-# `BoundMacro`, which catches `return()`.
-MACRO_NAME = "dbt_macro"
 
 
 class Compiler:

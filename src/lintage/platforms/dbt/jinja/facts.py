@@ -5,15 +5,16 @@ has changed.
 """
 
 import json
+from collections.abc import Mapping
 from functools import cache, cached_property
 from typing import Any
 
 from lintage.files.cache import digest
+from lintage.platforms.dbt.environment import SECRET_PREFIX
 from lintage.platforms.dbt.jinja.inputs import Library
 
 # These may hold the value of an environment variable. Their names hold none.
 _PRIVATE = ("env ", "target", "--vars", "entry ", "every ")
-_SECRET_PREFIX = "DBT_ENV_SECRET"
 
 
 class Facts:
@@ -45,7 +46,7 @@ class Facts:
 
     def env(self, name: str) -> str | None:
         """An environment variable, if it is set and may be read."""
-        hidden_name = _hidden(name)
+        hidden_name = hidden(name)
         self.used.add(f"env {hidden_name}")
         return self._environment.get(hidden_name)
 
@@ -112,17 +113,22 @@ class Facts:
 
     @cached_property
     def _environment(self) -> dict[str, str]:
-        return {
-            _hidden(name): value
-            for name, value in (self.library.environment or {}).items()
-            if not name.startswith(_SECRET_PREFIX)
-        }
+        return readable_environment(self.library.environment or {})
 
 
 def is_private(name: str) -> bool:
     return name.startswith(_PRIVATE)
 
 
-def _hidden(variable_name: str) -> str:
+def readable_environment(environment: Mapping[str, str]) -> dict[str, str]:
+    """The variables that a template may read, by their hidden names."""
+    return {
+        hidden(name): value
+        for name, value in environment.items()
+        if not name.startswith(SECRET_PREFIX)
+    }
+
+
+def hidden(variable_name: str) -> str:
     """A template may make one variable's name from another's value, so names are not stored."""
     return digest(ascii(variable_name)).hex()

@@ -3,18 +3,13 @@
 from collections.abc import Callable
 from typing import Any
 
+from lintage.platforms.dbt.jinja.inheritance import adapters_for
 from lintage.platforms.dbt.jinja.inputs import Library
 from lintage.platforms.dbt.jinja.limits import RenderError
 
-# The adapters whose macros another one inherits, nearest first.
-_INHERITS = {
-    "redshift": ("postgres",),
-    "materialize": ("postgres",),
-    "alloydb": ("postgres",),
-    "databricks": ("spark",),
-    "sqlserver": ("fabric",),
-    "synapse": ("fabric", "sqlserver"),
-}
+# Every macro is compiled under this name. Under its own, a macro that calls itself would bypass
+# `BoundMacro`, which catches `return()`.
+MACRO_NAME = "dbt_macro"
 
 
 class Return(Exception):
@@ -33,13 +28,21 @@ class BoundMacro:
             return self._load(self._unique_id)(*args, **kwargs)
         except Return as returned:
             return returned.args[0]
+        except TypeError as error:
+            # Jinja knows the macro only by the name that all are compiled under.
+            name = self._unique_id.rpartition(".")[2]
+            error.args = (str(error).replace(repr(MACRO_NAME), repr(name)),)
+            raise
 
     def __repr__(self) -> str:
         return self._unique_id
 
 
 class MacroIndex:
-    def __init__(self, library: Library) -> None:
+    """`note` is told each name that is looked for, since a result depends on what that finds."""
+
+    def __init__(self, library: Library, note: Callable[[str], object] = str) -> None:
+        self._note = note
         self._library = library
         self.project = library.project
         # The macros' unique IDs, by package and then by name.
@@ -47,7 +50,7 @@ class MacroIndex:
         for unique_id in library.macro_ids:
             package, _, name = unique_id.partition(".")[2].partition(".")
             self.packages.setdefault(package, {})[name] = unique_id
-        self._adapters = (library.adapter, *_INHERITS.get(library.adapter, ()))
+        self._adapters = adapters_for(library.adapter)
         # An adapter's macros count as dbt's, and the nearest adapter's win.
         built_in = self.packages.setdefault("dbt", {})
         for adapter in reversed(self._adapters):
@@ -55,6 +58,7 @@ class MacroIndex:
 
     def find(self, name: str, *packages: str) -> str | None:
         """The macro's unique ID, from the first of the packages that has it."""
+        self._note(name)
         for package in packages:
             if name in self.packages.get(package, ()):
                 return self.packages[package][name]

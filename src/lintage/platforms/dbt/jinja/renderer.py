@@ -17,20 +17,10 @@ from lintage.platforms.dbt.jinja.reasons import failure_reason, one_line
 _SNAPSHOT_TAGS = re.compile(r"\{%-?\s*(?:snapshot\s+\w+|endsnapshot)\s*-?%\}")
 
 
-class _RecordingIndex(MacroIndex):
-    def __init__(self, facts: Facts) -> None:
-        super().__init__(facts.library)
-        self._facts = facts
-
-    def find(self, name: str, *packages: str) -> str | None:
-        self._facts.note_macro(name)
-        return super().find(name, *packages)
-
-
 class Renderer:
     def __init__(self, facts: Facts) -> None:
         self._facts = facts
-        self._index = _RecordingIndex(facts)
+        self._index = MacroIndex(facts.library, facts.note_macro)
         self._compiler = SqlCompiler(facts.library.macro_code, WatchingSandbox())
 
     def render(

@@ -6,11 +6,11 @@ from typing import Any
 
 from jinja2 import Template
 
-from lintage.platforms.dbt.jinja.compiler import MACRO_NAME, Compiler
+from lintage.platforms.dbt.jinja.compiler import Compiler
 from lintage.platforms.dbt.jinja.expressions import Expression
 from lintage.platforms.dbt.jinja.functions import FUNCTIONS
 from lintage.platforms.dbt.jinja.limits import MAX_CODE, RenderError, allow, deeper, spend, weighed
-from lintage.platforms.dbt.jinja.macros import BoundMacro, MacroIndex
+from lintage.platforms.dbt.jinja.macros import MACRO_NAME, BoundMacro, MacroIndex
 from lintage.platforms.dbt.jinja.outline import PASSAGE, Outline, Passage, outline
 
 _STEPS_TO_LOAD_MACRO = 50

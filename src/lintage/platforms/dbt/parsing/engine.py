@@ -70,16 +70,6 @@ class Unknown(Lenient):
     __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = _itself
 
 
-class _RecordingIndex(MacroIndex):
-    def __init__(self, library: Library, facts: Facts) -> None:
-        super().__init__(library)
-        self._facts = facts
-
-    def find(self, name: str, *packages: str) -> str | None:
-        self._facts.used.add(f"macro {name}")
-        return super().find(name, *packages)
-
-
 class Engine:
     def __init__(self, facts: Facts) -> None:
         self.facts = facts
@@ -106,7 +96,7 @@ class Engine:
             for package in by_package
         ]
         library = Library(facts.root, facts.engine, ids, self._macro_code, facts.variables)
-        index = _RecordingIndex(library, facts)
+        index = MacroIndex(library, facts.note_macro)
         for package in facts.packages.folders:
             index.packages.setdefault(package, {})
         return index

@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from typing import Any, TypeVar
 
 from lintage.platforms.dbt.invocation import Invocation
+from lintage.platforms.dbt.jinja.facts import hidden, readable_environment
 from lintage.platforms.dbt.packages import Packages
 
 T = TypeVar("T")
@@ -13,11 +14,10 @@ T = TypeVar("T")
 # Facts from outside the project's files. Their values are never stored.
 _PRIVATE = ("env ", "target", "vars")
 _UNSET = "unset "
-_SECRET_PREFIX = "DBT_ENV_SECRET"
 
 
 class Facts:
-    """A fact's name is its kind, and then any argument: `macro cents`, `env HOME` or `target`."""
+    """A fact's name is its kind, and then any argument: `macro cents`, `doc id` or `target`."""
 
     def __init__(self, packages: Packages, invocation: Invocation) -> None:
         self.packages = packages
@@ -25,6 +25,7 @@ class Facts:
         self.engine = invocation.engine or ""
         self.variables = packages.variables(invocation.vars)
         self._invocation = invocation
+        self._environment = readable_environment(invocation.environment)
         self._today = datetime.now(UTC).replace(hour=0, minute=0, second=0, microsecond=0)
         # By name and then by package: each macro's code, docs block's text and fixture's text.
         self.macros: dict[str, dict[str, str]] = {}
@@ -47,8 +48,8 @@ class Facts:
                 return self.fixtures.get(argument)
             case "override":
                 return self.overrides.get(argument)
-            case "env" if not argument.startswith(_SECRET_PREFIX):
-                return self._invocation.environment.get(argument)
+            case "env":
+                return self._environment.get(argument)
             case "target":
                 return self._invocation.target
             case "vars":
@@ -65,6 +66,13 @@ class Facts:
     def use(self, name: str) -> Any:
         self.used.add(name)
         return self.value(name)
+
+    def env(self, name: str) -> str | None:
+        value: str | None = self.use(f"env {hidden(name)}")
+        return value
+
+    def note_macro(self, name: str) -> None:
+        self.used.add(f"macro {name}")
 
     def flag(self, name: str, *, default: bool) -> bool:
         """One of dbt's `flags` in the root project, which every result depends on anyway."""

@@ -45,6 +45,7 @@ class Linker:
         # The ids that each name stands for, by package.
         self._ids: dict[Ref, dict[str, str]] = {}
         self._disabled_ids: dict[Ref, str] = {}
+        self._disabled_by_a_guess: set[Ref] = set()
         self._stubs: dict[str, bytes] = {}
         self._resolve = cache(self._find)
         self._test_links = cache(self._links_of_test)
@@ -76,6 +77,8 @@ class Linker:
             self.disabled.append(item)
             for name in entry.answers_to:
                 self._disabled_ids.setdefault(name, entry.unique_id)
+            if not self._facts.engine and (entry.doubt or b"target.type" in entry.members):
+                self._disabled_by_a_guess.update(entry.answers_to)
             return
         first = self._enabled.get(entry.unique_id)
         for name in entry.answers_to:
@@ -180,6 +183,8 @@ class Linker:
         if ref.kind not in ("ref", "source") and self._facts.packages.may_lack_nodes:
             self._troubles.excused[str(ref)] = None
             return
+        if _unqualified(ref) in self._disabled_by_a_guess:
+            return  # The note on the engine says that this was not judged.
         if _unqualified(ref) in self._disabled_ids:
             message = f"{ref} names a {_NOUNS[ref.kind]} that is disabled"
         else:

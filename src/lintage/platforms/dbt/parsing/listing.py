@@ -12,9 +12,9 @@ from lintage.platforms.dbt.folder import DbtFolder
 Code = Literal["model", "snapshot", "analysis", "test", "function", "macro", "generic_test"]
 Kind = Code | Literal["seed", "docs", "properties", "fixture"]
 
-_SHARED: dict[str, Kind] = {".yml": "properties", ".yaml": "properties", ".md": "docs"}
+KINDS_ANYWHERE: dict[str, Kind] = {".yml": "properties", ".yaml": "properties", ".md": "docs"}
 # For each setting that names folders, the kind of file that each suffix makes there.
-_KINDS: dict[str, dict[str, Kind]] = {
+KINDS_BY_SETTING: dict[str, dict[str, Kind]] = {
     "macro-paths": {".sql": "macro"},
     "model-paths": {".sql": "model", ".py": "model"},
     "snapshot-paths": {".sql": "snapshot"},
@@ -25,7 +25,7 @@ _KINDS: dict[str, dict[str, Kind]] = {
     "docs-paths": {},
 }
 _TEST_FOLDERS: dict[str, Kind] = {"generic": "generic_test", "fixtures": "fixture"}
-_TEMPLATE_SUFFIXES = (".jinja", ".jinja2", ".j2")
+TEMPLATE_SUFFIXES = (".jinja", ".jinja2", ".j2")
 
 
 class File(Struct, gc=False, eq=False):
@@ -43,15 +43,15 @@ class File(Struct, gc=False, eq=False):
 
 
 def has_resource_folders(folder: DbtFolder) -> bool:
-    paths = (path for setting in _KINDS for path in folder.paths(setting))
+    paths = (path for setting in KINDS_BY_SETTING for path in folder.paths(setting))
     return any(os.path.isdir(os.path.join(folder.path, path)) for path in paths)
 
 
 def list_files(package: str, folder: DbtFolder) -> list[File]:
     docs_are_anywhere = not folder.paths("docs-paths")
     files: dict[tuple[str, str], File] = {}  # Resource folders may overlap.
-    for setting, own_kinds in _KINDS.items():
-        kinds = own_kinds | _SHARED
+    for setting, own_kinds in KINDS_BY_SETTING.items():
+        kinds = own_kinds | KINDS_ANYWHERE
         if setting == "docs-paths":
             kinds = {".md": "docs"}
         elif not docs_are_anywhere:
@@ -71,7 +71,7 @@ def list_files(package: str, folder: DbtFolder) -> list[File]:
 
 
 def _split_suffix(name: str) -> tuple[str, str]:
-    if name.endswith(_TEMPLATE_SUFFIXES):
+    if name.endswith(TEMPLATE_SUFFIXES):
         name = name.rpartition(".")[0]
         if not name.endswith((".sql", ".md")):
             return name, ""
@@ -97,5 +97,10 @@ def _walk(top: str) -> Iterator[tuple[str, str]]:
         for entry in entries:
             if entry.is_dir(follow_symlinks=False):
                 pending.append(f"{prefix}{entry.name}/")
-            elif entry.name[0] not in ".#~" and entry.is_file():
+            elif entry.name[0] not in ".#~" and _is_file(entry):
                 yield prefix + entry.name, entry.name
+
+
+def _is_file(entry: os.DirEntry[str]) -> bool:
+    # A link that leads nowhere, or round in a circle, is none.
+    return os.path.isfile(entry) if entry.is_symlink() else entry.is_file()

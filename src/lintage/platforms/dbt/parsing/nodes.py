@@ -175,9 +175,17 @@ class _NodeReader:
                 try:
                     self._run(str(hook.get("sql")))
                 except Fault as fault:
-                    self._problems.append(
-                        Problem(self._query.line, f"{key}: {fault}", fault.is_ours)
-                    )
+                    self._problems.append(self._hook_problem(key, str(hook.get("sql")), fault))
+
+    def _hook_problem(self, key: str, sql: str, fault: Fault) -> Problem:
+        """A hook in dbt_project.yml is at fault once, there, and not in each node that has it."""
+        message = f"{key}: {fault}"
+        if sql not in self._query.code:
+            for package in (self._package, self._engine.facts.root):
+                folder = self._engine.facts.packages.folders[package]
+                if line := folder.line_holding(sql):
+                    return Problem(line, message, fault.is_ours, package)
+        return Problem(self._line_of(sql), message, fault.is_ours)
 
     # Its config and names
 

@@ -154,7 +154,8 @@ class Reading:
             for key in _RUN_HOOKS:
                 for position, hook in enumerate(listed(folder.settings.get(key))):
                     sql = hook.get("sql") if isinstance(hook, dict) else hook
-                    yield Query("operation", f"{package}-{key}-{position}", file, str(sql), 1)
+                    line = folder.line_holding(str(sql)) or 1
+                    yield Query("operation", f"{package}-{key}-{position}", file, str(sql), line)
 
     def _selectors(self) -> dict[str, Any]:
         stated = listed(read_mapping(self.packages.root, "selectors.yml").get("selectors"))

@@ -2,48 +2,25 @@
 
 import re
 from collections.abc import Iterator
-from copy import deepcopy
 from typing import Any
 
 from lintage.platforms.dbt.jinja.compiler import Compiler
 from lintage.platforms.dbt.jinja.functions import Guessed
-from lintage.platforms.dbt.jinja.limits import Raised, deeper, doubt, weighed
+from lintage.platforms.dbt.jinja.limits import Raised, deeper, doubt
 from lintage.platforms.dbt.jinja.scope import MacroScope, joined
 from lintage.platforms.dbt.jinja.tags import has_tags
+from lintage.platforms.dbt.jinja.var import Var
 from lintage.platforms.dbt.packages import file_vars
 from lintage.platforms.dbt.parsing.engine import Engine
 from lintage.platforms.dbt.parsing.records import plain
 
 # Jinja works out an expression with no name in it as it compiles, and then gives only its text.
 _KEEPS_TYPE = re.compile(r"\b(?!(?:[Tt]rue|[Ff]alse|[Nn]one)\b)[A-Za-z_]")
-_REQUIRED: Any = object()
 _FLAGS = {"WHICH": "parse", "FULL_REFRESH": False, "EMPTY": False, "STORE_FAILURES": False}
 
 
 class Target(dict[str, Any]):
     """dbt's `target`. It is no plain dict, so that reading a field which it lacks raises doubt."""
-
-
-class Var:
-    """dbt's `var`."""
-
-    def __init__(self, scope: "ParseScope", values: dict[str, Any]) -> None:
-        self._scope = scope
-        self._values = values
-        self._copies: dict[str, Any] = {}  # A template may change a value that others share.
-
-    def __call__(self, var_name: str, default: Any = _REQUIRED) -> Any:
-        if var_name not in self._values:
-            return self._scope._missing_var(var_name) if default is _REQUIRED else default
-        value = self._values[var_name]
-        if isinstance(value, str):
-            return self._scope._var_text(value)
-        if var_name not in self._copies:
-            self._copies[var_name] = deepcopy(weighed(value))
-        return self._copies[var_name]
-
-    def has_var(self, var_name: str) -> bool:
-        return var_name in self._values
 
 
 class ParseScope(MacroScope):
@@ -77,7 +54,8 @@ class ParseScope(MacroScope):
                 return self._env_var
             case "var":
                 self._facts.use("vars")
-                return Var(self, self._vars())
+                values = self._vars()
+                return Var(values.__contains__, values.get, self._var_text, self._missing_var)
             case "target":
                 return Target(self._facts.use("target"))
             case "project_name":
@@ -109,7 +87,7 @@ class ParseScope(MacroScope):
         return None
 
     def _env_var(self, var: str, default: Any = None) -> Any:
-        value = self._facts.use(f"env {var}")
+        value = self._facts.env(var)
         if value is None and default is None:
             self._facts.note_unset(f"env {var}")
             doubt(f"it reads the environment variable {var}, which is not set")
