@@ -187,13 +187,15 @@ class Package:
         model = self._model(name) | choices.some_of(0.5, latest_version=numbers)
         choices.is_for_versions = False
         shared = [column["name"] for column in model["columns"]]
+        # dbt would join a list to the letters of a single tag.
+        tags = ["newer"] if isinstance(model["config"].get("tags"), list) else "newer"
         model["versions"] = []
         for number in numbers:
             version = {"v": number} | choices.some_of(
                 0.3,
                 description=["This version's own."],
                 defined_in=[choices.name("elsewhere")],
-                config=[choices.labels() | {"materialized": "table"}],
+                config=[{"tags": tags, "meta": choices.meta(), "materialized": "table"}],
                 deprecation_date=[date(2099, 1, 1), "2099-01-01 10:00:00+02:00"],
                 data_tests=[[], [{"not_null": {"column_name": "added"}}]],
                 columns=[

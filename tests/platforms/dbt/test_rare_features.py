@@ -142,4 +142,11 @@ def test_a_unit_test_keeps_its_description_as_written_and_its_tags_in_its_config
 
 def test_a_macro_that_dbts_own_macros_call_is_in_use():
     code = "{% macro apply_grants() %}{% endmacro %}{% macro apply_rules() %}{% endmacro %}"
-    assert read(MODEL | {"macros/own.sql": code}).origin.macros_in_use() == {"apply_grants"}
+    in_use = read(MODEL | {"macros/own.sql": code}).origin.macros_in_use()
+    assert in_use & {"apply_grants", "apply_rules"} == {"apply_grants"}
+
+
+def test_yaml_cannot_switch_a_singular_test_on():
+    entry = "data_tests: [{name: check, config: {enabled: true}}]"
+    files = MODEL | {"tests/check.sql": "select 1", "tests/check.yml": entry}
+    assert read(files, "data_tests: {+enabled: false}").origin.disabled_names() == {"check"}

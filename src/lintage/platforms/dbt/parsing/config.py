@@ -1,14 +1,12 @@
 """dbt's hierarchy of config: dbt_project.yml from the top down, then YAML, then `config()`."""
 
 import json
-import os
 from collections.abc import Sequence
 from typing import Any
 
 import msgspec
 from msgspec import Struct
 
-from lintage.files import read_text
 from lintage.files.yaml import outline, strip_like_dbt
 from lintage.files.yaml_values import line_of
 from lintage.platforms.dbt.folder import PROJECT_FILE
@@ -135,8 +133,7 @@ class Configs:
         return self._facts.remembered(("level", package, path), read)
 
     def _line(self, package: str, path: tuple[str, ...]) -> int:
-        file = os.path.join(self._facts.packages.folders[package].path, PROJECT_FILE)
-        root = outline(file, strip_like_dbt(read_text(file)))
+        root = outline(PROJECT_FILE, strip_like_dbt(self._facts.use(f"settings {package}")))
         return line_of(root, path) if root else 1
 
 

@@ -19,8 +19,6 @@ from lintage.platforms.dbt.jinja.sandbox import Sandbox
 from lintage.platforms.dbt.parsing.facts import Facts
 from lintage.platforms.dbt.parsing.records import Problem
 
-# One macro that runs away may be called by every model, and each takes a second or so to stop.
-_MAX_RUNAWAYS = 3
 _PLAIN_TYPES = (dict, list, tuple, str, int, float, bool, type(None))
 
 
@@ -74,7 +72,6 @@ class Engine:
     def __init__(self, facts: Facts) -> None:
         self.facts = facts
         self.code = Compiler(self._macro_code, Sandbox(undefined=Lenient))
-        self._runaways = 0
 
     @cached_property
     def arguments(self) -> Compiler:
@@ -115,12 +112,7 @@ class Engine:
 
     def _fault(self, error: Exception, run: Run) -> Fault:
         if ran_away(error, run):
-            self._runaways += 1
-            if self._runaways >= _MAX_RUNAWAYS:
-                raise LintageError(
-                    f"one template after another runs away: {error}. "
-                    "Look for a macro that loops, or name a manifest to read."
-                )
+            self.facts.note_runaway(str(error))
             return Fault(str(error), is_ours=True, ran_away=True)
         if isinstance(error, TemplateSyntaxError):
             return Fault(one_line(f"its Jinja is not valid: {error.message}"))

@@ -1,19 +1,25 @@
 """What reading a file may depend on besides its own text. Each use is recorded, for the cache."""
 
+import os
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from typing import Any, TypeVar
 
+from lintage.errors import LintageError
+from lintage.files import read_text
+from lintage.platforms.dbt.folder import PROJECT_FILE
 from lintage.platforms.dbt.invocation import Invocation
 from lintage.platforms.dbt.jinja.facts import hidden, readable_environment
 from lintage.platforms.dbt.packages import Packages
 
 T = TypeVar("T")
 
-# Facts from outside the project's files. Their values are never stored.
-_PRIVATE = ("env ", "target", "vars")
+# Facts from outside the project's files, or that may hold those. Their values are never stored.
+_PRIVATE = ("env ", "target", "vars", "override ")
 _UNSET = "unset "
+# One macro that runs away may be called by every model, and each takes a second or so to stop.
+_MAX_RUNAWAYS = 3
 
 
 class Facts:
@@ -35,6 +41,8 @@ class Facts:
         self.overrides: dict[str, dict[str, Any]] = {}
         # The names of the facts that the file in hand has used.
         self.used: set[str] = set()
+        # Why each template was stopped, of those that used up their allowance.
+        self.runaways: list[str] = []
         self._remembered: dict[Hashable, tuple[Any, set[str]]] = {}
 
     def value(self, name: str) -> Any:
@@ -50,6 +58,8 @@ class Facts:
                 return self.overrides.get(argument)
             case "env":
                 return self._environment.get(argument)
+            case "settings":
+                return read_text(os.path.join(self.packages.folders[argument].path, PROJECT_FILE))
             case "target":
                 return self._invocation.target
             case "vars":
@@ -98,6 +108,14 @@ class Facts:
         self.used |= used
         result: T = value
         return result
+
+    def note_runaway(self, reason: str) -> None:
+        self.runaways.append(reason)
+        if len(self.runaways) >= _MAX_RUNAWAYS:
+            raise LintageError(
+                f"one template after another runs away: {reason}. "
+                "Look for a macro that loops, or name a manifest to read."
+            )
 
     def note_unset(self, what: str) -> None:
         self.used.add(_UNSET + what)

@@ -8,7 +8,6 @@ from lintage.platforms.dbt.jinja.limits import RenderError
 from lintage.platforms.dbt.jinja.macros import MacroIndex
 from lintage.platforms.dbt.parsing.facts import Facts
 from lintage.platforms.dbt.parsing.listing import File
-from lintage.platforms.dbt.parsing.overridable import called_by_dbt
 from lintage.platforms.dbt.parsing.records import Definition, Parsed, Patch, Problem, members
 from lintage.platforms.dbt.parsing.troubles import Troubles
 
@@ -49,7 +48,6 @@ class Definitions:
         for unique_id, code in builtin_macros().items():
             _, package, name = unique_id.split(".")
             yield unique_id, [members({"name": name, "package_name": package, "macro_sql": code})]
-        yield self._materializations(index)
         for unique_id, (file, definition) in self._defined.items():
             fields: dict[str, object] = {
                 "name": definition.name,
@@ -63,18 +61,6 @@ class Definitions:
                 fields["macro_sql"] = definition.text
                 fields["depends_on"] = {"macros": _called(index, file.package, definition)}
             yield unique_id, [members(fields), self._patches.get(unique_id, b"")]
-
-    def _materializations(self, index: MacroIndex) -> tuple[str, list[bytes]]:
-        """One entry that stands for all of dbt's macros with no stand-in, as their calls do."""
-        names = called_by_dbt(self._facts.engine)
-        overrides = [index.find(name, *self._facts.packages.folders) for name in names]
-        fields = {
-            "name": "materializations",
-            "package_name": "dbt",
-            "macro_sql": "",
-            "depends_on": {"macros": list(filter(None, overrides))},
-        }
-        return "macro.dbt.materializations", [members(fields)]
 
     def _add(self, file: File, definition: Definition) -> None:
         name = definition.name

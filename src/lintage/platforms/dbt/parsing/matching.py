@@ -32,6 +32,8 @@ def match_patches(
         named = next((by_name[kind, name] for name in patch.targets if (kind, name) in by_name), [])
         if not named:
             troubles.strays.append((file, patch))
+        if kind == "test":
+            named = list(filter(is_enabled, named))  # YAML cannot switch a singular test on.
         for query in _chosen(named, file.package, is_enabled):
             if query.patch_file is None:
                 query.patch, query.patch_file = patch, file

@@ -66,18 +66,33 @@ class Memo:
     def _read(
         self, items: Sequence[T], keys: list[bytes], read: Callable[[T], Parsed]
     ) -> list[Parsed]:
-        def read_afresh(position: int) -> Stored:
-            self._facts.used = set()
+        facts = self._facts
+
+        def read_afresh(position: int) -> tuple[Stored, list[str]]:
+            facts.used = set()
+            earlier_runaways = len(facts.runaways)
             parsed = read(items[position])
-            parsed.unset = self._facts.unset()
-            return self.cache.pack(parsed, self._facts.used)
+            parsed.unset = facts.unset()
+            if parsed.patches:
+                private_facts = tuple(sorted(filter(is_private, facts.used)))
+                for patch in parsed.patches:
+                    patch.private_facts = private_facts
+            return self.cache.pack(parsed, facts.used), facts.runaways[earlier_runaways:]
 
         results = [self.cache.get(key) for key in keys]
         if missed := [position for position, result in enumerate(results) if result is None]:
             from lintage.lineage.workers import Workers
 
+            all_runaways = list(facts.runaways)
             with Workers(read_afresh) as workers:
-                for position, stored in zip(missed, workers.map(missed), strict=True):
-                    self.cache.put(keys[position], stored)
+                for position, (stored, runaways) in zip(missed, workers.map(missed), strict=True):
                     results[position] = self.cache.unpack(stored)
+                    all_runaways += runaways
+                    # A runaway counts in every run, and a timeout may not happen again.
+                    if not runaways:
+                        self.cache.put(keys[position], stored)
+            # Each worker has counted only its own.
+            facts.runaways = []
+            for reason in all_runaways:
+                facts.note_runaway(reason)
         return [_decode(result) for result in results if result is not None]

@@ -37,6 +37,8 @@ from lintage.platforms.dbt.parsing.records import (
 )
 
 _RELATIONS = ("model", "seed", "snapshot")
+# Finding that a tag is not closed takes a search of all the code after it.
+_MAX_UNCLOSED = 10
 
 
 def read_node(query: Query, engine: Engine, configs: Configs, naming: Naming) -> Parsed:
@@ -127,8 +129,13 @@ class _NodeReader:
                 self._doubt = self._doubt or run.doubt
 
     def _salvage(self, code: str) -> None:
+        unclosed = 0
         for tag in TAG.finditer(code):
-            if tag.lastgroup == "expression" and _is_literal_call(tag["expression"]):
+            if tag.lastgroup == "unclosed":
+                unclosed += 1
+                if unclosed > _MAX_UNCLOSED:
+                    return
+            elif tag.lastgroup == "expression" and _is_literal_call(tag["expression"]):
                 with suppress(Fault):
                     self._run(tag[0])
 

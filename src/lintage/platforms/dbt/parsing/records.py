@@ -74,6 +74,8 @@ class Patch(Struct, array_like=True, gc=False):
     problems: tuple[Problem, ...] = ()
     # The query of a snapshot that YAML alone defines.
     code: str | None = None
+    # The private facts that its file read, and that its settings may so hold.
+    private_facts: tuple[str, ...] = ()
 
 
 class PatchSettings(Struct, omit_defaults=True):

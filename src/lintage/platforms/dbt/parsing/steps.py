@@ -31,4 +31,6 @@ class Steps:
         return read_properties(file, text, self._engine, self._configs, self._naming)
 
     def read_query(self, query: Query) -> Parsed:
+        if query.patch:
+            self._engine.facts.used.update(query.patch.private_facts)
         return read_node(query, self._engine, self._configs, self._naming)
