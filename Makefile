@@ -44,7 +44,8 @@ format: .venv/ready
 	test ! -f web/node_modules/ready || (cd web && npm run --silent format)
 
 # Lintage is timed as users install it: from a wheel, alone in its environment, like each peer.
-bench: .venv/ready $(PEERS:%=.envs/%/ready)  ## Time Lintage beside its peers; ONLY=NAME picks a suite
+# The suite `reading` takes real projects from LINTAGE_BENCH_PROJECTS, and their dbt from LINTAGE_BENCH_DBT.
+bench: .venv/ready .envs/dbt/ready $(PEERS:%=.envs/%/ready)  ## Time Lintage beside its peers; ONLY=NAME picks a suite
 	test -d .envs/lintage || $(PYTHON) -m venv .envs/lintage
 	.envs/lintage/bin/pip install --quiet .
 	test -d .envs/lintage-all || $(PYTHON) -m venv .envs/lintage-all

@@ -7,6 +7,7 @@ from benchmarks.harness import SHARED, describe_machine
 
 SUITES = (
     "lint",
+    "reading",
     "health",
     "rollout",
     "checks",
@@ -17,7 +18,7 @@ SUITES = (
     "everywhere",
 )
 
-if not SHARED.is_dir():
+if not SHARED.is_dir() and sys.argv[1:] != ["reading"]:
     sys.exit(f"The benchmarks need the reference corpus. Set LINTAGE_SHARED (now {SHARED}).")
 if unknown := set(sys.argv[1:]) - set(SUITES):
     sys.exit(f"No suite is called {min(unknown)}. Choose from {', '.join(SUITES)}.")

@@ -2,12 +2,14 @@
 
 import os
 import platform
+import re
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -18,7 +20,12 @@ SCRATCH = ROOT / ".bench"
 # Outside the checkout, so that no tool finds its pyproject.toml.
 _ELSEWHERE = tempfile.TemporaryDirectory()
 WORKING = Path(_ELSEWHERE.name)
-_NO_TELEMETRY = {"DO_NOT_TRACK": "1", "DBT_SEND_ANONYMOUS_USAGE_STATS": "false"}
+_NO_TELEMETRY = {
+    "DO_NOT_TRACK": "1",
+    "DBT_SEND_ANONYMOUS_USAGE_STATS": "false",
+    "DBT_VERSION_CHECK": "false",
+}
+_SECONDS_BETWEEN_SAMPLES = 0.005
 # Between them: long SQL, wide tables, many tests, many sources, contracts and versions.
 _SETS = ("postgres-zendesk", "duckdb-nba", "snowflake-contracts", "trino", "duckdb-twin")
 
@@ -86,7 +93,35 @@ def describe_machine() -> str:
     return f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}"
 
 
-def run_once(command: Command) -> Timing:
+def peak_of_all_processes(command: Command) -> float:
+    """The most MB that a command and its workers hold together, with shared pages counted once.
+
+    It has a run of its own, since sampling takes time. It is never less than one process's peak.
+    """
+    samples = [0.0]
+
+    def sample(process_id: int) -> None:
+        while not os.waitid(os.P_PID, process_id, os.WEXITED | os.WNOHANG | os.WNOWAIT):
+            samples.append(_held_mb(process_id))
+            time.sleep(_SECONDS_BETWEEN_SAMPLES)
+
+    return max(run_once(command, sample).peak_mb, *samples)
+
+
+def _held_mb(session_id: int) -> float:
+    """The proportional set size of all the processes in a session."""
+    kilobytes = 0
+    for name in filter(str.isdigit, os.listdir("/proc")):
+        # A process may end at any moment.
+        with suppress(FileNotFoundError, ProcessLookupError):
+            if os.getsid(int(name)) == session_id:
+                sizes = Path(f"/proc/{name}/smaps_rollup").read_text()
+                kilobytes += sum(map(int, re.findall(r"(?m)^Pss: +(\d+)", sizes)))
+    return kilobytes / 1024
+
+
+def run_once(command: Command, watch: Callable[[int], None] | None = None) -> Timing:
+    """`watch` is given the process's id while it runs. That is then the id of its session too."""
     SCRATCH.mkdir(exist_ok=True)
     captured = SCRATCH / "output"
     if command.prepare:
@@ -97,8 +132,15 @@ def run_once(command: Command) -> Timing:
     with captured.open("wb") as output:
         start = time.perf_counter()
         process = subprocess.Popen(
-            command.arguments, stdout=output, stderr=output, cwd=WORKING, env=environment
+            command.arguments,
+            stdout=output,
+            stderr=output,
+            cwd=WORKING,
+            env=environment,
+            start_new_session=watch is not None,
         )
+        if watch:
+            watch(process.pid)
         _, status, usage = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - start
     process.returncode = os.waitstatus_to_exitcode(status)

@@ -35,8 +35,7 @@ def write_project(target: Path, folder: Path) -> None:
     for path, text in texts.items():
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
         (folder / path).write_text(text, encoding="utf-8")
-    # Last, and with a new time, or the manifest would be out of date.
-    shutil.copytree(target, folder / "target", copy_function=shutil.copyfile)
+    shutil.copytree(target, folder / "target")
 
 
 def _add(entries: list[Node], node: Node, tests: dict[Any, list[str]]) -> None:

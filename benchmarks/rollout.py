@@ -1,4 +1,4 @@
-"""What a baseline adds to `lint`, and what finding lines for SARIF costs."""
+"""What a baseline adds to `lint` of a manifest, and what finding lines for SARIF costs."""
 
 import json
 import shutil
@@ -18,6 +18,7 @@ from benchmarks.harness import (
 
 MODELS = 2_500
 PLAIN, HELD = SCRATCH / "rollout", SCRATCH / "rollout-baseline"
+MANIFEST = "target/manifest.json"
 NEEDED = SCRATCH / "rollout-yaml-files.txt"
 
 _BARE_PASS = """
@@ -31,7 +32,7 @@ print("loaded")
 
 def lint(folder: Path, format: str) -> Command:
     proof = {"json": '"project": {', "text": "Project score", "sarif": '"startLine"'}[format]
-    return Command([program("lintage"), "lint", folder, "-f", format], proof)
+    return Command([program("lintage"), "lint", folder / MANIFEST, "-f", format], proof)
 
 
 def prepare() -> None:
@@ -42,11 +43,12 @@ def prepare() -> None:
         write_project(scaled_project(MODELS) / "target", folder)
         # So that SARIF's paths start here, and not at the root of this checkout.
         (folder / ".git").mkdir()
-    create = [program("lintage"), "baseline", "create", HELD]
+    create = [program("lintage"), "baseline", "create", HELD / MANIFEST]
     subprocess.run(create, cwd=HELD, check=True, capture_output=True)
 
     # Not from SARIF, whose limit on results would leave out files that were read.
-    done = subprocess.run([program("lintage"), "lint", PLAIN, "-f", "gitlab"], capture_output=True)
+    listing = [program("lintage"), "lint", PLAIN / MANIFEST, "-f", "gitlab"]
+    done = subprocess.run(listing, capture_output=True)
     places = [it["location"] for it in json.loads(done.stdout)]
     in_yaml = [it for it in places if it["path"].endswith((".yml", ".yaml"))]
     files = sorted({PLAIN / it["path"] for it in in_yaml})

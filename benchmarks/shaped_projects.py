@@ -1,6 +1,5 @@
-"""dbt projects of awkward shapes, with their files. Each grows in step with its `size`."""
+"""dbt projects of awkward shapes, as files alone. Each grows in step with its `size`."""
 
-import json
 import shutil
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -12,6 +11,12 @@ import yaml
 from benchmarks.harness import SCRATCH
 
 _MODELS_PER_FILE = 50
+_PROFILE = "shaped: {target: dev, outputs: {dev: {type: duckdb, path: db.duckdb}}}"
+_CUSTOM_TEST = """
+{% test not_empty(model, column_name) %}
+select * from {{ model }} where {{ column_name }} = ''
+{% endtest %}
+"""
 
 
 @dataclass
@@ -23,10 +28,6 @@ class Table:
     reads: Sequence["Table"] = field(default=(), repr=False)
     tests_per_column: int = 0
     steps: int = 0
-
-    @property
-    def id(self) -> str:
-        return f"model.shaped.{self.name}" if self.reads else f"source.shaped.raw.{self.name}"
 
     @property
     def reference(self) -> str:
@@ -84,74 +85,47 @@ SHAPES: dict[str, Callable[[int], Iterator[Table]]] = {
 
 def shaped_project(shape: str, size: int = 1) -> Path:
     folder = SCRATCH / f"{shape.replace(' ', '-')}-{size}"
-    if (folder / "target" / "manifest.json").exists():
+    if (folder / "profiles.yml").exists():
         return folder
     shutil.rmtree(folder, ignore_errors=True)
-    for name in ("models", "target"):
+    for name in ("models", "macros"):
         (folder / name).mkdir(parents=True)
-    (folder / "dbt_project.yml").write_text("name: shaped\n")
-    tables, entries = list(SHAPES[shape](size)), {}
+    (folder / "dbt_project.yml").write_text("name: shaped\nprofile: shaped\n")
+    (folder / "macros" / "tests.sql").write_text(_CUSTOM_TEST)
+    tables = list(SHAPES[shape](size))
     for start in range(0, len(tables), _MODELS_PER_FILE):
-        path, group = f"models/_{start}.yml", tables[start : start + _MODELS_PER_FILE]
-        (folder / path).write_text(yaml.dump(_properties(group), Dumper=yaml.CSafeDumper))
-        for table in group:
-            entries[table.id] = entry = _entry(table, path)
-            entries |= _tests(table, path)
-            if table.reads:
-                (folder / entry["original_file_path"]).write_text(entry["raw_code"])
-    version = "https://schemas.getdbt.com/dbt/manifest/v12.json"
-    manifest = {
-        "metadata": {
-            "dbt_schema_version": version,
-            "project_name": "shaped",
-            "adapter_type": "duckdb",
-        },
-        "nodes": {key: it for key, it in entries.items() if not key.startswith("source.")},
-        "sources": {key: it for key, it in entries.items() if key.startswith("source.")},
-    }
-    (folder / "target" / "manifest.json").write_text(json.dumps(manifest))
+        properties = _properties(tables[start : start + _MODELS_PER_FILE])
+        (folder / f"models/_{start}.yml").write_text(yaml.dump(properties, Dumper=yaml.CSafeDumper))
+    for table in tables:
+        if table.reads:
+            (folder / f"models/{table.name}.sql").write_text(_query(table))
+    # Last, since it shows that the project is complete.
+    (folder / "profiles.yml").write_text(_PROFILE)
     return folder
 
 
-def _columns(table: Table) -> list[dict[str, str]]:
-    return [
-        {"name": name, "description": f"What {name} holds." * (at % 2)}
-        for at, name in enumerate(table.names)
-    ]
-
-
 def _properties(tables: Sequence[Table]) -> dict[str, Any]:
-    models, sources = (
-        [{"name": it.name, "columns": _columns(it)} for it in tables if bool(it.reads) is reads]
-        for reads in (True, False)
-    )
-    return {"models": models, "sources": [{"name": "raw", "tables": sources}] * bool(sources)}
+    properties: dict[str, Any] = {"models": [_entry(table) for table in tables if table.reads]}
+    if sources := [_entry(table) for table in tables if not table.reads]:
+        properties["sources"] = [{"name": "raw", "tables": sources}]
+    return properties
 
 
-def _entry(table: Table, yaml_path: str) -> dict[str, Any]:
-    common = {
-        "unique_id": table.id,
-        "name": table.name,
-        "package_name": "shaped",
-        "fqn": ["shaped", table.name],
-        "database": "db",
-        "meta": {"owner": f"team {len(table.name) + ord(table.name[-1]) % 8}"},
-        "columns": {it["name"]: it for it in _columns(table)},
-    }
-    if not table.reads:
-        place = {"schema": "raw", "relation_name": f"db.raw.{table.name}"}
-        source = {"resource_type": "source", "source_name": "raw", "original_file_path": yaml_path}
-        return common | place | source
-    return common | {
-        "resource_type": "model",
-        "schema": "main",
-        "relation_name": f"db.main.{table.name}",
-        "original_file_path": f"models/{table.name}.sql",
-        "patch_path": f"shaped://{yaml_path}",
-        "config": {"materialized": "view"},
-        "depends_on": {"nodes": [it.id for it in table.reads]},
-        "raw_code": _query(table),
-    }
+def _entry(table: Table) -> dict[str, Any]:
+    owner = f"team {len(table.name) + ord(table.name[-1]) % 8}"
+    columns = [_column(table, position) for position in range(table.columns)]
+    return {"name": table.name, "config": {"meta": {"owner": owner}}, "columns": columns}
+
+
+def _column(table: Table, position: int) -> dict[str, Any]:
+    column: dict[str, Any] = {"name": f"c{position}"}
+    if position % 2:
+        column["description"] = f"What c{position} holds."
+    if table.tests_per_column:
+        accepted = {"accepted_values": {"arguments": {"values": [1, 2]}}}
+        tests = ["unique", "not_null", accepted, "not_empty"]
+        column["data_tests"] = tests[: table.tests_per_column]
+    return column
 
 
 def _query(table: Table) -> str:
@@ -161,23 +135,3 @@ def _query(table: Table) -> str:
         f",\nt{at + 1} as (select {listed} from t{at} where c0 > {at})" for at in range(table.steps)
     )
     return f"with t0 as ({body}){steps}\nselect * from t{table.steps}" if steps else body
-
-
-def _tests(table: Table, yaml_path: str) -> dict[str, Any]:
-    kinds = ("unique", "not_null", "accepted_values", "not_empty")[: table.tests_per_column]
-    return {
-        (key := f"test.shaped.{kind}_{table.name}_{column}"): {
-            "unique_id": key,
-            "name": key.rpartition(".")[2],
-            "resource_type": "test",
-            "package_name": "shaped",
-            "fqn": key.split(".")[1:],
-            "original_file_path": yaml_path,
-            "attached_node": table.id,
-            "column_name": column,
-            "test_metadata": {"name": kind, "kwargs": {"column_name": column}},
-            "depends_on": {"nodes": [table.id]},
-        }
-        for column in table.names
-        for kind in kinds
-    }
