@@ -13,8 +13,6 @@ pytestmark = pytest.mark.slow
 def test_from_init_to_prune(lintage, tmp_path, monkeypatch):
     def edit(old, new):
         yaml.write_text(yaml.read_text().replace(old, new, 1))
-        lintage("lint").refused(yaml.name, "dbt parse")
-        dbt(".", "parse")
 
     monkeypatch.chdir(copy_example("flights", tmp_path))
     yaml, baseline = Path("models/metrics/_metrics.yml"), Path("lintage-baseline.json")
@@ -22,17 +20,9 @@ def test_from_init_to_prune(lintage, tmp_path, monkeypatch):
     assert lintage("init").code == lintage("baseline", "create").code == 0
     git = "git -c user.name=Ana -c user.email=ana@example.com"
     subprocess.run(f"git init -q && git add . && {git} commit -qm Start", shell=True, check=True)
-    yaml.touch()
-    for run in (lintage("lint"), lintage("lint", "--changed-since", "HEAD")):
-        assert (run.code, "older" in run.out) == (0, False)
+    assert lintage("lint").code == lintage("lint", "--changed-since", "HEAD").code == 0
 
-    # A manifest that is restored from a cache is newer than an edit that it lacks.
-    original = yaml.read_text()
-    yaml.write_text(original.replace("- name: priority\n", "- name: priority\n      - name: x\n"))
-    Path("target/manifest.json").touch()
-    lintage("lint", "--changed-since", "HEAD").refused(yaml.name, "dbt parse")
-    yaml.write_text(original)
-
+    # From here on, the manifest in target/ lacks the edits, and is not what is read.
     edit("      - name: priority\n", "      - name: priority\n      - name: gate\n")
     line = yaml.read_text().splitlines().index("      - name: gate") + 1
     for run in (lintage("lint"), lintage("lint", "--changed-since", "HEAD")):
