@@ -191,11 +191,13 @@ class Package:
         tags = ["newer"] if isinstance(model["config"].get("tags"), list) else "newer"
         model["versions"] = []
         for number in numbers:
+            meta = choices.meta()
+            meta.pop("count", None)  # It may be a list, where the model's is not.
             version = {"v": number} | choices.some_of(
                 0.3,
                 description=["This version's own."],
                 defined_in=[choices.name("elsewhere")],
-                config=[{"tags": tags, "meta": choices.meta(), "materialized": "table"}],
+                config=[{"tags": tags, "meta": meta, "materialized": "table"}],
                 deprecation_date=[date(2099, 1, 1), "2099-01-01 10:00:00+02:00"],
                 data_tests=[[], [{"not_null": {"column_name": "added"}}]],
                 columns=[
