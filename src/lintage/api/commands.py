@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from lintage.lint.health import HealthReport
     from lintage.platforms.fix_report import FixReport
 
+DIFF_LEVELS = ("breaking", "change")
 HEALTH_LEVELS = ("warning", "error")
 
 
@@ -169,6 +170,7 @@ def diff_projects(
     base: StrPath | None = None,
     path: StrPath | None = None,
     *,
+    fail_on: Literal["breaking", "change"] = "breaking",
     allow_unjudged: Iterable[str] = (),
     checks_file: StrPath | None = None,
     progress: Progress | None = None,
@@ -177,9 +179,13 @@ def diff_projects(
     """Do what `lintage diff` does. `base` is a path or a git ref, or else the default branch."""
     from lintage.workspace.comparing import compare
 
+    if fail_on not in DIFF_LEVELS:
+        raise LintageError(describe_unknown("level", fail_on, DIFF_LEVELS))
     workspace = Workspace(path, progress=progress, **options)
     with collector_paused():
-        return compare(workspace, base, as_tuple(allow_unjudged), checks_file)
+        report = compare(workspace, base, as_tuple(allow_unjudged), checks_file)
+    report.fails_on_change = fail_on == "change"
+    return report
 
 
 def fix_project(

@@ -39,7 +39,9 @@ HEALTH_FORMATS = {
     "json": ("lintage.lint.formats.health", "json"),
     **_CI_FORMATS,
 }
-DIFF_FORMATS = {name: ("lintage.diff.formats", name) for name in ("text", "json", "markdown")}
+DIFF_FORMATS = {
+    name: ("lintage.diff.formats", name) for name in ("text", "json", "markdown", "selection")
+}
 CHECKS_FORMATS = {name: ("lintage.checks.formats.run", name) for name in ("text", "json", "junit")}
 
 _JSON_FORMATS = ("json", "manifest", "sarif", "gitlab")

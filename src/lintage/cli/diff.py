@@ -4,7 +4,7 @@ import sys
 from argparse import Namespace
 from contextlib import redirect_stdout
 
-from lintage.api.commands import diff_projects
+from lintage.api.commands import DIFF_LEVELS, diff_projects
 from lintage.api.formats import DIFF_FORMATS
 from lintage.cli import console, options
 from lintage.output.style import and_more
@@ -15,6 +15,8 @@ def add_arguments(parser: options.Parser) -> None:
     parser.add_argument("base", nargs="?", metavar="BASE", help=help)
     options.add_input(parser)
     options.add_format_and_output(parser, DIFF_FORMATS)
+    help = "exit with 1 on a breaking change (the default), or on any change of data too"
+    parser.add_argument("--fail-on", choices=DIFF_LEVELS, default="breaking", help=help)
     help = "do not exit with 2 if the effect on this dataset cannot be judged"
     parser.add_repeatable("--allow-unjudged", metavar="NAME", help=help)
     options.add_checks_file(parser)
@@ -25,6 +27,7 @@ def run(arguments: Namespace) -> int:
         report = diff_projects(
             arguments.base,
             arguments.path,
+            fail_on=arguments.fail_on,
             allow_unjudged=arguments.allow_unjudged,
             checks_file=arguments.checks_file,
             progress=console.progress("Tracing model"),

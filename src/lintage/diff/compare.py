@@ -1,9 +1,10 @@
 """Comparing two traced projects. A change breaks what remains and depends on what changed."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
 
 from lintage.checks.types import AnyCheck
+from lintage.diff.carriers import add_carriers
 from lintage.diff.columns import column_changes, positions_changed
 from lintage.diff.contracts import contract_breaches, needs_full_refresh
 from lintage.diff.live_checks import LiveChecks
@@ -14,7 +15,7 @@ from lintage.lineage.types import compare_types
 from lintage.model import Dataset, Exposure, Model, Project, Subject, normalize_name
 from lintage.model.column_graph import column_key
 from lintage.model.keys import dependants, primary_key, tested_keys
-from lintage.model.lineage import ColumnRef, Lineage
+from lintage.model.lineage import ColumnRef, Lineage, LogicChange
 from lintage.model.mentions import mentions, names_in_hooks
 
 # The changes that break whatever reads the column, and those that may move other columns.
@@ -25,12 +26,19 @@ _SHIFT_POSITIONS = (*LOSSES, "reordered")
 class Comparison:
     """What changed from `base` to `head`, what each change breaks, and what cannot be judged."""
 
-    def __init__(self, base: Project, head: Project, checks: Sequence[AnyCheck]) -> None:
+    def __init__(
+        self,
+        base: Project,
+        head: Project,
+        checks: Sequence[AnyCheck],
+        logic_changes: Mapping[str, Sequence[LogicChange]],
+    ) -> None:
+        self._logic_changes = logic_changes
         self._head = head
         self._checks = LiveChecks(checks, base, head)
         self._old = _active_datasets(base)
         self._new = _active_datasets(head)
-        self._edited = {
+        self.edited = {
             unique_id
             for unique_id, dataset in self._new.items()
             if unique_id not in self._old or logic(dataset) != logic(self._old[unique_id])
@@ -47,6 +55,7 @@ class Comparison:
         for unique_id, dataset in self._new.items():
             self.changes += self._changes_within(self._old.get(unique_id), dataset)
         spread_breaks(self.changes, self._old, self._new)
+        add_carriers(self.changes, self._old, self._new)
 
     def _dataset_changes(self) -> Iterator[Change]:
         """The datasets that were removed, renamed or added."""
@@ -91,13 +100,27 @@ class Comparison:
         after = _lineage(new)
         changes = self._new_faults(new, before)
         is_traced = "unknown" not in (before.certainty, after.certainty)
-        is_edited = new.unique_id in self._edited
+        is_edited = new.unique_id in self.edited
         if is_edited and (not is_traced or self._may_hide_a_change(new, before, after)):
             self.unjudged[new.unique_id] = f"it changed, and {after.reason or before.reason}"
         if is_traced:
             changes += self._column_and_contract_changes(old, new)
         changes += self._property_changes(old, new)
+        changes += self._data_changes(new)
         return changes
+
+    def _data_changes(self, dataset: Dataset) -> Iterator[Change]:
+        unique_id = dataset.unique_id
+        for found in self._logic_changes.get(unique_id, ()):
+            yield Change(
+                dataset=unique_id,
+                column=found.column,
+                kind="logic" if found.column else "rows",
+                before=found.before,
+                after=found.after,
+                reason=found.reason,
+                inherited=unique_id not in self.edited,
+            )
 
     def _column_and_contract_changes(self, old: Dataset, new: Dataset) -> list[Change]:
         before = _lineage(old)
@@ -121,7 +144,7 @@ class Comparison:
         if losses := [change for change in changes if change.kind in LOSSES]:
             self._add_broken_keys_and_tests(losses, new)
         for change in changes:
-            change.inherited = new.unique_id not in self._edited and new.get("raw_code") is not None
+            change.inherited = new.unique_id not in self.edited and new.get("raw_code") is not None
             change.checks = self._checks.failed_by(change, _lineage(new))
             if _changed_names(change) & breaches.keys() or needs_full_refresh(change, old, new):
                 change.affects.append(new.unique_id)
@@ -154,7 +177,7 @@ class Comparison:
     def _new_faults(self, dataset: Dataset, before: Lineage) -> list[Change]:
         """How an edit breaks the model itself, as by reading a column that its parent never had."""
         unique_id = dataset.unique_id
-        if unique_id not in self._edited:
+        if unique_id not in self.edited:
             return []
         after = _lineage(dataset)
         already_missing = set(map(column_key, before.missing))
@@ -234,7 +257,7 @@ class Comparison:
         old_reader = self._old.get(reader.unique_id, reader)
         before = _lineage(old_reader)
         after = _lineage(reader)
-        is_edited = reader.unique_id in self._edited
+        is_edited = reader.unique_id in self.edited
         # A `*` that widens or narrows can unbalance a union.
         if not is_edited and set(after.faults) - set(before.faults):
             return change.kind in ("added", "removed")

@@ -5,7 +5,8 @@ from typing import Any, TypeVar
 
 from msgspec import Struct
 
-from lintage.diff.records import Change, DiffReport
+from lintage.diff.rebuild import selector
+from lintage.diff.records import DATA_CHANGES, Change, DiffReport
 from lintage.diff.wording import Quote, details, name_of, sentence
 from lintage.model.findings import Finding
 from lintage.output.json import to_json
@@ -32,7 +33,7 @@ class _Section(Struct):
 
 
 def text(report: DiffReport, style: Style) -> str:
-    lines = []
+    lines = [style.status("ERR" if report.exit_code else "OK", _verdict(report)), ""]
     for section in _sections(report, lambda name: f"`{one_line(name)}`", one_line):
         lines.append(style.bold(section.title))
         for item in section.items:
@@ -40,7 +41,6 @@ def text(report: DiffReport, style: Style) -> str:
             lines += [f"      {detail}" for detail in item.details]
         lines.append("")
     lines += _score_and_notes(report, one_line)
-    lines.append(style.status("ERR" if report.exit_code else "OK", _verdict(report)))
     return "\n".join(lines)
 
 
@@ -56,10 +56,16 @@ def markdown(report: DiffReport, style: Style) -> list[bytes]:
     return [comment(lines)]
 
 
+def selection(report: DiffReport, style: Style) -> str:
+    """For dbt's --select."""
+    return selector(report)
+
+
 def json(report: DiffReport, style: Style) -> list[bytes]:
     before, after = report.scores
     document = {
         "changes": report.changes,
+        "verdicts": report.verdicts,
         "unjudged": list(report.unjudged),
         "reasons": report.unjudged,
         "findings": {
@@ -105,11 +111,18 @@ def _sections(report: DiffReport, quote_name: Quote, quote_text: Quote) -> list[
 
     changes = _changes_to_list(report.changes)
     breaking = [change for change in changes if change.breaking]
-    harmless = [change for change in changes if not change.breaking]
+    safe = [change for change in changes if not change.breaking]
+    of_data = [change for change in safe if change.kind in DATA_CHANGES]
+    others = [change for change in safe if change.kind not in DATA_CHANGES]
+    harmless = [
+        unique_id for unique_id, verdict in report.verdicts.items() if verdict == "harmless"
+    ]
     sections = [
         _section("Breaking", breaking, change_item),
         _section("Not judged", list(report.unjudged), unjudged_item),
-        _section("Other changes", harmless, change_item),
+        _section("Changes data", of_data, change_item),
+        _section("Other changes", others, change_item),
+        _section("Harmless", harmless, lambda name: _Item(quote_name(name_of(report, name)))),
         _section("Findings added", report.added, finding_item),
         _section("Findings fixed", report.fixed, finding_item),
     ]
@@ -158,4 +171,8 @@ def _verdict(report: DiffReport) -> str:
         parts.append(f"{plural(len(unjudged), 'dataset')} not judged")
     if report.errors:
         parts.append("a rule could not run")
-    return f"{', '.join(parts)}." if parts else "Nothing breaks."
+    verdict = f"{', '.join(parts)}." if parts else "Nothing breaks."
+    changed = {change.dataset for change in report.changes if change.kind in DATA_CHANGES}
+    return (
+        f"{verdict} Data may change in {plural(len(changed), 'dataset')}." if changed else verdict
+    )

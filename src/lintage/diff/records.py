@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from lintage.model import Project
 from lintage.model.findings import Finding
+from lintage.model.lineage import ColumnRef
 
 Kind = Literal[
     "added",
@@ -17,9 +18,15 @@ Kind = Literal[
     "key",
     "materialization",
     "query",
+    "logic",
+    "rows",
 ]
 # The kinds of change after which the old name is gone.
 LOSSES = ("removed", "renamed")
+# The kinds of change after which what is still there may hold other data.
+DATA_CHANGES = ("logic", "rows", "retyped")
+
+Verdict = Literal["breaking", "changes data", "changes structure", "unjudged", "harmless"]
 
 
 class Change(Struct, kw_only=True):
@@ -30,6 +37,8 @@ class Change(Struct, kw_only=True):
     kind: Kind
     before: str | None = None
     after: str | None = None
+    # When the change applies, or why it is assumed, where `before` and `after` do not show that.
+    reason: str | None = None
     breaking: bool = False
     # The ids of what would break.
     affects: list[str] = []
@@ -39,6 +48,10 @@ class Change(Struct, kw_only=True):
     checks: list[str] = []
     # Whether it only follows from a change upstream, through a `*`.
     inherited: bool = False
+    # The ids of the datasets and exposures downstream that could then hold other data.
+    carriers: list[str] = []
+    # For a change of logic, the columns of those datasets that are made from this one.
+    carried_columns: list[ColumnRef] = []
 
 
 class DiffReport(Struct, kw_only=True):
@@ -49,6 +62,10 @@ class DiffReport(Struct, kw_only=True):
     changes: list[Change]
     # For each dataset whose effect cannot be told, the reason.
     unjudged: dict[str, str]
+    # The ids of the datasets whose code, or that of their macros, was edited.
+    edited: set[str] = set()
+    # Whether a change of data fails the run, as a breaking one does.
+    fails_on_change: bool = False
     # The datasets that may go unjudged.
     allowed: set[str] = set()
     critical_checks: set[str] = set()
@@ -65,7 +82,21 @@ class DiffReport(Struct, kw_only=True):
         """0 safe, 1 breaking, 2 could not be fully judged."""
         if self.errors or self.unjudged.keys() - self.allowed:
             return 2
+        if self.fails_on_change and any(change.kind in DATA_CHANGES for change in self.changes):
+            return 1
         return int(any(change.breaking for change in self.changes))
+
+    @property
+    def verdicts(self) -> dict[str, Verdict]:
+        """The gravest verdict on each dataset that changed or was edited."""
+        verdicts: dict[str, Verdict] = dict.fromkeys(sorted(self.edited), "harmless")
+        verdicts |= {change.dataset: "changes structure" for change in self.changes}
+        for change in self.changes:
+            if change.kind in DATA_CHANGES:
+                verdicts[change.dataset] = "changes data"
+        verdicts |= dict.fromkeys(self.unjudged, "unjudged")
+        verdicts |= {change.dataset: "breaking" for change in self.changes if change.breaking}
+        return verdicts
 
     @property
     def passed(self) -> bool:

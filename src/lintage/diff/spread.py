@@ -37,7 +37,7 @@ def _add_inherited_breaks(changes: Sequence[Change], old: Mapping[str, Dataset])
     by_column = {
         column_key((change.dataset, change.column)): change
         for change in changes
-        if change.column and change.kind != "added"
+        if change.column and change.kind not in ("added", "logic")
     }
     heirs = _heirs(by_column, old)
     # Heirs come first, so theirs are complete by then. The columns of a cycle come as one group.

@@ -1,15 +1,16 @@
 """A change, as the sentence that a reviewer reads."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from lintage.diff.contracts import needs_full_refresh
-from lintage.diff.records import Change, DiffReport
+from lintage.diff.records import DATA_CHANGES, Change, DiffReport
 from lintage.model import Dataset, Subject
 
 # Wraps a name or other text of the user's, to suit the output's format.
 Quote = Callable[[str], str]
 
+_NAMES_SHOWN = 3
 _NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 # The types of exposure that read well as nouns.
 _EXPOSURE_NOUNS = ("dashboard", "notebook", "application")
@@ -30,8 +31,10 @@ def sentence(report: DiffReport, change: Change, quote: Quote) -> str:
     if change.checks:
         nouns = [_check_noun(report, name) for name in change.checks]
         effects.append(f"fails {_tally(nouns)}")
-    if broken := _broken_subjects(report, change):
+    if broken := _subjects(report, change.affects):
         effects.append(f"breaks {_tally_with_owners(broken, quote)}")
+    elif change.kind in DATA_CHANGES and (carriers := _subjects(report, change.carriers)):
+        effects.append(f"reaches {_tally_with_owners(carriers, quote)}")
     action = _action(report, change, quote)
     if effects:
         return f"This {action}; that {', and '.join(effects)}."
@@ -40,9 +43,11 @@ def sentence(report: DiffReport, change: Change, quote: Quote) -> str:
 
 def details(report: DiffReport, change: Change, quote: Quote) -> Iterator[str]:
     """The lines under a change's sentence: one for each thing that it fails or breaks."""
+    if change.kind in ("logic", "rows"):
+        yield from _data_details(report, change, quote)
     for name in change.checks:
         yield f"{_check_noun(report, name)} {quote(name)}"
-    for subject in _broken_subjects(report, change):
+    for subject in _subjects(report, change.affects):
         line = f"{_noun(subject)} {quote(subject.display_name)}"
         owners = ", ".join(map(quote, subject.get("owners", ())))
         yield f"{line}, owned by {owners}" if owners else line
@@ -58,6 +63,30 @@ def details(report: DiffReport, change: Change, quote: Quote) -> Iterator[str]:
         yield f"{_counted(len(change.blocks), 'dataset')} further down could then not be built"
 
 
+def _data_details(report: DiffReport, change: Change, quote: Quote) -> Iterator[str]:
+    if change.reason:
+        yield quote(change.reason)
+    if change.before:
+        yield f"before: {quote(change.before)}"
+    if change.after:
+        yield f"after:  {quote(change.after)}"
+    columns: dict[str, list[str]] = {}
+    for unique_id, column in change.carried_columns:
+        columns.setdefault(unique_id, []).append(column)
+    carriers = _subjects(report, change.carriers)
+    # What people look at comes first.
+    for carrier in sorted(carriers, key=lambda subject: subject.resource_type != "exposure"):
+        line = f"{_noun(carrier)} {quote(carrier.display_name)}"
+        names = columns.get(carrier.unique_id)
+        yield f"{line}: {_few(names, quote)}" if names else line
+
+
+def _few(names: Sequence[str], quote: Quote) -> str:
+    shown = list(map(quote, names[:_NAMES_SHOWN]))
+    rest = len(names) - len(shown)
+    return _join_with_and([*shown, f"{rest:,} more"] if rest else shown)
+
+
 def _action(report: DiffReport, change: Change, quote: Quote) -> str:
     dataset = quote(name_of(report, change.dataset))
     before = quote(change.before) if change.before else "none"
@@ -69,18 +98,20 @@ def _action(report: DiffReport, change: Change, quote: Quote) -> str:
             "removed": f"drops {column} from {dataset}",
             "renamed": f"renames {column} to {after} in {dataset}",
             "retyped": f"changes {column} in {dataset} from {before} to {after}",
+            "logic": f"changes how {column} is worked out in {dataset}",
         }[change.kind]
     return {
         "added": f"adds {dataset}",
         "removed": f"removes {dataset}",
         "renamed": f"renames {dataset} to {after}",
         "reordered": f"reorders the columns of {dataset}",
+        "rows": f"may change which rows {dataset} has",
         "query": f"leaves {dataset} unable to run ({after})",
     }.get(change.kind, f"changes the {change.kind} of {dataset} from {before} to {after}")
 
 
-def _broken_subjects(report: DiffReport, change: Change) -> list[Subject]:
-    subjects = (subject_of(report, unique_id) for unique_id in change.affects)
+def _subjects(report: DiffReport, ids: Iterable[str]) -> list[Subject]:
+    subjects = (subject_of(report, unique_id) for unique_id in ids)
     return [subject for subject in subjects if subject]
 
 
@@ -98,7 +129,7 @@ def _tally_with_owners(subjects: list[Subject], quote: Quote) -> str:
     tally = _tally(map(_noun, subjects))
     owners = dict.fromkeys(owner for subject in subjects for owner in subject.get("owners", ()))
     if owners:
-        return f"{tally} owned by {_join_with_and(map(quote, owners))}"
+        return f"{tally} owned by {_few(list(owners), quote)}"
     return tally
 
 

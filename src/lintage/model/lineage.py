@@ -7,6 +7,8 @@ from msgspec import Struct
 Certainty = Literal["exact", "approximate", "unknown"]
 # A dataset's id, and the name of one of its columns.
 ColumnRef = tuple[str, str]
+# In place of a name, for the columns that are not known.
+ANY_COLUMN = "*"
 
 
 class TracedColumn(Struct, array_like=True, gc=False):
@@ -37,6 +39,8 @@ class Lineage(Struct, kw_only=True, omit_defaults=True, gc=False):
     # The parents' columns that the query names anywhere, joins and filters too, and so cannot run
     # without. One that only passes through a `*` is not among them.
     reads: tuple[ColumnRef, ...] = ()
+    # The parents' columns whose values decide which rows there are: in joins, filters and groups.
+    row_reads: tuple[ColumnRef, ...] = ()
     # Those of `reads` that the parent certainly lacks.
     missing: tuple[ColumnRef, ...] = ()
     # The parents whose every column counts: a `*` over them reaches the output or a DISTINCT.
@@ -56,7 +60,21 @@ class Lineage(Struct, kw_only=True, omit_defaults=True, gc=False):
     grain: tuple[str, ...] | None = None
     # Whether the SQL itself may not be what dbt would compile, as when a macro asks the warehouse.
     doubtful: bool = False
+    # It differs wherever the SQL does, or a macro or var that went into it.
+    fingerprint: bytes = b""
 
     @property
     def is_complete(self) -> bool:
         return self.certainty == "exact" and not self.open
+
+
+class LogicChange(Struct, frozen=True):
+    """A way in which two versions of a query may give other data from the same parents."""
+
+    # None where it is the rows that may differ.
+    column: str | None
+    # The expressions or clauses that only one version has.
+    before: str | None = None
+    after: str | None = None
+    # When the change applies, or why it is assumed, where the SQL does not show that.
+    reason: str | None = None

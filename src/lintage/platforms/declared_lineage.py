@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
-from lintage.model import Column, Dataset, Model
-from lintage.model.lineage import ColumnRef, Lineage, TracedColumn
+from lintage.model import Column, Dataset, Model, Project
+from lintage.model.lineage import ColumnRef, Lineage, LogicChange, TracedColumn
 
 
 def declared_lineage(dataset: Dataset) -> Lineage:
@@ -19,8 +19,9 @@ def declared_lineage(dataset: Dataset) -> Lineage:
         parent for column in active_columns for parent in column.parents if not parent.active
     ]
     reason = None
+    row_reads = tuple(_named_in_text(dataset)) if isinstance(dataset, Model) else ()
     if isinstance(dataset, Model):
-        reads |= dict.fromkeys(_named_in_text(dataset))
+        reads |= dict.fromkeys(row_reads)
         if dataset.hand_written or (dataset.parents and not reads):
             reason = "it does not declare where its columns come from"
     return Lineage(
@@ -28,8 +29,35 @@ def declared_lineage(dataset: Dataset) -> Lineage:
         reason=reason,
         columns=columns,
         reads=tuple(reads),
+        row_reads=row_reads,
         missing=_references(inactive_parents),
     )
+
+
+def declared_changes(base: Project, head: Project) -> dict[str, list[LogicChange]]:
+    """The columns that are now declared to come from other columns."""
+    changes: dict[str, list[LogicChange]] = {}
+    for unique_id, dataset in head.subjects.items():
+        old = base.subjects.get(unique_id)
+        if isinstance(dataset, Model) and isinstance(old, Model):
+            before = _origins(old)
+            for name, after in _origins(dataset).items():
+                if before.get(name, after) != after:
+                    changes.setdefault(unique_id, []).append(LogicChange(name, before[name], after))
+    return changes
+
+
+def _origins(model: Model) -> dict[str, str | None]:
+    """For each column, those that it comes from, as text."""
+    return {
+        column.name.lower(): ", ".join(sorted(map(_qualified_name, column.parents))) or None
+        for column in model.columns
+        if column.active
+    }
+
+
+def _qualified_name(column: Column) -> str:
+    return f"{column.dataset.display_name if column.dataset else ''}.{column.name.lower()}"
 
 
 def _references(columns: Iterable[Column]) -> tuple[ColumnRef, ...]:

@@ -13,6 +13,7 @@ from lintage.settings.definition import Settings
 if TYPE_CHECKING:
     from lintage.files.commit_copy import CommitCopy
     from lintage.history.records import Build
+    from lintage.model.lineage import LogicChange
     from lintage.platforms.connection import Connection
     from lintage.platforms.fix_report import FixReport, FixRequest
     from lintage.platforms.places import Places
@@ -93,6 +94,14 @@ class Reader(ABC):
         self.trace(head, progress)
         base_reader.trace(base, progress)
 
+    def logic_changes(
+        self, head: Project, base_reader: "Reader", base: Project
+    ) -> "dict[str, list[LogicChange]]":
+        """How each dataset that both traced states have may now give other data, by its id."""
+        from lintage.platforms.declared_lineage import declared_changes
+
+        return declared_changes(base, head)
+
     def as_read(self, project: Project) -> "tuple[Reader, Project]":
         """The platform's own reader, and the project with the folder that its files are in."""
         return self, project
@@ -145,3 +154,11 @@ def trace_together(
     """Trace two states of a project, either of which may be a commit's."""
     reader, head = reader.as_read(head)
     reader.trace_pair(head, *base_reader.as_read(base), progress)
+
+
+def logic_changes(
+    reader: Reader, head: Project, base_reader: Reader, base: Project
+) -> "dict[str, list[LogicChange]]":
+    """Compare two states that `trace_together` has traced."""
+    reader, head = reader.as_read(head)
+    return reader.logic_changes(head, *base_reader.as_read(base))

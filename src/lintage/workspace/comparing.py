@@ -21,7 +21,7 @@ from lintage.lint.score import display_score
 from lintage.model import Project
 from lintage.model.findings import Finding
 from lintage.platforms.commit import CommitReader
-from lintage.platforms.reader import trace_together
+from lintage.platforms.reader import logic_changes, trace_together
 from lintage.settings.loading import StrPath
 from lintage.workspace.workspace import Workspace
 
@@ -44,19 +44,22 @@ def compare(
     if checks_file and not os.path.exists(checks_file):
         raise LintageError(f"{os.fspath(checks_file)}: no such file.")
 
+    logic = {}
     if earlier:
         trace_together(workspace.reader, head, earlier.reader, old, workspace.progress)
+        logic = logic_changes(workspace.reader, head, earlier.reader, old)
         if isinstance(earlier.reader, CommitReader):
             commit = earlier.reader.commit
             notes.append(f"Compared with {commit.id[:_SHORT_ID]}, from {commit.ref}.")
     before, after = _judge_alike(earlier, workspace)
     checks = read_checks(checks_path(head.folder, checks_file)).checks
-    comparison = Comparison(old, head, checks)
+    comparison = Comparison(old, head, checks, logic)
     report = DiffReport(
         base=old,
         project=head,
         changes=comparison.changes,
         unjudged=comparison.unjudged,
+        edited=comparison.edited,
         allowed={_allowed_id(head, name) for name in allow_unjudged},
         critical_checks={check.name for check in checks if check.severity == "critical"},
         added=findings_only_in(after, before) if before else list(_all_findings(after)),

@@ -77,7 +77,7 @@ class Since:
         # Tracing for a comparison sets the catalog aside, so it gets a project of its own.
         head = self._head_reader.read(self._settings)
         trace_together(self._head_reader, head, self._base_reader, base, progress)
-        changes = Comparison(base, head, ()).changes
+        changes = Comparison(base, head, (), {}).changes
         return {unique_id for change in changes for unique_id in change.affects}
 
 

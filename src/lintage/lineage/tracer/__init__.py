@@ -14,6 +14,7 @@ from lintage.lineage.tracer.queries import trace_query
 from lintage.lineage.tracer.relations import Relation
 from lintage.lineage.tracer.scope import Context, Statement
 from lintage.lineage.tracer.tables import Tables
+from lintage.lineage.tracer.terms import Terms
 from lintage.model.lineage import Lineage, TracedColumn
 
 # sqlglot warns of syntax that it passes over, which is reported here as a reason.
@@ -53,18 +54,36 @@ def trace(
         return _unknown(f"its SQL could not be traced ({type(error).__name__})")
 
 
+def explain(
+    sql: str, adapter: str | None, parents: Sequence[Parent], itself: Parent
+) -> tuple[Relation, Terms] | None:
+    """A query's output, with the term of its rows and of each column. None if it is not traced."""
+    if len(sql) > MAX_SIZE:
+        return None
+    try:
+        query, context = _prepare(sql, adapter, Tables(parents, itself, with_terms=True))
+        terms = context.statement.terms = Terms(query)
+        return trace_query(query, context), terms
+    except Exception:  # `trace` gives the reason.
+        return None
+
+
 def _trace(sql: str, adapter: str | None, tables: Tables) -> Lineage:
+    query, context = _prepare(sql, adapter, tables)
+    output = trace_query(query, context)
+    context.findings.use_all_columns(output)
+    return _to_lineage(output, context.findings.including_ctes(context.statement.engine), tables)
+
+
+def _prepare(sql: str, adapter: str | None, tables: Tables) -> tuple[exp.Expr, Context]:
     engine = engine_for(adapter)
     sql = tables.with_plain_names(sql)
     tokens = engine.dialect.tokenize(sql)
     statements = parse(engine.dialect, tokens, sql)
     queries = [node for node in statements if isinstance(node, exp.Query | exp.Values | exp.Pivot)]
     if len(queries) != 1:
-        return _unknown("its SQL is not one query")
-    context = Context(Statement(engine, tables, tokens, trace_query), Findings())
-    output = trace_query(queries[0], context)
-    context.findings.use_all_columns(output)
-    return _to_lineage(output, context.findings.including_ctes(engine), tables)
+        raise Refused("its SQL is not one query")
+    return queries[0], Context(Statement(engine, tables, tokens, trace_query), Findings())
 
 
 def _to_lineage(output: Relation, findings: Findings, tables: Tables) -> Lineage:
@@ -95,6 +114,7 @@ def _to_lineage(output: Relation, findings: Findings, tables: Tables) -> Lineage
         ),
         open=output.open,
         reads=tuple(findings.reads),
+        row_reads=tuple(findings.row_reads),
         missing=tuple(findings.missing),
         stars=tuple(findings.stars),
         positional=tuple(findings.positional),

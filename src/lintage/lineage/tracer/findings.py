@@ -1,9 +1,9 @@
 """What a query reads and what is wrong with it. Each CTE has its own, as it may go unused."""
 
 from lintage.lineage.tracer.engines import Engine
-from lintage.lineage.tracer.relations import Relation
+from lintage.lineage.tracer.relations import Relation, parents_of
 from lintage.model.graph import steps_from
-from lintage.model.lineage import ColumnRef
+from lintage.model.lineage import ANY_COLUMN, ColumnRef
 
 
 class Findings:
@@ -12,6 +12,7 @@ class Findings:
     def __init__(self) -> None:
         # These dicts are ordered sets. `Lineage` explains its fields of the same names.
         self.reads: dict[ColumnRef, None] = {}
+        self.row_reads: dict[ColumnRef, None] = {}
         self.missing: dict[ColumnRef, None] = {}
         self.stars: dict[str, None] = {}
         self.positional: dict[str, None] = {}
@@ -29,6 +30,14 @@ class Findings:
         for origin in relation.origins:
             if origin.parent:
                 self.stars[origin.parent] = None
+
+    def decide_rows(self, relation: Relation) -> None:
+        """Note that any value of the relation may decide which rows there are."""
+        self.row_reads.update(dict.fromkeys(parents_of(relation.fields)))
+        for origin in relation.origins:
+            self.row_reads.update(dict.fromkeys(origin.fed_by))
+            if origin.parent and origin.open:
+                self.row_reads[origin.parent, ANY_COLUMN] = None
 
     def use_by_position(self, relation: Relation) -> None:
         """Note that every column of the relation's parents matters, and so does their order."""
@@ -49,6 +58,7 @@ class Findings:
                 total.missing |= part.missing
                 total.faults |= part.faults
             if part in used:
+                total.row_reads |= part.row_reads
                 total.stars |= part.stars
                 total.positional |= part.positional
                 total.doubts |= part.doubts

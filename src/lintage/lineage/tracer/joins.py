@@ -4,32 +4,53 @@ from msgspec.structs import replace
 from sqlglot import exp
 
 from lintage.lineage.tracer.cross_joins import CrossJoinFinder
+from lintage.lineage.tracer.explaining import place_source, term_of
 from lintage.lineage.tracer.names import column_of
 from lintage.lineage.tracer.pivots import apply_pivot
-from lintage.lineage.tracer.relations import Field, merge_fields
+from lintage.lineage.tracer.relations import Field, merge_fields, parents_of
 from lintage.lineage.tracer.scope import Scope, Source
 from lintage.lineage.tracer.sources import rename_by_position, source_of
+from lintage.lineage.tracer.terms import Term
 from lintage.lineage.tracer.values import read_inputs, star_relation
+
+_JOINING = ("joins", "laterals")
 
 
 def read_from(scope: Scope, select: exp.Expr, cross_joins: CrossJoinFinder) -> None:
     """Add the sources of a SELECT's FROM clause and joins to its scope."""
     if clause := select.args.get("from_"):
+        joined = (node.args.get(key) for node in (select, clause.this) for key in _JOINING)
+        is_alone = not any(joined) and not _is_bracketed_join(clause.this)
+        scope.has_one_source = is_alone and not _sees_other_tables(scope)
         _add_source(scope, clause.this, cross_joins)
     _add_joins(scope, select, cross_joins)
     _apply_pivots(scope, select, first_source=0)
 
 
+def _sees_other_tables(scope: Scope) -> bool:
+    return any(level.sources for level in scope.outward())
+
+
 def _add_source(scope: Scope, node: exp.Expr, cross_joins: CrossJoinFinder) -> None:
     first_source = len(scope.sources)
     if _is_bracketed_join(node):
+        _add_step(scope, "(")
         _add_source(scope, node.this, cross_joins)
+        _add_step(scope, ")")
     else:
         source = source_of(scope, node)
+        place_source(scope, source, node)
         scope.add(source)
         scope.star += [(source, field) for field in source.relation.fields]
     _apply_pivots(scope, node, first_source)
     _add_joins(scope, node, cross_joins)
+
+
+def _add_step(scope: Scope, what: str | None, *fields: Field) -> None:
+    """Add a step to the terms of the FROM clause. With no `what`, it is one not understood."""
+    if terms := scope.terms:
+        parts = [field.term or terms.whole for field in fields]
+        scope.steps.append(Term(what, parts) if what else terms.whole)
 
 
 def _is_bracketed_join(node: exp.Expr) -> bool:
@@ -46,6 +67,7 @@ def _add_joins(scope: Scope, node: exp.Expr, cross_joins: CrossJoinFinder) -> No
     for join in node.args.get("joins") or ():
         if join.kind == "ARRAY":
             _array_join(scope, join)
+            _add_step(scope, None)
             continue
         left_count = len(scope.sources)
         left_width = len(scope.star)
@@ -58,6 +80,10 @@ def _add_joins(scope: Scope, node: exp.Expr, cross_joins: CrossJoinFinder) -> No
             if join.kind not in ("SEMI", "ANTI"):
                 _merge_in_star(scope, merged, left[0], left_width)
         cross_joins.read_join(join, left, right)
+        if condition := term_of(scope, join, ("this", "pivots")):
+            scope.steps.append(condition)
+        if join.method == "NATURAL" and any(source.relation.open for source in scope.sources):
+            _add_step(scope, None)
         if join.kind in ("SEMI", "ANTI") and join.side != "RIGHT":
             # The right side only filters, and gives no columns.
             del scope.sources[left_count:]
@@ -96,6 +122,8 @@ def _merge_columns(
     for name in names:
         left_field = scope.merged.get(name.lower()) or column_of(scope, left, name)
         right_field = column_of(scope, right, name)
+        scope.findings.row_reads.update(dict.fromkeys(parents_of([left_field, right_field])))
+        _add_step(scope, "using", left_field, right_field)
         if join.side == "RIGHT":
             field = right_field
         elif join.side == "FULL":
@@ -130,6 +158,7 @@ def _apply_pivots(scope: Scope, node: exp.Expr, first_source: int) -> None:
             inner.add(source)
         inner.star = [(source, field) for source, field in scope.star if source in replaced]
         relation = apply_pivot(inner, pivot, star_relation(inner))
+        _add_step(scope, None)
         alias = pivot.args.get("alias")
         if alias and alias.columns:
             names = [column.name for column in alias.columns]

@@ -5,8 +5,10 @@ Throughout the tracer, a `key` is a name in lower case.
 
 from collections.abc import Sequence
 
+from lintage.lineage.tracer.explaining import whole_term
 from lintage.lineage.tracer.relations import Field, Origin, Relation, merge_fields, parents_of
 from lintage.lineage.tracer.scope import Scope, Source
+from lintage.lineage.tracer.terms import Term
 
 # Clauses in which not every engine lets a name mean an alias.
 _BEFORE_ALIASES = {"from_", "expressions", "where"}
@@ -62,7 +64,9 @@ def whole_row(scope: Scope, relation: Relation) -> Field:
             scope.findings.doubts[doubt] = None
     unlisted = (Field("", parents=origin.fed_by) for origin in relation.origins)
     from_rows = any(field.from_rows for field in relation.fields)
-    return Field("", parents=parents_of((*relation.fields, *unlisted)), from_rows=from_rows)
+    parents = parents_of((*relation.fields, *unlisted))
+    term = whole_term(scope.terms, relation) if scope.terms else None
+    return Field("", parents=parents, from_rows=from_rows, term=term)
 
 
 def _note_read(scope: Scope, field: Field) -> Field:
@@ -193,7 +197,11 @@ def _assumed_column(scope: Scope, origins: Sequence[Origin], name: str) -> Field
     if not certain:
         labels = " or ".join(dict.fromkeys(origin.label for origin in origins))
         scope.findings.doubts[f"{name} could come from {labels}"] = None
-    return Field(name, parents=tuple(refs | fed_by), copied=certain and bool(refs))
+    terms = [origin.term(name.lower()) for origin in origins if origin.term]
+    term = None
+    if len(terms) == len(origins):
+        term = terms[0] if len(terms) == 1 else Term("one of", terms)
+    return Field(name, parents=tuple(refs | fed_by), copied=certain and bool(refs), term=term)
 
 
 def _missing_column(scope: Scope, sources: Sequence[Source], name: str) -> Field:

@@ -9,6 +9,7 @@ from lintage.lineage.tracer.limits import MAX_COLUMNS, Refused
 from lintage.lineage.tracer.names import column_of, resolve
 from lintage.lineage.tracer.naming import engine_name, given_name
 from lintage.lineage.tracer.relations import Field, Origin, Relation, unknown_relation
+from lintage.lineage.tracer.rows import note_item
 from lintage.lineage.tracer.scope import Scope, Source
 from lintage.lineage.tracer.values import star_relation, value_of
 
@@ -35,6 +36,7 @@ def read_select_list(scope: Scope, items: Sequence[exp.Expr]) -> tuple[list[Fiel
         scope.aliases.discard(name.lower())
         field = replace(value_of(scope, item), name=name, via_star=(), guessed=not certain)
         fields.append(field)
+        note_item(scope, item, field)
         scope.outputs.setdefault(name.lower(), field)
     if scope.engine.family == "duckdb" and (len(items) > 1 or len(scope.sources) > 1):
         _number_repeated_names(fields)
@@ -57,10 +59,13 @@ def _expand(scope: Scope, item: exp.Expr) -> Relation | None:
         struct = resolve(scope, [part.name for part in item.parts[:-1]])
         return unknown_relation(item.table, struct.parents)
     if isinstance(item, exp.Aliases):
-        parents = value_of(scope, item.this).parents
-        return Relation([Field(alias.name, parents=parents) for alias in item.expressions])
+        value = value_of(scope, item.this)
+        note_item(scope, item.this, value)
+        return Relation([Field(alias.name, parents=value.parents) for alias in item.expressions])
     if _gives_unknown_columns(scope, item):
-        return unknown_relation("an expression", value_of(scope, item).parents)
+        value = value_of(scope, item)
+        note_item(scope, item, value)
+        return unknown_relation("an expression", value.parents)
     return None
 
 
@@ -116,7 +121,9 @@ def _expand_star(
 
     for item in star.args.get("replace") or ():
         column_of(scope, sources, item.alias)
-        changed[item.alias.lower()] = replace(value_of(scope, item), name=item.alias, via_star=())
+        replacement = replace(value_of(scope, item), name=item.alias, via_star=())
+        changed[item.alias.lower()] = replacement
+        note_item(scope, item, replacement)
 
     for item in star.args.get("rename") or ():
         key = item.this.name.lower()

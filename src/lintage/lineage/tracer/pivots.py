@@ -24,6 +24,8 @@ def apply_pivot(scope: Scope, pivot: exp.Pivot, table: Relation) -> Relation:
     """The table after a PIVOT or UNPIVOT. Columns that the clause does not name pass through."""
     is_unpivot = pivot.args.get("unpivot")
     effect = _read_unpivot(scope, pivot) if is_unpivot else _read_pivot(scope, pivot)
+    if not is_unpivot:
+        scope.findings.decide_rows(table)
     if group := pivot.args.get("group"):
         keys = [replace(value_of(scope, key), name=key.alias_or_name) for key in group.expressions]
         return Relation(keys + effect.new_fields, effect.new_origins)

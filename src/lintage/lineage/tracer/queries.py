@@ -1,5 +1,6 @@
 """Tracing a query, from its CTEs to its last clause."""
 
+from copy import copy
 from dataclasses import replace
 
 from sqlglot import exp
@@ -13,6 +14,7 @@ from lintage.lineage.tracer.limits import MAX_RECURSIVE_CTES, Refused
 from lintage.lineage.tracer.outputs import aliases_in, read_select_list
 from lintage.lineage.tracer.pivots import apply_pivot
 from lintage.lineage.tracer.relations import Field, Relation, parents_of, unknown_relation
+from lintage.lineage.tracer.rows import set_operation_rows, settle_select_rows
 from lintage.lineage.tracer.scope import Context, Cte, Scope, Source
 from lintage.lineage.tracer.sources import rename_by_position
 from lintage.lineage.tracer.unions import Branch, union_by_name, union_by_position
@@ -39,11 +41,21 @@ def trace_query(node: exp.Expr, context: Context) -> Relation:
     if isinstance(node, exp.Values):
         return _trace_values(node, context)
     if isinstance(node, exp.Subquery | exp.Paren):
-        return trace_query(node.this, context)
+        return _trace_bracketed(node, context)
     if isinstance(node, exp.Table | exp.Pivot):
         return _trace_table(node, context)
     context.findings.doubts[f"it has a {node.key.upper()} where a query should be"] = None
     return unknown_relation("a statement")
+
+
+def _trace_bracketed(node: exp.Subquery | exp.Paren, context: Context) -> Relation:
+    relation = trace_query(node.this, context)
+    if not any(node.args.get(key) for key in ("where", "order", "limit", "offset", "sample")):
+        return relation
+    context.findings.decide_rows(relation)
+    relation = copy(relation)
+    relation.rows = context.statement.not_understood
+    return relation
 
 
 def _with_ctes(clause: exp.With, context: Context) -> Context:
@@ -85,6 +97,9 @@ def _trace_recursive_cte(cte: exp.CTE, context: Context) -> Relation:
         if _parents_by_position(relation) == _parents_by_position(previous):
             break
     context.statement.recursion_depth -= 1
+    # Each round's values feed the next, so any of them may decide when it ends.
+    context.findings.decide_rows(relation)
+    relation.rows = context.statement.not_understood
     return relation
 
 
@@ -128,6 +143,7 @@ def _trace_select(node: exp.Select, context: Context) -> Relation:
     _read_orderings(scope, node, output)
 
     set_grain(node, scope, output)
+    settle_select_rows(node, scope, output)
     if _groups_by_every_column(node):
         context.findings.use_all_columns(output)
     if node.args.get("kind") in ("STRUCT", "VALUE") and not node.parent:
@@ -139,6 +155,8 @@ def _match_recognize(scope: Scope) -> None:
     """Put one table of unknown columns in place of the sources, as MATCH_RECOGNIZE is not read."""
     table = star_relation(scope)
     scope.findings.use_all_columns(table)
+    scope.findings.decide_rows(table)
+    scope.steps += [scope.terms.whole] if scope.terms else []
     scope.findings.doubts["it uses MATCH_RECOGNIZE"] = None
     scope.sources = []
     scope.star = []
@@ -203,8 +221,10 @@ def _trace_set_operation(node: exp.SetOperation, context: Context) -> Relation:
         steps.append(steps[-1].this)
     findings = context.findings
     branches = [Branch(trace_query(steps[-1].this, context))]
+    sides = [branches[0].relation]
     for step in reversed(steps):
         right = trace_query(step.expression, context)
+        sides.append(right)
         if step.args.get("by_name"):
             left = union_by_position(findings, branches)
             keep = step.side or step.kind.replace("OUTER", "") or "FULL"
@@ -217,7 +237,9 @@ def _trace_set_operation(node: exp.SetOperation, context: Context) -> Relation:
         for column in order.find_all(exp.Column):
             if field := output.by_name.get(column.name.lower()):
                 findings.reads.update(dict.fromkeys(field.via_star))
-    return Relation(output.fields, output.origins, one_row=bool(node.args.get("limit")))
+    output = Relation(output.fields, output.origins, one_row=bool(node.args.get("limit")))
+    output.rows = set_operation_rows(context, steps, sides)
+    return output
 
 
 def _trace_values(node: exp.Values, context: Context) -> Relation:

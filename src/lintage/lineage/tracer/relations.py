@@ -1,11 +1,12 @@
 """What is known of the columns of a table, a CTE or a subquery."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from lintage.lineage.tracer.terms import Term
 from lintage.model.lineage import ColumnRef
 
 # The names of some columns, in lower case.
@@ -25,6 +26,8 @@ class Field(Struct, frozen=True, gc=False):
     guessed: bool = False
     counted: bool = False
     from_rows: bool = False
+    # Only in a trace that is to be compared, and only where it is understood.
+    term: Term | None = None
 
 
 class Origin(Struct, frozen=True, gc=False):
@@ -40,6 +43,8 @@ class Origin(Struct, frozen=True, gc=False):
     hidden: frozenset[str] = frozenset()
     # For what is no table, such as an unnested array: what all of its columns come from.
     fed_by: tuple[ColumnRef, ...] = ()
+    # Gives the term of a column that it does not list, by its name in lower case.
+    term: Callable[[str], Term] | None = None
 
 
 class Relation:
@@ -57,6 +62,12 @@ class Relation:
         self.grain: Key | None = None
         # For each column that is a `row_number()`, its partition: the grain wherever it is 1.
         self.ranks: dict[str, Key] = {}
+        # Which rows it has, in a trace that is to be compared.
+        self.rows: Term | None = None
+
+    def forget_names(self) -> None:
+        """Call it after replacing the fields."""
+        vars(self).pop("by_name", None)
 
     @cached_property
     def by_name(self) -> dict[str, Field]:
@@ -80,8 +91,10 @@ def merge_fields(fields: Sequence[Field]) -> Field:
     """One column whose value is that of any of these, under the name of the first."""
     first = fields[0]
     parents = parents_of(fields)
+    terms = [field.term for field in fields if field.term]
     return replace(
         first,
+        term=Term("either", terms) if len(terms) == len(fields) else None,
         type=first.type if all(field.type == first.type for field in fields) else None,
         parents=parents,
         counted=all(field.counted for field in fields if field.parents),

@@ -13,6 +13,7 @@ from lintage.lineage.tracer.findings import Findings
 from lintage.lineage.tracer.limits import MAX_WORK, Refused
 from lintage.lineage.tracer.relations import Field, Relation
 from lintage.lineage.tracer.tables import Tables
+from lintage.lineage.tracer.terms import Term, Terms
 
 
 @dataclass
@@ -24,6 +25,8 @@ class Statement:
     tokens: Sequence[Token]
     # Queries hold expressions, which hold queries. This spares the modules a cycle of imports.
     trace_query: Callable[[exp.Expr, "Context"], Relation]
+    # Set for a trace that is to be compared with another.
+    terms: Terms | None = None
     # The columns that its steps have held so far.
     work: int = 0
     # How many recursive CTEs hold the query that is being traced.
@@ -34,6 +37,11 @@ class Statement:
         self.work += columns
         if self.work > MAX_WORK:
             raise Refused(f"its steps hold over {MAX_WORK:,} columns in all")
+
+    @property
+    def not_understood(self) -> Term | None:
+        """The term of something that may depend on any part of the statement."""
+        return self.terms.whole if self.terms else None
 
     @cached_property
     def has_true_keyword(self) -> bool:
@@ -98,6 +106,14 @@ class Scope:
         self.clause = "from_"
         # The sources that names have led to, since this was last emptied.
         self.touched: set[Source] = set()
+        # The select list's expressions, those that aggregate rows, and those that multiply them.
+        self.computed: set[Field] = set()
+        self.aggregates: set[Field] = set()
+        self.multipliers: list[Field] = []
+        # For a trace that is to be compared: the terms of the FROM clause, in order.
+        self.terms = context.statement.terms
+        self.steps: list[Term] = []
+        self.has_one_source = False
 
     def add(self, source: Source) -> None:
         self.context.statement.spend(len(source.relation.fields))

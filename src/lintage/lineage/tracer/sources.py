@@ -59,6 +59,7 @@ def rename_by_position(findings: Findings, relation: Relation, names: list[str])
     ]
     fields += relation.fields[len(names) :]
     renamed = Relation(fields, relation.origins, one_row=relation.one_row)
+    renamed.rows = relation.rows
     if len(renamed.by_name) == len(relation.by_name) == len(fields):  # No name repeats.
         _copy_keys(relation, renamed)
     return renamed

@@ -3,8 +3,11 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 
+from msgspec.structs import replace
+
 from lintage.lineage.inputs import EPHEMERAL_PREFIX, Parent
 from lintage.lineage.tracer.relations import Field, Origin, Relation, unknown_relation
+from lintage.lineage.tracer.terms import Term
 from lintage.model.lineage import ColumnRef
 
 _QUOTES = re.compile(r'["`\[\]]')
@@ -29,7 +32,15 @@ _Path = tuple[str, ...]
 class Tables:
     """The tables that a model may name: its parents, and itself."""
 
-    def __init__(self, parents: Sequence[Parent], itself: Parent, unasked: Collection[str]) -> None:
+    def __init__(
+        self,
+        parents: Sequence[Parent],
+        itself: Parent,
+        unasked: Collection[str] = (),
+        *,
+        with_terms: bool = False,
+    ) -> None:
+        self._with_terms = with_terms
         # The other tables that the query has named, as an ordered set.
         self.hard_coded: dict[str, None] = {}
         # Whatever it reads that is no parent: those tables, files, and functions that read them.
@@ -67,11 +78,13 @@ class Tables:
                 self.strangers[name] = None
                 if not _FILE.search(name):
                     self.hard_coded[name] = None
-            return unknown_relation(name)
+            return self._with_its_terms(unknown_relation(name), name, name)
         if parent is self._itself:
-            return unknown_relation("itself")
+            return self._with_its_terms(unknown_relation("itself"), "", "this")
         if parent.unique_id not in self._relations:
-            self._relations[parent.unique_id] = _relation(parent)
+            self._relations[parent.unique_id] = self._with_its_terms(
+                _relation(parent), parent.unique_id, parent.identifier
+            )
         return self._relations[parent.unique_id]
 
     def unread_parents(self) -> list[Parent]:
@@ -89,6 +102,18 @@ class Tables:
         if listed := self._relations[parent].by_name.get(key):
             return parent, listed.name
         return parent, self._spellings.setdefault((parent, key), name)
+
+    def _with_its_terms(self, table: Relation, identity: str, label: str) -> Relation:
+        def column_term(key: str) -> Term:
+            return Term((identity, key), shown=f"{label}.{key}")
+
+        if self._with_terms:
+            fields = [
+                replace(field, term=column_term(field.name.lower())) for field in table.fields
+            ]
+            table = Relation(fields, [replace(table.origins[0], term=column_term)])
+            table.rows = Term(identity, shown=f"FROM {label}")
+        return table
 
     def _match(self, path: _Path) -> Parent | None:
         """The parent that a name means. Either one may leave out the database or the schema."""

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from sqlglot import exp
 
 from lintage.lineage.tracer.engines import DATE_PARTS
+from lintage.lineage.tracer.explaining import learn, term_of, whole_term
 from lintage.lineage.tracer.names import resolve, whole_row
 from lintage.lineage.tracer.naming import unwrap
 from lintage.lineage.tracer.relations import Field, Relation, parents_of
@@ -25,7 +26,8 @@ def value_of(scope: Scope, node: exp.Expr) -> Field:
     """Trace an expression. The field's name means nothing: that is for the select list to give."""
     node = unwrap(node)
     if isinstance(node, exp.Column) and not isinstance(node.this, exp.Star):
-        return _read_column(scope, node)
+        field = learn(scope, node, _read_column(scope, node))
+        return replace(field, term=term_of(scope, node)) if scope.terms else field
     cast_type = node.args.get("to") if isinstance(node, exp.Cast) else None
     # sqlglot writes SQL Server's REAL back as FLOAT, which is another type.
     if cast_type and scope.engine.family == "tsql" and cast_type.is_type("float"):
@@ -37,6 +39,7 @@ def value_of(scope: Scope, node: exp.Expr) -> Field:
         parents=parents_of(fields),
         counted=all(field.counted for field in fields if field.parents),
         from_rows=any(field.from_rows for field in fields),
+        term=term_of(scope, node),
     )
 
 
@@ -55,14 +58,16 @@ def read_inputs(scope: Scope, nodes: Iterable[exp.Expr]) -> list[Field]:
             continue
         if isinstance(node, exp.Column):
             if isinstance(node.this, exp.Star):
-                fields.append(_read_star(scope, node))
+                fields.append(_learn_star(scope, node))
             elif not parameters or node.parts[0].name.lower() not in parameters:
-                field = _read_column(scope, node)
+                field = learn(scope, node, _read_column(scope, node))
                 fields.append(replace(field, counted=True) if counted else field)
         elif isinstance(node, exp.Star | exp.Columns):
-            fields.append(_read_star(scope, node))
+            fields.append(_learn_star(scope, node))
         elif isinstance(node, exp.Query | exp.Values):
             relation = scope.trace_subquery(node)
+            if scope.terms:
+                scope.terms.learn(node, whole_term(scope.terms, relation))
             only_tested = isinstance(node.parent, exp.Exists)
             fields.append(_ROWS if only_tested else whole_row(scope, relation))
         else:
@@ -82,6 +87,8 @@ def read_inputs(scope: Scope, nodes: Iterable[exp.Expr]) -> list[Field]:
             for child in node.iter_expressions(reverse=True):
                 in_over_clause = is_window and child.arg_key != "this"
                 stack.append((child, parameters, counted or in_over_clause))
+    if scope.clause != "expressions":
+        scope.findings.row_reads.update(dict.fromkeys(parents_of(fields)))
     return fields
 
 
@@ -125,6 +132,16 @@ def _may_be_date_part(scope: Scope, node: exp.Column) -> bool:
     )
 
 
+def _learn_star(scope: Scope, node: exp.Expr) -> Field:
+    field = _read_star(scope, node)
+    if scope.terms and not isinstance(node.parent, exp.Count):
+        # What it leaves out or replaces is not followed.
+        is_plain = not any(any(star.args.values()) for star in node.find_all(exp.Star))
+        is_known = is_plain and not isinstance(node, exp.Columns)
+        scope.terms.learn(node, field.term if is_known and field.term else scope.terms.whole)
+    return field
+
+
 def _read_star(scope: Scope, node: exp.Expr) -> Field:
     """The value of a `*`, a `name.*` or a `COLUMNS()` inside an expression."""
     if isinstance(node.parent, exp.Count):
@@ -159,5 +176,12 @@ def _read_method_receiver(scope: Scope, node: exp.Dot, parameters: frozenset[str
         return []
     if parts[0].name.lower() in parameters:
         return []
+    if scope.terms:
+        scope.terms.learn(node.this, term_of(scope, _as_column(parts)) or scope.terms.whole)
     # `util.clean()` calls a function in a schema, and looks the same unless the column is known.
     return [resolve(scope, [part.name for part in parts], optional=True)]
+
+
+def _as_column(parts: list[exp.Expr]) -> exp.Expr:
+    names = ("this", "table", "db", "catalog")
+    return exp.Column(**{name: part.copy() for name, part in zip(names, parts[::-1], strict=False)})

@@ -69,7 +69,7 @@ def true_of_both(first: Lineage, second: Lineage) -> Lineage:
     }
     united = {
         name: tuple(dict.fromkeys(getattr(first, name) + getattr(second, name)))
-        for name in ("reads", "stars", "positional")
+        for name in ("reads", "row_reads", "stars", "positional")
     }
     grain = first.grain if first.grain == second.grain else None
     return replace(first, **shared, **united, grain=grain)

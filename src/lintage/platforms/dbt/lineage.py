@@ -118,9 +118,7 @@ def _has_query(dataset: Dataset) -> bool:
 
 def _job(project: Project, model: Model | Snapshot, tracing: Tracing) -> Job:
     parents = tuple(
-        _as_parent(parent, parent.lineage)
-        for parent in model.parents
-        if isinstance(parent, Dataset)
+        as_parent(parent, parent.lineage) for parent in model.parents if isinstance(parent, Dataset)
     )
     compiled = None
     if tracing.use_compiled and model.unique_id not in tracing.render_anyway:
@@ -128,10 +126,10 @@ def _job(project: Project, model: Model | Snapshot, tracing: Tracing) -> Job:
     catalog_names: tuple[str, ...] = ()
     if compiled and tracing.use_model_catalog:
         catalog_names = tuple(column.name for column in tracing.catalog_columns(model) or ())
-    return Job(_as_parent(model, None), parents, compiled, catalog_names)
+    return Job(as_parent(model, None), parents, compiled, catalog_names)
 
 
-def _as_parent(dataset: Dataset, lineage: Lineage | None) -> Parent:
+def as_parent(dataset: Dataset, lineage: Lineage | None) -> Parent:
     columns = tuple((column.name, column.type) for column in lineage.columns) if lineage else ()
     return Parent(
         unique_id=dataset.unique_id,

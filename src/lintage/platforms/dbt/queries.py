@@ -7,9 +7,10 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
+from lintage.files.cache import digest
 from lintage.lineage.inputs import Parent
 from lintage.model import Model, Project, Snapshot
-from lintage.model.lineage import Lineage
+from lintage.model.lineage import ColumnRef, Lineage
 from lintage.platforms.dbt.alternatives import (
     alternatives,
     is_same_lineage,
@@ -48,8 +49,11 @@ def trace_job(project: Project, templates: Templates, job: Job) -> Traced:
     model = project.subjects[job.this.unique_id]
     assert isinstance(model, Model | Snapshot)
     templates.facts.used = set()
-    lineage = _Query(model, job, templates).trace()
-    return Traced(lineage, templates.facts.used)
+    query = _Query(model, job, templates)
+    lineage = query.trace()
+    facts = templates.facts
+    fingerprint = digest(job.compiled, sorted(facts.definitions_used().items()), query.texts)
+    return Traced(replace(lineage, fingerprint=fingerprint), facts.used)
 
 
 class _Query:
@@ -57,6 +61,8 @@ class _Query:
         self._model = model
         self._job = job
         self._templates = templates
+        # Each form of its SQL that was rendered.
+        self.texts: list[str | None] = []
         # Renderings often differ in nothing.
         self._trace_sql = cache(partial(_trace_sql, templates.facts.library.adapter, job))
 
@@ -132,9 +138,11 @@ class _Query:
 
     def _render(self, trying: Mapping[str, Any], *, incremental: bool = False) -> Rendered:
         job = self._job
-        return self._templates.render(
+        rendered = self._templates.render(
             self._model, job.parents, job.this, trying, incremental=incremental
         )
+        self.texts.append(rendered.sql)
+        return rendered
 
 
 def _trace_sql(
@@ -175,6 +183,20 @@ def _with_reads_of(lineage: Lineage, other: Lineage) -> Lineage:
     return replace(
         lineage,
         reads=tuple(dict.fromkeys(lineage.reads + other.reads)),
+        row_reads=tuple(
+            dict.fromkeys(lineage.row_reads + other.row_reads + _feeding(other, lineage))
+        ),
         missing=tuple(dict.fromkeys(lineage.missing + other.missing)),
         doubtful=lineage.doubtful or other.doubtful or other.certainty == "unknown",
+    )
+
+
+def _feeding(other: Lineage, lineage: Lineage) -> tuple[ColumnRef, ...]:
+    """The parents' columns that feed a column only in the other form of a query."""
+    known = {(column.name, parent) for column in lineage.columns for parent in column.parents}
+    return tuple(
+        parent
+        for column in other.columns
+        for parent in column.parents
+        if (column.name, parent) not in known
     )

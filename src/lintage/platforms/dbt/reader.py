@@ -15,6 +15,7 @@ from lintage.settings.definition import Settings
 if TYPE_CHECKING:
     from lintage.files.commit_copy import CommitCopy
     from lintage.history.records import Build
+    from lintage.model.lineage import LogicChange
     from lintage.platforms.connection import Connection
     from lintage.platforms.dbt.lineage import Tracing
     from lintage.platforms.dbt.parsing.project import ParsedFiles
@@ -129,6 +130,15 @@ class DbtReader(FilesReader):
             trace_alike(base, head, self._tracing(head, progress))
         else:
             super().trace_pair(head, base_reader, base, progress)
+
+    def logic_changes(
+        self, head: Project, base_reader: Reader, base: Project
+    ) -> "dict[str, list[LogicChange]]":
+        from lintage.platforms.dbt.logic import logic_changes_between
+
+        if isinstance(base_reader, DbtReader):
+            return logic_changes_between(base, head)
+        return super().logic_changes(head, base_reader, base)
 
     def copied_to(self, copy: "CommitCopy") -> FilesReader | None:
         from lintage.platforms.dbt.commit_files import copy_project, dependencies_differ

@@ -12,7 +12,9 @@ from lintage.files.cache import digest
 from lintage.lineage.inputs import Parent
 from lintage.model import Dataset, Model, Project, Snapshot, Source
 from lintage.platforms.dbt.graph_entries import GraphEntries
+from lintage.platforms.dbt.jinja.builtin import builtin_macros
 from lintage.platforms.dbt.jinja.facts import Facts
+from lintage.platforms.dbt.jinja.inheritance import dbts_own_prefixes
 from lintage.platforms.dbt.jinja.inputs import FunctionLink, Graph, Library, Link, Node, Rendered
 from lintage.platforms.dbt.links import functions_in, past_functions
 from lintage.platforms.dbt.origin import ManifestOrigin
@@ -40,10 +42,15 @@ def origin_of(project: Project) -> ManifestOrigin:
 class Templates:
     """Renders a project's models. It is cheap to make: Jinja is imported at the first render."""
 
-    def __init__(self, project: Project, surroundings: Surroundings) -> None:
+    def __init__(
+        self, project: Project, surroundings: Surroundings, *, with_stand_ins: bool = False
+    ) -> None:
+        """`with_stand_ins` puts those in place of dbt's macros, so that all inputs agree."""
         self._origin = origin_of(project)
         self._functions = functions_in(self._origin.manifest)
         library = _library(project, surroundings)
+        if with_stand_ins:
+            library = _with_stand_ins(library)
         self.facts = Facts(library)
         self._shared_digest = _shared_digest(library)
         self._renderer: Renderer | None = None
@@ -115,6 +122,17 @@ def _library(project: Project, surroundings: Surroundings) -> Library:
         surroundings.environment,
         Graph(entries.ids, entries.record),
         surroundings.packages.absent if surroundings.packages else (),
+    )
+
+
+def _with_stand_ins(library: Library) -> Library:
+    stand_ins = builtin_macros()
+    dbts_own = dbts_own_prefixes(library.adapter, library.project)
+    ids = [unique_id for unique_id in library.macro_ids if not unique_id.startswith(dbts_own)]
+    return replace(
+        library,
+        macro_ids=[*ids, *stand_ins],
+        macro_code=lambda unique_id: stand_ins.get(unique_id) or library.macro_code(unique_id),
     )
 
 

@@ -71,6 +71,14 @@ class Facts:
         self.used.add(f"every {section} {field}" if of_every else f"entry {field} {unique_id}")
         return self.library.graph.record(unique_id)[field]
 
+    def definitions_used(self) -> dict[str, str]:
+        """The text of each macro and var that has been used."""
+        texts = {name: ascii(self._value(name)) for name in self.used if name.startswith("var ")}
+        for name in self.used:
+            if name.startswith("macro "):
+                texts |= self._value(name)
+        return texts
+
     def comparable(self, name: str) -> str | None:
         """A fact's present value, in a form that can be hashed. None where it has none."""
         value = self._value(name)
