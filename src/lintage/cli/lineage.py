@@ -29,7 +29,9 @@ def run(arguments: Namespace) -> int:
     workspace = Workspace(arguments.path, progress=progress, **options.input_options(arguments))
     project = workspace.project
     selected = workspace.select(Selection.of(**options.selection(arguments)), [])
-    workspace.trace()
+    # A column may be known only from the queries that read it.
+    steps_down = 1 if arguments.column else 0
+    workspace.trace(selected, None if "downstream" in _directions(arguments) else steps_down)
     starts = [dataset for dataset in project.datasets if selected is None or dataset in selected]
     if not starts:
         raise LintageError("nothing to trace: no dataset was selected.")

@@ -41,7 +41,8 @@ class Comparison:
         self.edited = {
             unique_id
             for unique_id, dataset in self._new.items()
-            if unique_id not in self._old or logic(dataset) != logic(self._old[unique_id])
+            if dataset.lineage
+            and (unique_id not in self._old or logic(dataset) != logic(self._old[unique_id]))
         }
         # Each is asked again for every changed column, of which a wide table has thousands.
         self._column_names = cache(_column_names)
@@ -53,7 +54,9 @@ class Comparison:
         self.unjudged: dict[str, str] = {}
         self.changes = list(self._dataset_changes())
         for unique_id, dataset in self._new.items():
-            self.changes += self._changes_within(self._old.get(unique_id), dataset)
+            # What the change cannot touch is traced on neither side.
+            if dataset.lineage:
+                self.changes += self._changes_within(self._old.get(unique_id), dataset)
         spread_breaks(self.changes, self._old, self._new)
         add_carriers(self.changes, self._old, self._new)
 

@@ -128,7 +128,8 @@ class Cache:
         self._used.add(key)
         self._changed.add(key[0] % _SHARDS)
 
-    def save(self) -> None:
+    def save(self, room_for: int = 0) -> None:
+        """A run that asked for only some results says how many unused ones are worth keeping."""
         if not (self._changed and self._project_folder and self._folder):
             return
         from lintage.files.atomic import replace_file, state_folder
@@ -138,15 +139,16 @@ class Cache:
             state_folder(self._project_folder)
             os.makedirs(self._folder, exist_ok=True)
             for number in self._changed:
-                data = msgspec.msgpack.encode(self._pruned(self._shards[number]))
+                data = msgspec.msgpack.encode(self._pruned(self._shards[number], room_for))
                 replace_file(self._path(number), _checksum(data) + data, durable=False)
         self._changed = set()
 
-    def _pruned(self, shard: _Shard) -> _Shard:
+    def _pruned(self, shard: _Shard, room_for: int) -> _Shard:
         """The keys in use, and then those that were most recently in use."""
         used = [key for key in shard if key in self._used]
         spare = [key for key in shard if key not in self._used]
-        return {key: shard[key] for key in used + spare[: max(len(used), _SPARE_KEYS)]}
+        spare_count = max(len(used), _SPARE_KEYS, room_for // _SHARDS)
+        return {key: shard[key] for key in used + spare[:spare_count]}
 
     def _shard(self, key: bytes) -> _Shard:
         number = key[0] % _SHARDS

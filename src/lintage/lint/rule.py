@@ -99,6 +99,10 @@ class RuleDefinition(Struct, frozen=True, kw_only=True, eq=False):
         return self.doc.strip().partition("\n")[0]
 
     @property
+    def is_built_in(self) -> bool:
+        return (self.rule_class or self.function).__module__.startswith(_BUILT_IN_PREFIX)
+
+    @property
     def effective_settings(self) -> dict[str, Any]:
         return self.signature.defaults | self.settings
 

@@ -52,6 +52,8 @@ class Project(Struct, kw_only=True, eq=False, dict=True):
     packages: frozenset[str] = frozenset()
     # The ids of stand-ins for another project's models. They are in the graph and never judged.
     stubs: frozenset[str] = frozenset()
+    # What owns its files, if they are a copy that goes when nothing holds it.
+    temporary_files: object = None
     layers: list[Layer] = []
     # The input that it was read from, for facts that are read on demand.
     origin: Origin = Origin()
@@ -160,6 +162,10 @@ class Project(Struct, kw_only=True, eq=False, dict=True):
             self._derived[build] = build(self)
         result: T = self._derived[build]
         return result
+
+    def forget_derived(self) -> None:
+        """Call it once any dataset's `lineage` has changed, as an index may be made from that."""
+        self._derived.clear()
 
     @cached_property
     def _derived(self) -> dict[object, Any]:

@@ -1,6 +1,7 @@
 """A git commit as an input: the project that it holds, read from a temporary copy."""
 
 import os
+from collections.abc import Collection
 from typing import TYPE_CHECKING, Self
 
 from msgspec.structs import replace
@@ -8,7 +9,7 @@ from msgspec.structs import replace
 from lintage.errors import LintageError
 from lintage.files.commit_copy import CommitCopy
 from lintage.files.git import Commit
-from lintage.model import Project
+from lintage.model import Project, Subject
 from lintage.platforms.reader import FilesReader, Progress, Reader, ReadOptions
 from lintage.settings.definition import Settings
 
@@ -48,7 +49,7 @@ class CommitReader(FilesReader):
         with self.copy.naming_errors():
             project = self._reader.read(settings)
         # A project may outlive its reader, and reads some of its files only when asked.
-        project.derived(lambda _: self.copy)
+        project.temporary_files = self.copy
         self._copied_path = project.path
         project.path = self.copy.with_ref_names(project.path)
         project.folder = self.folder
@@ -74,8 +75,10 @@ class CommitReader(FilesReader):
             settings_file = copied if os.path.isfile(copied) else None
         return self._reader.places(self.as_read(project)[1], settings_file)
 
-    def trace(self, project: Project, progress: Progress | None) -> None:
-        self._reader.trace(self.as_read(project)[1], progress)
+    def trace(
+        self, project: Project, progress: Progress | None, wanted: Collection[Subject] | None = None
+    ) -> None:
+        self._reader.trace(self.as_read(project)[1], progress, wanted)
 
     def as_read(self, project: Project) -> tuple[Reader, Project]:
         return self._reader, replace(project, folder=self._reader.folder, path=self._copied_path)

@@ -1,13 +1,13 @@
 """What Lintage asks of a platform. Nothing outside this package knows which one answers."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import TYPE_CHECKING, Any, ClassVar, Protocol, Self
 
 from msgspec import Struct
 
 from lintage.errors import LintageError
-from lintage.model import CatalogColumn, Dataset, Project
+from lintage.model import CatalogColumn, Dataset, Project, Subject
 from lintage.settings.definition import Settings
 
 if TYPE_CHECKING:
@@ -79,8 +79,10 @@ class Reader(ABC):
 
         return Places(project, settings_file)
 
-    def trace(self, project: Project, progress: Progress | None) -> None:
-        """Give each dataset its `lineage`."""
+    def trace(
+        self, project: Project, progress: Progress | None, wanted: Collection[Subject] | None = None
+    ) -> None:
+        """Give each dataset its `lineage`, or at least the `wanted` ones and their ancestors."""
         from lintage.platforms.declared_lineage import declared_lineage
 
         for subject in project.subjects.values():

@@ -1,7 +1,7 @@
 """The one owner of a run. Every command, the app and the Python API start from a workspace."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack
@@ -16,7 +16,8 @@ from lintage.lint.needs import can_run
 from lintage.lint.results import BASELINE_FILE, Report
 from lintage.lint.rule import AnyRule, RuleDefinition
 from lintage.lint.rule_set import RuleSet, complete_settings, loaded_rules, rule_files
-from lintage.model import Project, Subject
+from lintage.model import Dataset, Project, Subject
+from lintage.model.graph import reachable
 from lintage.platforms.inputs import at_branch_point, in_git, is_path, locate, neither_path_nor_ref
 from lintage.platforms.reader import Progress, Reader, ReadOptions
 from lintage.settings.conventions import apply_conventions
@@ -138,11 +139,24 @@ class Workspace:
             apply_conventions(project, self.settings)
         return project
 
-    def trace(self) -> None:
-        """Give each dataset its `lineage`, unless it has it."""
-        if any(dataset.lineage is None for dataset in self.project.datasets):
+    def trace(
+        self, selected: Collection[Subject] | None = None, steps_down: int | None = 0
+    ) -> None:
+        """Give each dataset its `lineage`, unless it has it.
+
+        With `selected`, that may be only those, what is at most `steps_down` below them (None for
+        any number), and the ancestors of all these.
+        """
+        project = self.project
+        wanted = None
+        needed: Iterable[Subject] = project.datasets
+        if selected is not None:
+            wanted = reachable(selected, lambda subject: subject.get("children", ()), steps_down)
+            needed = reachable(wanted, lambda subject: subject.parents)
+        if any(isinstance(subject, Dataset) and subject.lineage is None for subject in needed):
             with collector_paused():
-                self.reader.trace(self.project, self.progress)
+                self.reader.trace(project, self.progress, wanted)
+            project.forget_derived()
 
     def select(self, selection: Selection, notes: list[str]) -> set[Subject] | None:
         """The subjects to work on; None for all of them. What to say of that joins `notes`."""
@@ -218,9 +232,14 @@ class Workspace:
         elif needs_columns:
             from lintage.model.column_graph import describe_coverage
 
-            self.trace()
+            # Built-in rules look no further down than a dataset's readers. Others may.
+            may_look_anywhere = any(
+                rule.needs == "sql" and not rule.is_built_in for rule in runnable
+            )
+            self.trace(None if may_look_anywhere else selected, steps_down=1)
             # Rules skip what is not known, so the report has to say how much that is.
-            notes.append(describe_coverage(project.models))
+            asked = [model for model in project.models if selected is None or model in selected]
+            notes.append(describe_coverage(asked))
         report = judge(
             self.reader, project, self._loaded, runnable, skipped, rule_set.known_names, selected
         )

@@ -2,7 +2,7 @@
 
 import csv
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import partial
 
 from msgspec import Struct, field
@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from lintage.lineage.inputs import Parent
 from lintage.lineage.workers import Workers
 from lintage.model import CatalogColumn, Dataset, Model, Project, Seed, Snapshot, Source, Subject
-from lintage.model.graph import components
+from lintage.model.graph import components, reachable
 from lintage.model.lineage import Lineage, TracedColumn
 from lintage.platforms.dbt.lineage_cache import LineageCache
 from lintage.platforms.dbt.packages import Packages
@@ -43,14 +43,29 @@ class Tracing(Struct, kw_only=True):
         return self.catalog.get(dataset.unique_id)
 
 
-def trace_project(project: Project, tracing: Tracing) -> None:
-    """Give every dataset its `lineage`, in graph order, so that `select *` resolves."""
-    datasets = [subject for subject in project.subjects.values() if isinstance(subject, Dataset)]
-    trace_levels(project, _dependency_levels(datasets), tracing)
+def trace_project(
+    project: Project, tracing: Tracing, wanted: Collection[Subject] | None = None
+) -> None:
+    """Give every dataset its `lineage`, or only the `wanted` ones and their ancestors."""
+    subjects = project.subjects.values() if wanted is None else wanted
+    trace_datasets(project, with_ancestors(project, subjects), tracing)
 
 
-def trace_levels(project: Project, levels: Sequence[Sequence[Dataset]], tracing: Tracing) -> None:
-    """Trace one level after another. The datasets of a level are traced in parallel."""
+def with_ancestors(project: Project, subjects: Collection[Subject]) -> list[Dataset]:
+    """The datasets that have to be traced for these subjects, in the project's order."""
+    needed = reachable(subjects, lambda subject: subject.parents)
+    return [
+        subject
+        for subject in project.subjects.values()
+        if subject in needed and isinstance(subject, Dataset)
+    ]
+
+
+def trace_datasets(project: Project, datasets: Sequence[Dataset], tracing: Tracing) -> None:
+    """Trace in graph order, so that `select *` resolves. Any other parent must have been traced."""
+    if not datasets:
+        return
+    levels = _dependency_levels(datasets)
     surroundings = tracing.surroundings or surroundings_of(project)
     templates = Templates(project, surroundings)
     cache = tracing.cache
@@ -79,7 +94,7 @@ def trace_levels(project: Project, levels: Sequence[Sequence[Dataset]], tracing:
                 done += 1
                 if tracing.progress:
                     tracing.progress(done, total)
-    cache.save()
+    cache.save(len(project.models))
 
 
 def snapshot_columns(snapshot: Snapshot) -> list[str]:
@@ -91,14 +106,18 @@ def snapshot_columns(snapshot: Snapshot) -> list[str]:
     return [renamed.get(name) or name for name in added]
 
 
-def _dependency_levels(datasets: list[Dataset]) -> list[list[Dataset]]:
+def _dependency_levels(datasets: Sequence[Dataset]) -> list[list[Dataset]]:
     """Group datasets so that each level reads only earlier ones.
 
     The members of a cycle share a level, and so find each other untraced.
     """
     depths: dict[Subject, int] = {}
     levels: list[list[Dataset]] = []
-    for group in components(list[Subject](datasets), lambda subject: subject.parents):
+    among = set[Subject](datasets)
+    for group in components(
+        list[Subject](datasets),
+        lambda subject: [parent for parent in subject.parents if parent in among],
+    ):
         parents = (parent for member in group for parent in member.parents)
         depth = max((depths[parent] + 1 for parent in parents if parent in depths), default=0)
         depths |= dict.fromkeys(group, depth)

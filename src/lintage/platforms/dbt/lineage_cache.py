@@ -17,6 +17,8 @@ _LIBRARIES = ("sqlglot", "jinja2", "regex")
 # A model's config and its parents' names and columns may come from the environment. So they are a
 # private fact of every result, which is then of no use to anyone who lacks them.
 _INPUTS = "inputs "
+# The present one, and that of another branch.
+_RESULTS_PER_MODEL = 2
 
 _decode = msgspec.msgpack.Decoder(Lineage).decode
 
@@ -55,9 +57,10 @@ class LineageCache:
         stored = self._cache.pack(lineage, [*facts, _inputs_fact(job)])
         self._cache.put(self._key(job, catalog_names), stored)
 
-    def save(self) -> None:
+    def save(self, model_count: int) -> None:
+        """`model_count` is that of the whole project, however little of it was traced."""
         if self._saves:
-            self._cache.save()
+            self._cache.save(room_for=_RESULTS_PER_MODEL * model_count)
 
     def _key(self, job: Job, catalog_names: tuple[str, ...]) -> bytes:
         return digest(self._inputs[_inputs_fact(job)], catalog_names)

@@ -1,10 +1,11 @@
 """A dbt project as an input: a folder, a manifest, or both."""
 
 import os
+from collections.abc import Collection
 from typing import TYPE_CHECKING, Self
 
 from lintage.errors import LintageError
-from lintage.model import Project
+from lintage.model import Project, Subject
 from lintage.platforms.dbt.artifact import Artifact
 from lintage.platforms.dbt.folder import PROJECT_FILE, DbtFolder
 from lintage.platforms.dbt.manifest import main_packages, read_manifest
@@ -116,10 +117,12 @@ class DbtReader(FilesReader):
 
         return DbtPlaces(project, settings_file)
 
-    def trace(self, project: Project, progress: Progress | None) -> None:
+    def trace(
+        self, project: Project, progress: Progress | None, wanted: Collection[Subject] | None = None
+    ) -> None:
         from lintage.platforms.dbt.lineage import trace_project
 
-        trace_project(project, self._tracing(project, progress))
+        trace_project(project, self._tracing(project, progress), wanted)
 
     def trace_pair(
         self, head: Project, base_reader: Reader, base: Project, progress: Progress | None
