@@ -52,7 +52,7 @@ def test_lint_traces_the_selection_and_its_readers(lintage, traced):
     assert sorted(traced) == ["a", "b", "beside", "c"]
     assert "'spare' is read by nothing" in narrow["results"]["sql.columns_are_read"]["message"]
     assert narrow == lintage("lint", "--sql", "-f", "json").json["evaluables"]["model.shop.b"]
-    said = lintage("lint", "--sql", "-s", "b", "c")
+    said = lintage("lint", "--sql", "-s", "b", "-s", "c")
     assert "Columns of 2 models traced" in said.out + said.err
 
 
