@@ -20,11 +20,15 @@ def add_arguments(parser: options.Parser) -> None:
     parser.add_argument("--column", action=options.Once, metavar="NAME", help=help)
     parser.add_argument("--upstream", action="store_true", help="show where it comes from")
     parser.add_argument("--downstream", action="store_true", help="show what uses it")
-    options.add_format(parser, ("tree", "json", "mermaid"))
+    options.add_format(parser, ("tree", "json", "mermaid", "sql"))
 
 
 def run(arguments: Namespace) -> int:
     format = arguments.format or "tree"
+    if format == "sql" and (arguments.column or arguments.upstream or arguments.downstream):
+        raise LintageError(
+            "-f sql prints whole models, and follows nothing. Choose them with -s, as in -s +NAME."
+        )
     progress = console.progress("Tracing model")
     workspace = Workspace(arguments.path, progress=progress, **options.input_options(arguments))
     project = workspace.project
@@ -35,10 +39,14 @@ def run(arguments: Namespace) -> int:
     starts = [dataset for dataset in project.datasets if selected is None or dataset in selected]
     if not starts:
         raise LintageError("nothing to trace: no dataset was selected.")
+    if format == "sql":
+        console.show(_sql(workspace, starts))
+        return 0
     if arguments.column:
         starts = _datasets_with_column(project, starts, arguments.column)
     elif selected is None and format == "tree":
-        console.show(formats.summary(project))
+        places = workspace.reader.places(project, None)
+        console.show(formats.summary(project, places.of_code))
         return 0
 
     walk = formats.Walk(project, starts, arguments.column, _directions(arguments))
@@ -51,11 +59,21 @@ def run(arguments: Namespace) -> int:
     return 0
 
 
+def _sql(workspace: Workspace, datasets: list[Dataset]) -> str:
+    reader, project = workspace.reader.as_read(workspace.project)
+    queries = reader.shown_sql(project, datasets)
+    if not queries:
+        reason = datasets[0].lineage.reason if datasets[0].lineage else None
+        cause = f"{datasets[0].display_name}: {reason or 'it has no query'}"
+        raise LintageError(f"no selected dataset has SQL to show ({cause}).")
+    return formats.sql(datasets, queries)
+
+
 def _directions(arguments: Namespace) -> Sequence[str]:
     if chosen := [direction for direction in _DIRECTIONS if getattr(arguments, direction)]:
         return chosen
-    # JSON of whole datasets holds just those selected, unless a direction is asked for.
-    if arguments.format == "json" and not arguments.column:
+    # JSON of whole datasets, like SQL, holds just those selected, unless a direction is asked for.
+    if arguments.format in ("json", "sql") and not arguments.column:
         return ()
     return _DIRECTIONS
 

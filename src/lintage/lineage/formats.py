@@ -1,20 +1,24 @@
 """Lineage as a tree, as JSON and as a Mermaid chart."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache, partial
 from typing import Any
 
-from lintage.model import Dataset, Project
+from lintage.lineage.causes import Cause, causes_of_doubt, root_of_doubt
+from lintage.model import Dataset, Project, Subject
 from lintage.model.column_graph import ColumnGraph, column_key, describe_coverage
 from lintage.model.graph import reachable
-from lintage.model.lineage import Lineage
+from lintage.model.lineage import Lineage, MacroLine
 from lintage.output.json import json_pieces
 from lintage.output.style import Style, one_line
 
 # A dataset's id and, where columns are being followed, one of its columns.
 Place = tuple[str, str]
+# Gives the file and line of a line in a subject's code.
+Locate = Callable[[Subject, int], tuple[str | None, int | None]]
 
 _MAX_INDENT = 40
+_ROOTS_SHOWN = 5
 
 
 class Walk:
@@ -97,17 +101,59 @@ def tree(walk: Walk, style: Style) -> str:
     return "\n".join(lines)
 
 
-def summary(project: Project) -> str:
-    """The models whose lineage is not exact, each with the reason, and then the totals."""
-    lines = [
-        one_line(f"{model.display_name} ({model.lineage.certainty}): {model.lineage.reason}")
-        for model in project.models
-        if model.lineage and model.lineage.certainty != "exact"
-    ]
+def summary(project: Project, locate: Locate) -> str:
+    """Why models are not exact, by root cause, and then the totals."""
+    lines: list[str] = []
+    for cause in causes_of_doubt(project):
+        lines += map(one_line, _describe_cause(cause, project, locate))
+        lines.append("")
     lines.append(describe_coverage(project.models))
-    lines.append("To follow one, add -s NAME, and --column NAME for a column.")
+    lines.append(
+        "To follow one, add -s NAME, with --column NAME for a column or -f sql for its SQL."
+    )
     lines += map(one_line, project.notes)
     return "\n".join(lines)
+
+
+def _describe_cause(cause: Cause, project: Project, locate: Locate) -> Iterator[str]:
+    counts = f"{cause.models:,} {'model' if cause.models == 1 else 'models'}"
+    if cause.inheriting:
+        counts += f", {cause.inheriting:,} by inheritance"
+    yield f"{cause.reason} ({counts})"
+    if cause.raised_in:
+        yield f"  in {_describe_macro_line(cause.raised_in, project, locate)}"
+    roots = sorted(cause.heirs, key=lambda root: (-len(cause.heirs[root]), root.display_name))
+    for root in roots[:_ROOTS_SHOWN]:
+        heirs = len(cause.heirs[root])
+        yield f"  {root.display_name}" + (f", inherited by {heirs:,}" if heirs else "")
+    if len(roots) > _ROOTS_SHOWN:
+        yield f"  and {len(roots) - _ROOTS_SHOWN:,} more, which -f json lists"
+
+
+def _describe_macro_line(place: MacroLine, project: Project, locate: Locate) -> str:
+    name = place.unique_id.partition(".")[2]
+    if macro := project.subjects.get(place.unique_id):
+        path, line = locate(macro, place.line)
+        if path and line:
+            return f"the macro {name}, at {path}:{line}"
+    return f"the macro {name}, at its line {place.line}"
+
+
+def sql(datasets: Sequence[Dataset], queries: Mapping[Dataset, str]) -> str:
+    """Each query as it was traced, and then a comment that names it.
+
+    The comment comes last so that the line numbers in a reason hold for a single model.
+    """
+    parts = []
+    for dataset in datasets:
+        label = dataset.display_name
+        if dataset.lineage and dataset.lineage.reason:
+            label += f" ({dataset.lineage.certainty}: {dataset.lineage.reason})"
+        if dataset in queries:
+            parts.append(f"{queries[dataset].rstrip()}\n-- End of {one_line(label)}")
+        else:
+            parts.append(f"-- No SQL for {one_line(label)}")
+    return "\n\n".join(parts)
 
 
 def json(walk: Walk) -> Iterator[bytes]:
@@ -119,7 +165,7 @@ def json(walk: Walk) -> Iterator[bytes]:
     for unique_id, subject in walk.project.subjects.items():
         if unique_id in reached and isinstance(subject, Dataset) and subject.lineage:
             only_columns = reached[unique_id] if follows_column else None
-            entries.append((unique_id, _json_entry(subject.lineage, only_columns)))
+            entries.append((unique_id, _json_entry(subject, subject.lineage, only_columns)))
     return json_pieces("datasets", entries, {"coverage": describe_coverage(walk.project.models)})
 
 
@@ -135,15 +181,20 @@ def mermaid(walk: Walk) -> str:
     return "\n".join(lines)
 
 
-def _json_entry(lineage: Lineage, only_columns: set[str] | None) -> dict[str, Any]:
+def _json_entry(
+    dataset: Dataset, lineage: Lineage, only_columns: set[str] | None
+) -> dict[str, Any]:
     columns = {
         column.name: {"type": column.type, "parents": column.parents}
         for column in lineage.columns
         if only_columns is None or column.name.lower() in only_columns
     }
+    root, place = root_of_doubt(dataset), lineage.raised_in
     return {
         "certainty": lineage.certainty,
         "reason": lineage.reason,
+        "inherited_from": None if root is dataset else root.unique_id,
+        "raised_in": place and {"macro": place.unique_id, "line": place.line},
         "columns": columns,
         "reads": lineage.reads,
     }

@@ -26,6 +26,13 @@ class TracedColumn(Struct, array_like=True, gc=False):
     from_rows: bool = False
 
 
+class MacroLine(Struct, frozen=True, array_like=True):
+    """A line of a macro, counted from the macro's opening tag."""
+
+    unique_id: str
+    line: int
+
+
 class Lineage(Struct, kw_only=True, omit_defaults=True, gc=False):
     """What tracing found out about one dataset: its columns, and what its query reads."""
 
@@ -33,6 +40,8 @@ class Lineage(Struct, kw_only=True, omit_defaults=True, gc=False):
     certainty: Certainty
     # Why it is not exact.
     reason: str | None = None
+    # Where a macro gave that reason.
+    raised_in: MacroLine | None = None
     columns: tuple[TracedColumn, ...] = ()
     # Whether there may be further columns, as after `select *` from a table that is not known.
     open: bool = False

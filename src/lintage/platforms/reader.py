@@ -89,6 +89,10 @@ class Reader(ABC):
             if isinstance(subject, Dataset):
                 subject.lineage = declared_lineage(subject)
 
+    def shown_sql(self, project: Project, datasets: list[Dataset]) -> dict[Dataset, str]:
+        """The SQL that was traced for each of the datasets that has any, with no secret in it."""
+        return {}
+
     def trace_pair(
         self, head: Project, base_reader: "Reader", base: Project, progress: Progress | None
     ) -> None:

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from lintage.files.cache import digest
 from lintage.lineage.inputs import Parent
 from lintage.model import Model, Project, Snapshot
-from lintage.model.lineage import ColumnRef, Lineage
+from lintage.model.lineage import ColumnRef, Lineage, MacroLine
 from lintage.platforms.dbt.alternatives import (
     alternatives,
     is_same_lineage,
@@ -53,7 +53,8 @@ def trace_job(project: Project, templates: Templates, job: Job) -> Traced:
     lineage = query.trace()
     facts = templates.facts
     fingerprint = digest(job.compiled, sorted(facts.definitions_used().items()), query.texts)
-    return Traced(replace(lineage, fingerprint=fingerprint), facts.used)
+    raised_in = query.raised_in.get(lineage.reason)
+    return Traced(replace(lineage, fingerprint=fingerprint, raised_in=raised_in), facts.used)
 
 
 class _Query:
@@ -63,6 +64,8 @@ class _Query:
         self._templates = templates
         # Each form of its SQL that was rendered.
         self.texts: list[str | None] = []
+        # Where each reason for doubt was first met.
+        self.raised_in: dict[str | None, MacroLine | None] = {}
         # Renderings often differ in nothing.
         self._trace_sql = cache(partial(_trace_sql, templates.facts.library.adapter, job))
 
@@ -142,6 +145,9 @@ class _Query:
             self._model, job.parents, job.this, trying, incremental=incremental
         )
         self.texts.append(rendered.sql)
+        self.raised_in.setdefault(rendered.doubt, rendered.raised_in)
+        for guess in rendered.guesses:
+            self.raised_in.setdefault(guess.reason, guess.raised_in)
         return rendered
 
 
@@ -163,7 +169,8 @@ def _without_made_up_parts(place: Parent) -> Parent:
 def _doubted(lineage: Lineage, doubt: str) -> Lineage:
     """The lineage of SQL that may differ from dbt's, less the faults that were found in it."""
     if lineage.certainty == "unknown":
-        return lineage
+        # What rendering left out is the likeliest cause of SQL that does not parse.
+        return replace(lineage, reason=doubt)
     return Lineage(
         certainty="approximate",
         reason=doubt,

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from typing import TYPE_CHECKING, Self
 
 from lintage.errors import LintageError
-from lintage.model import Project, Subject
+from lintage.model import Dataset, Project, Subject
 from lintage.platforms.dbt.artifact import Artifact
 from lintage.platforms.dbt.folder import PROJECT_FILE, DbtFolder
 from lintage.platforms.dbt.manifest import main_packages, read_manifest
@@ -123,6 +123,11 @@ class DbtReader(FilesReader):
         from lintage.platforms.dbt.lineage import trace_project
 
         trace_project(project, self._tracing(project, progress), wanted)
+
+    def shown_sql(self, project: Project, datasets: list[Dataset]) -> dict[Dataset, str]:
+        from lintage.platforms.dbt.shown_sql import shown_sql
+
+        return dict(shown_sql(project, datasets))
 
     def trace_pair(
         self, head: Project, base_reader: Reader, base: Project, progress: Progress | None

@@ -19,13 +19,15 @@ class Compiler:
         self.template = lru_cache(maxsize=1024)(self._template)
 
     def _macro(self, unique_id: str) -> Template:
-        tree = self.sandbox.read(as_macro(self._macro_code(unique_id)))
+        tree = self.sandbox.read(as_macro(self._macro_code(unique_id).lstrip()))
         name = unique_id.rpartition(".")[2]
         for node in tree.body:
             if isinstance(node, nodes.Macro) and node.name == name:
                 node.name = MACRO_NAME
                 tree.body = [node]
-                return self.sandbox.build(tree)
+                template = self.sandbox.build(tree)
+                template.name = unique_id  # So that a doubt can say where it was raised.
+                return template
         raise RenderError(f"it calls the macro '{name}', whose code the manifest lacks")
 
     def _template(self, code: str) -> Template:

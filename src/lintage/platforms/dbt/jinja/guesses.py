@@ -14,7 +14,7 @@ from typing import Any, NoReturn
 from jinja2 import Template, nodes
 
 from lintage.platforms.dbt.jinja.inputs import MADE_UP, Guess
-from lintage.platforms.dbt.jinja.limits import CHARACTERS_PER_STEP, doubt, spend
+from lintage.platforms.dbt.jinja.limits import CHARACTERS_PER_STEP, doubt, macro_line, spend
 from lintage.platforms.dbt.jinja.sandbox import Sandbox
 
 # Filters that no template can name. They see the two sides of a comparison.
@@ -70,7 +70,7 @@ class Guesses:
         """The value to use for something that is not known. `reason` says so to the user."""
         value = self._trying.get(name, first)
         if name not in self.made:
-            self.made[name] = Guess(name, reason, [_unlike(name, first)])
+            self.made[name] = Guess(name, reason, [_unlike(name, first)], macro_line())
             self._texts[name] = _text(value)
         return value
 

@@ -6,6 +6,7 @@ from typing import Any
 from msgspec import Struct
 
 from lintage.lineage.inputs import Parent
+from lintage.model.lineage import MacroLine
 
 # Every name that is made up for a value which is not known starts with this.
 MADE_UP = "lintage_guess__"
@@ -106,6 +107,7 @@ class Guess(Struct, frozen=True):
     reason: str
     # The other values that are worth trying.
     others: list[Any]
+    raised_in: MacroLine | None = None
 
 
 class Rendered(Struct, frozen=True):
@@ -119,3 +121,5 @@ class Rendered(Struct, frozen=True):
     placed: tuple[Parent, ...] = ()
     # The ids of the parents that it never asked for, such as those of its hooks.
     unasked: frozenset[str] = frozenset()
+    # Where a macro raised the doubt.
+    raised_in: MacroLine | None = None

@@ -4,11 +4,16 @@ Work is counted and not timed, so that a model passes or fails alike on every ma
 regular expressions are timed, as their work cannot be counted.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from datetime import datetime
+from inspect import currentframe
+from traceback import walk_stack
+from types import FrameType
 from typing import Any, TypeVar
+
+from lintage.model.lineage import MacroLine
 
 T = TypeVar("T")
 
@@ -46,6 +51,7 @@ class Run:
         self.seconds_left = MAX_SECONDS
         self.depth = 0
         self.doubt: str | None = None
+        self.raised_in: MacroLine | None = None
         # Gives the start of the present day, where the clock may be read.
         self.today: Callable[[], datetime] | None = None
 
@@ -83,7 +89,20 @@ def doubt(reason: str) -> None:
     Only the first reason is kept, since later ones tend to follow from it.
     """
     run = current.get()
-    run.doubt = run.doubt or reason
+    if not run.doubt:
+        run.doubt, run.raised_in = reason, macro_line()
+
+
+def macro_line(frames: Iterable[tuple[FrameType, int]] | None = None) -> MacroLine | None:
+    """The line that the innermost macro is at, leaving out dbt's own.
+
+    `frames` go from the inside out, and are those now running unless they are given.
+    """
+    for frame, line in walk_stack(currentframe()) if frames is None else frames:
+        template = frame.f_globals.get("__jinja_template__")
+        if template and template.name and not template.name.startswith("macro.dbt."):
+            return MacroLine(template.name, template.get_corresponding_lineno(line))
+    return None
 
 
 def spend(steps: int) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from traceback import walk_tb
 from typing import Any
 
 from lintage.lineage.inputs import Parent
@@ -10,7 +11,7 @@ from lintage.platforms.dbt.jinja.context import Scope
 from lintage.platforms.dbt.jinja.facts import Facts
 from lintage.platforms.dbt.jinja.guesses import WatchingSandbox, guessing
 from lintage.platforms.dbt.jinja.inputs import Node, Rendered
-from lintage.platforms.dbt.jinja.limits import Raised, RenderError, doubt, running
+from lintage.platforms.dbt.jinja.limits import Raised, RenderError, doubt, macro_line, running
 from lintage.platforms.dbt.jinja.macros import MacroIndex
 from lintage.platforms.dbt.jinja.reasons import failure_reason, one_line
 
@@ -43,8 +44,11 @@ class Renderer:
                 if not isinstance(error, RenderError) or isinstance(error, Raised):
                     for guess in guesses.made.values():
                         doubt(guess.reason)
-                return Rendered(None, failure_reason(error, run))
+                failed_in = macro_line(reversed(list(walk_tb(error.__traceback__))))
+                raised_in = run.raised_in or failed_in
+                return Rendered(None, failure_reason(error, run), raised_in=raised_in)
             reason = one_line(run.doubt) if run.doubt else None
             placed = tuple(scope.parents.placed)
             unasked = frozenset(link.unique_id for link in scope.parents.unasked())
-            return Rendered(sql, reason, tuple(guesses.made.values()), placed, unasked)
+            made = tuple(guesses.made.values())
+            return Rendered(sql, reason, made, placed, unasked, run.raised_in)
