@@ -322,7 +322,7 @@ UNKNOWN = {
     "two": ("select 1; select 2", "not one query"),
     "command": ("call refresh()", "not one query"),
     "broken": ("select from where (", "does not parse"),
-    "no left side": ("clickhouse: select ufrom a join q using (id)", "could not be traced"),
+    "no left side": ("clickhouse: select ufrom a join q using (id)", "JOIN with no FROM"),
     "odd rename": ("spark: select * rename r (x as v) from a", "could not be traced"),
     "odd lambda": ("select transform(arr, i ( -> i.f + id) l from n", "its SQL"),
     "unclosed": ("select 'a", "does not parse"),

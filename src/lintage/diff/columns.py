@@ -1,8 +1,10 @@
 """The differences between two traced versions of one dataset."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from lintage.diff.records import Change
+from lintage.lineage.shapes import describe_shape, shapes_differ
 from lintage.lineage.types import compare_types
 from lintage.model.column_graph import column_key
 from lintage.model.lineage import Lineage, TracedColumn
@@ -25,12 +27,7 @@ def column_changes(
     successors = set()
     for name, column in old_columns.items():
         if name in new_columns:
-            before = column.type
-            after = new_columns[name].type
-            if before and after and compare_types(before, after, adapter):
-                yield Change(
-                    dataset=dataset, column=column.name, kind="retyped", before=before, after=after
-                )
+            yield from _kept_column_changes(dataset, column, new_columns[name], adapter)
         elif new.open:
             continue
         elif successor := added_by_origin.pop(_origin(column), None):
@@ -54,6 +51,23 @@ def column_changes(
         new_order = [name for name in new_columns if name in old_columns]
         if old_order != new_order:
             yield Change(dataset=dataset, kind="reordered")
+
+
+def _kept_column_changes(
+    dataset: str, old: TracedColumn, new: TracedColumn, adapter: str | None
+) -> Iterator[Change]:
+    """The changes to the type and the letter case of a column that both versions have."""
+    change = partial(Change, dataset=dataset, column=old.name)
+    if old.stored_name and new.stored_name and old.stored_name != new.stored_name:
+        before, after = old.stored_name, new.stored_name
+        yield change(kind="renamed", before=before, after=after, breaks_by_use=True)
+    elif old.type and new.type:
+        if compare_types(old.type, new.type, adapter):
+            yield change(kind="retyped", before=old.type, after=new.type)
+    elif old.shape and new.shape and shapes_differ(old.shape, new.shape):
+        before = old.type or describe_shape(old.shape)
+        after = new.type or describe_shape(new.shape)
+        yield change(kind="retyped", before=before, after=after, breaks_by_use=True)
 
 
 def positions_changed(old: Lineage, new: Lineage) -> bool:

@@ -8,6 +8,7 @@ from lintage.diff.carriers import add_carriers
 from lintage.diff.columns import column_changes, positions_changed
 from lintage.diff.contracts import contract_breaches, needs_full_refresh
 from lintage.diff.live_checks import LiveChecks
+from lintage.diff.misuses import add_misuses
 from lintage.diff.records import LOSSES, Change, Kind
 from lintage.diff.spread import spread_breaks
 from lintage.diff.state import logic
@@ -57,6 +58,7 @@ class Comparison:
             # What the change cannot touch is traced on neither side.
             if dataset.lineage:
                 self.changes += self._changes_within(self._old.get(unique_id), dataset)
+        add_misuses(self.changes, self._old, self._new)
         spread_breaks(self.changes, self._old, self._new)
         add_carriers(self.changes, self._old, self._new)
 
@@ -239,7 +241,7 @@ class Comparison:
                     )
 
     def _broken_readers(self, change: Change, dataset: Dataset) -> list[str]:
-        if change.kind == "retyped" and self._only_widens(change):
+        if change.breaks_by_use or (change.kind == "retyped" and self._only_widens(change)):
             return []
         broken = []
         for reader in dataset.children:

@@ -48,6 +48,8 @@ class Change(Struct, kw_only=True):
     checks: list[str] = []
     # Whether it only follows from a change upstream, through a `*`.
     inherited: bool = False
+    # Whether it breaks only the readers in which tracing finds a fault, as an inferred retype does.
+    breaks_by_use: bool = False
     # The ids of the datasets and exposures downstream that could then hold other data.
     carriers: list[str] = []
     # For a change of logic, the columns of those datasets that are made from this one.

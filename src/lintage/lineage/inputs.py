@@ -2,6 +2,8 @@
 
 from msgspec import Struct
 
+from lintage.model.lineage import Shape
+
 # What dbt puts before the name of an ephemeral model, which it pastes in as a CTE.
 EPHEMERAL_PREFIX = "__dbt__cte__"
 
@@ -19,3 +21,6 @@ class Parent(Struct, frozen=True):
     columns: tuple[tuple[str, str | None], ...]
     # Whether those are all of its columns, in order. Otherwise they are some, or none.
     complete: bool
+    # For each column in turn, what `TracedColumn` has of these names. Empty if nothing is known.
+    shapes: tuple[Shape | None, ...] = ()
+    stored_names: tuple[str | None, ...] = ()

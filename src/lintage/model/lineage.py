@@ -9,6 +9,15 @@ Certainty = Literal["exact", "approximate", "unknown"]
 ColumnRef = tuple[str, str]
 # In place of a name, for the columns that are not known.
 ANY_COLUMN = "*"
+Family = Literal["number", "text", "boolean", "date or timestamp", "bytes", "array", "struct"]
+
+
+class Shape(Struct, frozen=True, array_like=True, gc=False):
+    """What can be inferred of a type. The engine chooses the width, so `1` is only a number."""
+
+    family: Family
+    # A struct's fields, if all of them are known.
+    fields: "tuple[tuple[str, Shape | None], ...] | None" = None
 
 
 class TracedColumn(Struct, array_like=True, gc=False):
@@ -24,6 +33,9 @@ class TracedColumn(Struct, array_like=True, gc=False):
     counted: bool = False
     # Whether it depends on which rows there are, as `count(*)` does, which has no parent.
     from_rows: bool = False
+    shape: Shape | None = None
+    # Its name in the engine's own letter case, where case matters and the SQL shows it.
+    stored_name: str | None = None
 
 
 class MacroLine(Struct, frozen=True, array_like=True):
@@ -58,6 +70,8 @@ class Lineage(Struct, kw_only=True, omit_defaults=True, gc=False):
     positional: tuple[str, ...] = ()
     # Why the query certainly cannot run, beside `missing`: a union of unequal widths, say.
     faults: tuple[str, ...] = ()
+    # The parents' columns behind those faults that are of a type, a struct's field or letter case.
+    misused: tuple[ColumnRef, ...] = ()
     # Tables that are named directly and are no parent.
     hard_coded: tuple[str, ...] = ()
     # Tables that are joined with no condition, and without saying CROSS JOIN.

@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 from sqlglot import exp
 from sqlglot.errors import ParseError, SqlglotError
 
+from lintage.lineage.dialects import family_of
 from lintage.lineage.inputs import Parent
 from lintage.lineage.tracer.engines import engine_for
 from lintage.lineage.tracer.findings import Findings
@@ -39,7 +40,8 @@ def trace(
     if len(sql) > MAX_SIZE:
         return _unknown(f"its SQL is over {MAX_SIZE:,} characters")
     try:
-        return _trace(sql, adapter, Tables(parents, itself, unasked))
+        tables = Tables(parents, itself, unasked, engine=family_of(adapter))
+        return _trace(sql, adapter, tables)
     except Refused as refusal:
         return _unknown(str(refusal))
     except RecursionError:
@@ -61,7 +63,8 @@ def explain(
     if len(sql) > MAX_SIZE:
         return None
     try:
-        query, context = _prepare(sql, adapter, Tables(parents, itself, with_terms=True))
+        tables = Tables(parents, itself, engine=family_of(adapter), with_terms=True)
+        query, context = _prepare(sql, adapter, tables)
         terms = context.statement.terms = Terms(query)
         return trace_query(query, context), terms
     except Exception:  # `trace` gives the reason.
@@ -108,7 +111,14 @@ def _to_lineage(output: Relation, findings: Findings, tables: Tables) -> Lineage
         reason=reasons[0] if reasons else None,
         columns=tuple(
             TracedColumn(
-                field.name, field.type, field.parents, field.copied, field.counted, field.from_rows
+                field.name,
+                field.type,
+                field.parents,
+                field.copied,
+                field.counted,
+                field.from_rows,
+                field.shape,
+                field.stored_name,
             )
             for field in output.fields
         ),
@@ -119,6 +129,7 @@ def _to_lineage(output: Relation, findings: Findings, tables: Tables) -> Lineage
         stars=tuple(findings.stars),
         positional=tuple(findings.positional),
         faults=tuple(findings.faults),
+        misused=tuple(findings.misused),
         hard_coded=tuple(tables.hard_coded),
         cross_joins=tuple(findings.cross_joins),
         explicit_cross_joins=tuple(findings.explicit_cross_joins),

@@ -30,6 +30,7 @@ _ENGINE_PSEUDO_COLUMNS = {
     "sqlite": "rowid oid _rowid_",
 }
 _WITH_STRUCTS = {"duckdb", "bigquery", "spark", "trino", "redshift", "clickhouse"}
+_WITH_STRICT_TYPES = {"duckdb", "postgres", "bigquery", "trino"}
 DATE_PARTS = _words("""
     millennium century decade year years y yy yyy yyyy yr yrs isoyear quarter quarters q qq qtr
     month months m mm mon mons week weeks w wk ww isoweek iso_week weekiso weekofyear woy weekday
@@ -53,6 +54,10 @@ class Engine:
         # Whether the select list and WHERE can use an alias from the select list.
         self.has_lateral_aliases = family not in {"postgres", "bigquery", "tsql", "trino", "mysql"}
         self.has_structs = family in _WITH_STRUCTS
+        # Whether it refuses a struct's field that is not there, where others give null.
+        self.has_strict_structs = family in {"duckdb", "bigquery", "spark", "trino", "postgres"}
+        # Whether it refuses text for a number and the reverse, where others convert.
+        self.has_strict_types = family in _WITH_STRICT_TYPES and adapter != "vertica"
         # Whether a table's name is a value: its whole row.
         self.has_row_values = family in {"duckdb", "bigquery", "postgres"}
         # Whether a unit may be written with no quotes, as in `datediff(day, a, b)`.

@@ -1,7 +1,9 @@
 """What a query reads and what is wrong with it. Each CTE has its own, as it may go unused."""
 
+from collections.abc import Iterable
+
 from lintage.lineage.tracer.engines import Engine
-from lintage.lineage.tracer.relations import Relation, parents_of
+from lintage.lineage.tracer.relations import Field, Relation, parents_of
 from lintage.model.graph import steps_from
 from lintage.model.lineage import ANY_COLUMN, ColumnRef
 
@@ -17,6 +19,7 @@ class Findings:
         self.stars: dict[str, None] = {}
         self.positional: dict[str, None] = {}
         self.faults: dict[str, None] = {}
+        self.misused: dict[ColumnRef, None] = {}
         self.cross_joins: dict[str, None] = {}
         self.explicit_cross_joins: dict[str, None] = {}
         # The reasons that the lineage is only approximate.
@@ -24,6 +27,11 @@ class Findings:
         # The findings of the CTEs that this part of the query defines, and that it selects from.
         self.defined_ctes: list[Findings] = []
         self.used_ctes: list[Findings] = []
+
+    def misuse(self, fault: str, fields: Iterable[Field]) -> None:
+        """Note a fault that comes of what these columns are."""
+        self.faults[fault] = None
+        self.misused.update(dict.fromkeys(parents_of(fields)))
 
     def use_all_columns(self, relation: Relation) -> None:
         """Note that every column of the relation's parents matters, whether named or not."""
@@ -57,6 +65,7 @@ class Findings:
             if part in used or engine.family == "postgres":
                 total.missing |= part.missing
                 total.faults |= part.faults
+                total.misused |= part.misused
             if part in used:
                 total.row_reads |= part.row_reads
                 total.stars |= part.stars

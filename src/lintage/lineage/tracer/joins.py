@@ -5,6 +5,7 @@ from sqlglot import exp
 
 from lintage.lineage.tracer.cross_joins import CrossJoinFinder
 from lintage.lineage.tracer.explaining import place_source, term_of
+from lintage.lineage.tracer.limits import Refused
 from lintage.lineage.tracer.names import column_of
 from lintage.lineage.tracer.pivots import apply_pivot
 from lintage.lineage.tracer.relations import Field, merge_fields, parents_of
@@ -74,6 +75,8 @@ def _add_joins(scope: Scope, node: exp.Expr, cross_joins: CrossJoinFinder) -> No
         _add_source(scope, join.this, cross_joins)
         left = scope.sources[:left_count]
         right = scope.sources[left_count:]
+        if not left:
+            raise Refused("it has a JOIN with no FROM")
         if names := _shared_names(scope, join, left_width):
             merged = _merge_columns(scope, join, names, left, right)
             scope.merged |= merged

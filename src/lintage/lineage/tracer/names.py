@@ -5,9 +5,20 @@ Throughout the tracer, a `key` is a name in lower case.
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from lintage.lineage.tracer.explaining import whole_term
-from lintage.lineage.tracer.relations import Field, Origin, Relation, merge_fields, parents_of
+from lintage.lineage.tracer.relations import (
+    Field,
+    Origin,
+    Relation,
+    members_of,
+    merge_fields,
+    parents_of,
+    untyped,
+)
 from lintage.lineage.tracer.scope import Scope, Source
+from lintage.lineage.tracer.structs import member_of
 from lintage.lineage.tracer.terms import Term
 
 # Clauses in which not every engine lets a name mean an alias.
@@ -24,9 +35,7 @@ def resolve(scope: Scope, parts: Sequence[str], *, optional: bool = False) -> Fi
     for index in range(len(parts) - 1):
         if source := scope.find_source(parts[index]):
             column = column_of(scope, [source], parts[index + 1], optional=optional)
-            if index + 2 == len(parts):
-                return column
-            return Field(parts[-1], parents=column.parents)  # A field of a struct.
+            return _nested_member(scope, column, parts[index + 2 :])
         if _is_known_column(scope, parts[0].lower()):
             break
     if len(parts) == 1:
@@ -35,7 +44,7 @@ def resolve(scope: Scope, parts: Sequence[str], *, optional: bool = False) -> Fi
         return Field(parts[-1])  # A sequence's value.
     # No part names a table, so the first can only be a column that holds a struct.
     if scope.engine.has_structs or optional or _is_known_column(scope, parts[0].lower()):
-        return Field(parts[-1], parents=_resolve_unqualified(scope, parts[0], optional).parents)
+        return _nested_member(scope, _resolve_unqualified(scope, parts[0], optional), parts[1:])
     scope.findings.doubts[f"it is not clear what {'.'.join(parts)} names"] = None
     return Field(parts[-1])
 
@@ -69,6 +78,18 @@ def whole_row(scope: Scope, relation: Relation) -> Field:
     return Field("", parents=parents, from_rows=from_rows, term=term)
 
 
+def row_struct(scope: Scope, relation: Relation) -> Field:
+    """A table's name as a value: a struct whose fields are its columns."""
+    members = None if relation.open else members_of(relation.fields)
+    return replace(whole_row(scope, relation), family="struct", members=members)
+
+
+def _nested_member(scope: Scope, field: Field, path: Sequence[str]) -> Field:
+    for name in path:
+        field = member_of(scope, field, name)
+    return field
+
+
 def _note_read(scope: Scope, field: Field) -> Field:
     for ref in field.via_star:
         scope.findings.reads[ref] = None
@@ -91,7 +112,8 @@ def _resolve_unqualified(scope: Scope, name: str, optional: bool) -> Field:
             return field
         origins = [] if optional else _open_origins(level.sources, key)
         if key in level.outputs and _means_alias(level, origins, key):
-            return level.outputs[key]
+            # A column that is not known may have the name too, and would come first.
+            return untyped(level.outputs[key]) if origins else level.outputs[key]
         if origins:
             level.touched.update(source for source in level.sources if source.relation.open)
             # A table here may have it. Only in a condition is an outer one as likely.
@@ -123,7 +145,7 @@ def _resolve_non_column(scope: Scope, name: str, optional: bool) -> Field:
     key = name.lower()
     engine = scope.engine
     if engine.has_row_values and (source := scope.find_source(name)):
-        return whole_row(scope, source.relation)
+        return row_struct(scope, source.relation)
     if optional or (key == "level" and engine.family == "snowflake"):
         return Field(name)
     if key in scope.aliases and engine.has_lateral_aliases and engine.family != "duckdb":

@@ -7,10 +7,13 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from lintage.lineage.tracer.terms import Term
-from lintage.model.lineage import ColumnRef
+from lintage.model.lineage import ColumnRef, Family, Shape
 
 # The names of some columns, in lower case.
 Key = tuple[str, ...]
+# A struct of structs can double at each step of a query. Past these, its fields are not followed.
+_MAX_MEMBERS = 2_000
+_MAX_MEMBER_DEPTH = 15
 
 
 class Field(Struct, frozen=True, gc=False):
@@ -28,6 +31,48 @@ class Field(Struct, frozen=True, gc=False):
     from_rows: bool = False
     # Only in a trace that is to be compared, and only where it is understood.
     term: Term | None = None
+    family: Family | None = None
+    # A struct's fields, if all of them are known.
+    members: "Members | None" = None
+    stored_name: str | None = None
+
+    @property
+    def shape(self) -> Shape | None:
+        if not self.members:
+            return Shape(self.family) if self.family else None
+        return Shape("struct", tuple((field.name, field.shape) for field in self.members.fields))
+
+
+class Members:
+    """The fields of a struct."""
+
+    def __init__(self, fields: Sequence[Field]) -> None:
+        self.fields = fields
+        self.by_name = {field.name.lower(): field for field in fields}
+        nested = [field.members for field in fields if field.members]
+        self.size: int = len(fields) + sum(members.size for members in nested)
+        self.depth: int = 1 + max((members.depth for members in nested), default=0)
+
+
+def members_of(fields: Sequence[Field]) -> Members | None:
+    """These fields as a struct's, unless they are too many or lack distinct names."""
+    members = Members(fields)
+    is_small = members.size <= _MAX_MEMBERS and members.depth <= _MAX_MEMBER_DEPTH
+    is_named = len(members.by_name) == len(fields) and not any(field.guessed for field in fields)
+    return members if is_small and is_named else None
+
+
+def with_shape(field: Field, shape: Shape | None) -> Field:
+    """A field whose own fields, if the shape has any, all come from what it comes from."""
+    if not shape:
+        return field
+    members = None
+    if shape.fields:
+        blank = Field("", parents=field.parents, from_rows=field.from_rows)
+        members = members_of(
+            [with_shape(replace(blank, name=name), inner) for name, inner in shape.fields]
+        )
+    return replace(field, family=shape.family, members=members)
 
 
 class Origin(Struct, frozen=True, gc=False):
@@ -96,9 +141,25 @@ def merge_fields(fields: Sequence[Field]) -> Field:
         first,
         term=Term("either", terms) if len(terms) == len(fields) else None,
         type=first.type if all(field.type == first.type for field in fields) else None,
+        family=first.family if all(field.family == first.family for field in fields) else None,
+        members=_merge_members(fields) if first.members else None,
         parents=parents,
         counted=all(field.counted for field in fields if field.parents),
         from_rows=any(field.from_rows for field in fields),
         via_star=tuple(dict.fromkeys(ref for field in fields for ref in field.via_star)),
         copied=len(parents) == 1 and all(field.copied for field in fields),
     )
+
+
+def _merge_members(structs: Sequence[Field]) -> Members | None:
+    """Engines pair fields by name or by position, so they are known only where the two agree."""
+    known = [struct.members for struct in structs if struct.members]
+    if len(known) < len(structs) or len({tuple(members.by_name) for members in known}) > 1:
+        return None
+    columns = zip(*(members.fields for members in known), strict=True)
+    return members_of([merge_fields(column) for column in columns])
+
+
+def untyped(field: Field) -> Field:
+    """The field, given that a column which is not known may take its place or feed it too."""
+    return replace(field, type=None, family=None, members=None)

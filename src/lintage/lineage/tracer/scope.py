@@ -102,6 +102,8 @@ class Scope:
         self.outputs: dict[str, Field] = {}
         self.aliases: set[str] = set()
         self.windows: dict[str, exp.Expr] = {}
+        # What each column that has been read stands for, by its node's id.
+        self.resolved: dict[int, Field] = {}
         # The clause being read, by sqlglot's key for it.
         self.clause = "from_"
         # The sources that names have led to, since this was last emptied.

@@ -6,7 +6,8 @@ from collections.abc import Collection, Iterator, Sequence
 from msgspec.structs import replace
 
 from lintage.lineage.inputs import EPHEMERAL_PREFIX, Parent
-from lintage.lineage.tracer.relations import Field, Origin, Relation, unknown_relation
+from lintage.lineage.shapes import shape_of_type
+from lintage.lineage.tracer.relations import Field, Origin, Relation, unknown_relation, with_shape
 from lintage.lineage.tracer.terms import Term
 from lintage.model.lineage import ColumnRef
 
@@ -38,8 +39,10 @@ class Tables:
         itself: Parent,
         unasked: Collection[str] = (),
         *,
+        engine: str,
         with_terms: bool = False,
     ) -> None:
+        self._engine = engine
         self._with_terms = with_terms
         # The other tables that the query has named, as an ordered set.
         self.hard_coded: dict[str, None] = {}
@@ -83,7 +86,7 @@ class Tables:
             return self._with_its_terms(unknown_relation("itself"), "", "this")
         if parent.unique_id not in self._relations:
             self._relations[parent.unique_id] = self._with_its_terms(
-                _relation(parent), parent.unique_id, parent.identifier
+                _relation(parent, self._engine), parent.unique_id, parent.identifier
             )
         return self._relations[parent.unique_id]
 
@@ -148,13 +151,18 @@ def _is_built_in(path: _Path) -> bool:
     return table.startswith("__tables__") or not _SYSTEM_SCHEMAS.isdisjoint(path[:-1])
 
 
-def _relation(parent: Parent) -> Relation:
+def _relation(parent: Parent, engine: str) -> Relation:
     names = {name for name, _ in parent.columns}
     fields = []
-    for name, data_type in parent.columns:
+    for index, (name, data_type) in enumerate(parent.columns):
         # BigQuery's catalog lists a struct's fields beside the struct.
         if "." not in name or name.partition(".")[0] not in names:
             refs = ((parent.unique_id, name),)
-            fields.append(Field(name, data_type, parents=refs, copied=True, via_star=refs))
+            stored = parent.stored_names[index] if parent.stored_names else None
+            field = Field(name, data_type, refs, copied=True, via_star=refs, stored_name=stored)
+            shape = parent.shapes[index] if parent.shapes else None
+            if data_type and not shape:
+                shape = shape_of_type(data_type, engine)
+            fields.append(with_shape(field, shape))
     origin = Origin(parent.identifier, parent.unique_id, open=not parent.complete)
     return Relation(fields, [origin])

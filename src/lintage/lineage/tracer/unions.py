@@ -6,7 +6,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from lintage.lineage.tracer.findings import Findings
-from lintage.lineage.tracer.relations import Field, Relation, merge_fields
+from lintage.lineage.tracer.relations import Field, Relation, merge_fields, untyped
 
 _UNKNOWN_COLUMNS = "a side of a union has columns that are not all known"
 
@@ -61,6 +61,7 @@ def union_by_name(findings: Findings, left: Relation, right: Relation, keep: str
         origins += right.origins
     if left.open or right.open:
         findings.doubts[_UNKNOWN_COLUMNS] = None
+        fields = [untyped(field) for field in fields]
     return Relation(fields, origins)
 
 
@@ -77,4 +78,4 @@ def _check_positions(findings: Findings, sides: Sequence[Relation]) -> None:
 
 def _uncertain(field: Field) -> Field:
     """The field, given that a column which is not known may feed it too."""
-    return replace(field, type=None, copied=False)
+    return replace(untyped(field), copied=False)

@@ -6,12 +6,16 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 from sqlglot import exp
 
+from lintage.lineage.shapes import shape_of_type
 from lintage.lineage.tracer.engines import DATE_PARTS
 from lintage.lineage.tracer.explaining import learn, term_of, whole_term
-from lintage.lineage.tracer.names import resolve, whole_row
+from lintage.lineage.tracer.inference import infer_family
+from lintage.lineage.tracer.misuses import CHECKED_USES, check_use
+from lintage.lineage.tracer.names import resolve, row_struct, whole_row
 from lintage.lineage.tracer.naming import unwrap
-from lintage.lineage.tracer.relations import Field, Relation, parents_of
+from lintage.lineage.tracer.relations import Field, Relation, members_of, parents_of, with_shape
 from lintage.lineage.tracer.scope import Scope
+from lintage.lineage.tracer.structs import follow_members, named_items
 
 # Functions that may take a bare unit, as `datediff(day, a, b)` does, or that sqlglot does not know.
 _TAKES_DATE_PART = re.compile("date|time|day|week|trunc|extract|anonymous")
@@ -32,10 +36,25 @@ def value_of(scope: Scope, node: exp.Expr) -> Field:
     # sqlglot writes SQL Server's REAL back as FLOAT, which is another type.
     if cast_type and scope.engine.family == "tsql" and cast_type.is_type("float"):
         cast_type = None
-    fields = read_inputs(scope, [node])
+    if (
+        isinstance(node, exp.Struct)
+        and scope.engine.has_strict_structs
+        and (items := named_items(node))
+    ):
+        fields = [replace(value_of(scope, item), name=name) for name, item in items.items()]
+        return replace(_made_from(scope, node, fields), family="struct", members=members_of(fields))
+    value = _made_from(scope, node, read_inputs(scope, [node]))
+    if cast_type:
+        written = scope.engine.to_sql(cast_type)
+        return with_shape(replace(value, type=written), shape_of_type(written, scope.engine.family))
+    if member := scope.resolved.get(id(node)):
+        return replace(value, family=member.family, members=member.members)
+    return replace(value, family=infer_family(scope, node))
+
+
+def _made_from(scope: Scope, node: exp.Expr, fields: list[Field]) -> Field:
     return Field(
         "",
-        type=scope.engine.to_sql(cast_type) if cast_type else None,
         parents=parents_of(fields),
         counted=all(field.counted for field in fields if field.parents),
         from_rows=any(field.from_rows for field in fields),
@@ -47,6 +66,7 @@ def read_inputs(scope: Scope, nodes: Iterable[exp.Expr]) -> list[Field]:
     """The columns that these expressions use, each of which is noted as read."""
     fields: list[Field] = []
     seen_windows: set[str] = set()
+    uses: list[exp.Expr] = []
     # A stack, as a sum of a thousand terms is a tree a thousand deep. For speed, each entry is a
     # plain tuple: a node, the lambda parameters around it, and whether it is only counted or
     # ranked by.
@@ -60,7 +80,7 @@ def read_inputs(scope: Scope, nodes: Iterable[exp.Expr]) -> list[Field]:
             if isinstance(node.this, exp.Star):
                 fields.append(_learn_star(scope, node))
             elif not parameters or node.parts[0].name.lower() not in parameters:
-                field = learn(scope, node, _read_column(scope, node))
+                field = follow_members(scope, node, learn(scope, node, _read_column(scope, node)))
                 fields.append(replace(field, counted=True) if counted else field)
         elif isinstance(node, exp.Star | exp.Columns):
             fields.append(_learn_star(scope, node))
@@ -71,6 +91,8 @@ def read_inputs(scope: Scope, nodes: Iterable[exp.Expr]) -> list[Field]:
             only_tested = isinstance(node.parent, exp.Exists)
             fields.append(_ROWS if only_tested else whole_row(scope, relation))
         else:
+            if type(node) in CHECKED_USES:
+                uses.append(node)
             is_window = isinstance(node, exp.Window)
             if is_window or isinstance(node, exp.AggFunc):
                 fields.append(_ROWS)
@@ -87,6 +109,8 @@ def read_inputs(scope: Scope, nodes: Iterable[exp.Expr]) -> list[Field]:
             for child in node.iter_expressions(reverse=True):
                 in_over_clause = is_window and child.arg_key != "this"
                 stack.append((child, parameters, counted or in_over_clause))
+    for use in uses:
+        check_use(scope, use)
     if scope.clause != "expressions":
         scope.findings.row_reads.update(dict.fromkeys(parents_of(fields)))
     return fields
@@ -106,7 +130,7 @@ def _read_column(scope: Scope, node: exp.Column) -> Field:
         return Field(name)
     key = name.lower()
     if key in scope.by_name and _means_whole_row(scope, key, node.parent):
-        return whole_row(scope, scope.by_name[key].relation)
+        return row_struct(scope, scope.by_name[key].relation)
     return resolve(scope, [name], optional=key in DATE_PARTS and _may_be_date_part(scope, node))
 
 

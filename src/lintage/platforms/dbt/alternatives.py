@@ -7,7 +7,7 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from lintage.model.lineage import ColumnRef, Lineage
+from lintage.model.lineage import ColumnRef, Lineage, TracedColumn
 from lintage.platforms.dbt.jinja.inputs import MADE_UP, Guess, Rendered
 
 # Each other value is tried alone, and then together with others, in at most this many renderings.
@@ -56,7 +56,7 @@ def is_same_lineage(first: Lineage, second: Lineage) -> bool:
     """Whether two forms of a query give the same columns, from the same parents."""
     return (
         second.certainty != "unknown"
-        and (first.columns, first.open) == (second.columns, second.open)
+        and (_shapeless(first), first.open) == (_shapeless(second), second.open)
         and parents_read(first) == parents_read(second)
     )
 
@@ -69,15 +69,24 @@ def true_of_both(first: Lineage, second: Lineage) -> Lineage:
     }
     united = {
         name: tuple(dict.fromkeys(getattr(first, name) + getattr(second, name)))
-        for name in ("reads", "row_reads", "stars", "positional")
+        for name in ("reads", "row_reads", "stars", "positional", "misused")
     }
     grain = first.grain if first.grain == second.grain else None
-    return replace(first, **shared, **united, grain=grain)
+    agreed = {(column.name, column.shape) for column in second.columns}
+    columns = tuple(
+        column if (column.name, column.shape) in agreed else replace(column, shape=None)
+        for column in first.columns
+    )
+    return replace(first, **shared, **united, grain=grain, columns=columns)
 
 
 def parents_read(lineage: Lineage) -> set[str]:
     origins = [origin for column in lineage.columns for origin in column.parents]
     return {parent for parent, _ in (*origins, *lineage.reads)}.union(lineage.stars)
+
+
+def _shapeless(lineage: Lineage) -> list[TracedColumn]:
+    return [replace(column, shape=None) for column in lineage.columns]
 
 
 def _real(columns: tuple[ColumnRef, ...]) -> tuple[ColumnRef, ...]:

@@ -150,6 +150,7 @@ def _job(project: Project, model: Model | Snapshot, tracing: Tracing) -> Job:
 
 def as_parent(dataset: Dataset, lineage: Lineage | None) -> Parent:
     columns = tuple((column.name, column.type) for column in lineage.columns) if lineage else ()
+    sure = lineage.columns if lineage and not lineage.doubtful else ()
     return Parent(
         unique_id=dataset.unique_id,
         database=dataset.database,
@@ -158,6 +159,8 @@ def as_parent(dataset: Dataset, lineage: Lineage | None) -> Parent:
         relation_name=dataset.relation_name,
         columns=columns,
         complete=bool(lineage and lineage.is_complete),
+        shapes=tuple(column.shape for column in sure),
+        stored_names=tuple(column.stored_name for column in sure),
     )
 
 

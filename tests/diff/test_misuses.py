@@ -1,0 +1,55 @@
+"""A change to what a column is breaks the readers that would fail, and no others."""
+
+import pytest
+
+from lintage import diff_projects
+from tests.diff.test_diff import project, short
+
+
+def changes(tmp_path, before, after, **readers):
+    base = project(tmp_path / "base", {"a": before, **readers})
+    project(tmp_path, {"a": after, **readers})
+    return diff_projects(base).changes
+
+
+def test_an_inferred_retype_breaks_only_a_reader_that_cannot_take_it(tmp_path):
+    found = changes(
+        tmp_path,
+        "select 1 as x",
+        "select 'n/a' as x",
+        copies="select x from {a}",
+        sums="select sum(x) as x from {copies}",
+    )
+    retype = next(change for change in found if change.kind == "retyped")
+    assert (retype.before, retype.after, short(retype.affects)) == ("number", "text", ["sums"])
+
+
+def test_another_number_is_no_retype(tmp_path):
+    found = changes(tmp_path, "select 1 as x", "select 1 + 1 as x", b="select sum(x) as x from {a}")
+    assert [(change.kind, change.breaking) for change in found] == [("logic", False)]
+
+
+def test_a_reader_breaks_though_the_old_type_was_not_known(tmp_path):
+    found = changes(tmp_path, "select f() as x", "select 'x' as x", b="select -x as x from {a}")
+    assert [short(change.affects) for change in found if change.breaking] == [["b"]]
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "reader"),
+    [
+        (
+            "select struct_pack(city := 'x', zip := 1) as z",
+            "select struct_pack(city := 'x') as z",
+            "select z.FIELD from {a}",
+        ),
+        (
+            "select 'x' as city, 1 as zip",
+            "select 'x' as city",
+            "select z.FIELD from (select r as z from {a} r)",
+        ),
+    ],
+)
+def test_a_lost_field_breaks_its_readers(tmp_path, before, after, reader):
+    readers = {name: reader.replace("FIELD", name) for name in ("city", "zip")}
+    found = changes(tmp_path, before, after, **readers)
+    assert [short(change.affects) for change in found if change.breaking] == [["zip"]]

@@ -1,0 +1,128 @@
+"""Inferred types and structs' fields, checked against DuckDB where it can tell."""
+
+import duckdb
+import pytest
+
+from lintage.lineage.inputs import Parent
+from lintage.lineage.shapes import describe_shape, shape_of_type
+from lintage.lineage.tracer import trace
+
+TYPES = {
+    "n": "int",
+    "s": "varchar",
+    "d": "date",
+    "b": "boolean",
+    "l": "int[]",
+    "addr": "struct(city varchar, zip int)",
+}
+TABLE = Parent("t", None, None, "t", "t", (*TYPES.items(), ("u", None)), True)
+ITSELF = Parent("m", None, None, "m", "m", (), False)
+
+
+def traced(sql, adapter="duckdb"):
+    return trace(sql, adapter, [TABLE], ITSELF)
+
+
+@pytest.fixture(scope="module")
+def database():
+    connection = duckdb.connect()
+    columns = ", ".join(f"{name} {data_type}" for name, data_type in TYPES.items())
+    connection.execute(f"create table t ({columns}, u int)")
+    return connection
+
+
+FAMILIES = {
+    "number": [
+        *("1", "n * 1.5 + 1", "-n", "sum(n)", "count(*)", "length(s)", "coalesce(n, 0)"),
+        *("row_number() over ()", "max(n) over ()", "addr.zip", "addr['zip']", "year(d)"),
+    ],
+    "text": ["'n/a'", "s || n", "lower(s)", "case when b then 'x' else null end", "(addr).city"],
+    "boolean": ["n > 1", "not b", "s like 'a%'", "n in (1, 2)", "u is null", "true"],
+    "date or timestamp": ["current_date", "d + interval 1 day", "date_trunc('month', d)"],
+    "array": ["[n]", "array_agg(n)"],
+    "struct(a number, b text)": ["{'a': n, 'b': s}", "struct_pack(a := 1, b := 'x')"],
+}
+
+
+@pytest.mark.parametrize(
+    ("value", "expected"),
+    [(value, family) for family, values in FAMILIES.items() for value in values],
+)
+def test_families(database, value, expected):
+    sql = f"select {value} as v from t"
+    (column,) = traced(sql).columns
+    assert column.type is None
+    assert describe_shape(column.shape) == expected
+    assert column.shape == shape_of_type(str(database.sql(sql).types[0]), "duckdb")
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        *("select u + 1 from t", "select coalesce(u, 0) from t", "select null", "select f(1)"),
+        "select l || l from t",
+        "select d - d from t",
+        "select case when b then '1' else 2 end from t",
+        "select '1' union all select 2",
+        "select s from t union all select * from elsewhere",
+    ],
+)
+def test_no_family_is_guessed(sql):
+    assert traced(sql).columns[0].shape is None
+
+
+USES = [
+    *("sum({})", "avg({})", "abs({})", "round({})", "floor({})", "ceil({})", "-{}"),
+    *("{} + 1", "2 * {}", "{} - 1", "{} / 2", "{} > 1", "{} = 1", "{} > '1'"),
+    *("lower({})", "trim({})", "length({})", "substring({}, 1, 2)", "{} like 'a%'"),
+]
+
+
+@pytest.mark.parametrize("use", USES)
+def test_duckdb_refuses_every_fault(database, use):
+    for value in (*TYPES, "'1'", "(s || 'x')"):
+        sql = f"select {use.format(value)} as v from t"
+        if traced(sql).faults:
+            with pytest.raises(duckdb.BinderException):
+                database.execute(sql)
+
+
+@pytest.mark.parametrize(
+    ("adapter", "sql", "misused"),
+    [
+        ("duckdb", "with c as (select s as v, n from t) select sum(v) + sum(n) from c", ["s"]),
+        ("trino", "select 1 from t where lower(n) = s", ["n"]),
+        ("postgres", "select 1 from t where s = 1", ["s"]),
+        ("duckdb", "select 1 from t where s = 1", []),
+        ("duckdb", "select '1' + n from t", []),
+        ("snowflake", "select sum(s) from t", []),
+        ("bigquery", "select cast(s as int64) as s from t order by s + 1", []),
+        ("duckdb", "select addr.street from t", ["addr"]),
+        ("duckdb", "select p['b'] from (select {'a': n} as p from t)", ["n"]),
+        ("redshift", "select t.addr.street from t", []),
+    ],
+)
+def test_misuses(adapter, sql, misused):
+    lineage = traced(sql, adapter)
+    assert [name for _, name in lineage.misused] == misused
+    assert len(lineage.faults) == len(misused)
+
+
+@pytest.mark.parametrize(
+    ("adapter", "sql"),
+    [
+        ("duckdb", "select p.a from (select {'a': n, 'b': s} as p from t)"),
+        ("duckdb", "select p['q']['a'] from (select {'q': {'a': n, 'b': s}, 'c': d} as p from t)"),
+        ("duckdb", "select z.n from (select r as z from t r)"),
+        ("postgres", "select (z).n from (select r as z from t r) q"),
+        ("bigquery", "select q.p.n from (select struct(n, s as b) as p from t) q"),
+    ],
+)
+def test_a_field_has_only_its_own_parents(adapter, sql):
+    assert traced(sql, adapter).columns[0].parents == (("t", "n"),)
+
+
+def test_a_struct_that_doubles_at_each_step_is_traced():
+    steps = [f"c{n + 1} as (select {{'a': p, 'b': p}} as p from c{n})" for n in range(60)]
+    lineage = traced(f"with c0 as (select n as p from t), {', '.join(steps)} select p from c60")
+    assert lineage.columns[0].parents == (("t", "n"),)
