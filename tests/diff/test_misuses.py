@@ -6,6 +6,22 @@ from lintage import diff_projects
 from tests.diff.test_diff import project, short
 
 
+@pytest.mark.parametrize(
+    ("adapter", "broken"), [("snowflake", ["bare"]), ("postgres", ["upper"]), ("duckdb", [])]
+)
+def test_a_change_of_case_breaks_readers_by_the_engines_rules(tmp_path, adapter, broken):
+    readers = {"bare": "select col from {a}", "upper": 'select "COL" from {a}'}
+    if adapter == "snowflake":
+        readers["upper"] = "select * from {a}"
+    manifests = []
+    for folder, name in ((tmp_path / "base", "COL"), (tmp_path, "col")):
+        manifest = project(folder, {"a": f'select 1 as "{name}"', **readers})
+        manifest.write_text(manifest.read_text().replace('"duckdb"', f'"{adapter}"'))
+        manifests.append(manifest)
+    found = diff_projects(manifests[0]).changes
+    assert sorted({name for change in found for name in short(change.affects)}) == broken
+
+
 def changes(tmp_path, before, after, **readers):
     base = project(tmp_path / "base", {"a": before, **readers})
     project(tmp_path, {"a": after, **readers})

@@ -138,6 +138,33 @@ EXACT = [
         None,
     ),
     ("select * from a unpivot (v for k in (x, y))", "id=a.id k v=a.x+a.y", "a.x a.y"),
+    (
+        "select * from a pivot (sum(x) as s, max(y) as m for id in (1 as i, 2 as j))",
+        "i_s=a.id+a.x i_m=a.id+a.y j_s=a.id+a.x j_m=a.id+a.y",
+        "a.id a.x a.y",
+    ),
+    (
+        "bigquery: select * from a pivot (sum(x) as s, max(y) as m for id in (1 as i, 2 as j))",
+        "s_i=a.id+a.x m_i=a.id+a.y s_j=a.id+a.x m_j=a.id+a.y",
+        "a.id a.x a.y",
+    ),
+    (
+        "select u, v from (from a join b using (id)) "
+        "unpivot ((u, v) for k in ((x, y) as one, (z, w) as two))",
+        "u=a.x+b.z v=a.y+b.w",
+        "a.id a.x a.y b.id b.w b.z",
+    ),
+    ("trino: select i, j from a, unnest(x, y) as u(i, j)", "i=a.x j=a.y", "a.x a.y"),
+    (
+        'snowflake: select c, "c" as d from (select x as "C", y as "c" from a)',
+        "c=a.x d=a.y",
+        "a.x a.y",
+    ),
+    (
+        'postgres: select "K" from (select x as k from a) l cross join (select z as "K" from b) r',
+        "K=b.z",
+        "a.x b.z",
+    ),
     ("unpivot a on x, y into name k value v", "id=a.id k v=a.x+a.y", "a.x a.y"),
     ("with c as (select * from q) select u from c where v", "u=q.u", "q.u q.v"),
     ("select k, q.u, x from p join q on q.v = k join a on true", "k=p.k u=q.u x=a.x", None),

@@ -229,3 +229,21 @@ def test_whatever_is_called_unchanged_has_the_same_data():
             compared += 1
             narrowed += bool(changed)
     assert compared > narrowed > 5
+
+
+@pytest.mark.parametrize(
+    ("adapter", "template", "old", "new"),
+    [
+        ("duckdb", "select p.{} as v from (select {{'a': x, 'b': y}} as p from t)", "a", "b"),
+        ("duckdb", "select p.a as v from (select {{'a': {}}} as p from t)", "x", "y"),
+        ("duckdb", "select p['{}'] as v from (select {{'a': x, 'b': y}} as p from t)", "a", "b"),
+        ("duckdb", "select z.{} as v from (select r as z from t r)", "x", "y"),
+        ("snowflake", 'select "{}" as v from (select x as "C", y as "c" from t)', "C", "c"),
+        ("snowflake", 'select "{}" as v from elsewhere', "C", "c"),
+        ("snowflake", 'select x as v, {} as "v" from t', "y", "k"),
+        ("trino", "select {} as v from t, unnest(x, y) as u(i, j)", "i", "j"),
+    ],
+)
+def test_fields_and_twins_are_told_apart(adapter, template, old, new):
+    versions = (Version(template.format(word), parents(), ITSELF) for word in (old, new))
+    assert [change.column for change in logic_changes(*versions, adapter)] == ["v"]

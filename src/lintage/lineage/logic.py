@@ -53,6 +53,11 @@ class _Side(Struct):
 
     def column(self, key: str) -> Term | None:
         """The column's term, if the query has or may have such a column."""
+        if self.output.has_twins:
+            twins = [field for field in self.output.fields if field.name.lower() == key]
+            if len(twins) > 1:
+                names = [field.stored_name for field in twins]
+                return Term(names, [field.term or self.terms.whole for field in twins])
         if field := self.output.by_name.get(key):
             return field.term or self.terms.whole
         origins = [origin for origin in self.output.origins if origin.open]

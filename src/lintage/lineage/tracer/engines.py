@@ -1,5 +1,6 @@
 """How engines differ in what a name may mean."""
 
+from collections.abc import Callable
 from functools import cache
 
 from sqlglot import exp
@@ -31,6 +32,12 @@ _ENGINE_PSEUDO_COLUMNS = {
 }
 _WITH_STRUCTS = {"duckdb", "bigquery", "spark", "trino", "redshift", "clickhouse"}
 _WITH_STRICT_TYPES = {"duckdb", "postgres", "bigquery", "trino"}
+_FOLDS: dict[str, Callable[[str], str]] = {
+    "snowflake": str.upper,
+    "oracle": str.upper,
+    "postgres": str.lower,
+    "clickhouse": str,
+}
 DATE_PARTS = _words("""
     millennium century decade year years y yy yyy yyyy yr yrs isoyear quarter quarters q qq qtr
     month months m mm mon mons week weeks w wk ww isoweek iso_week weekiso weekofyear woy weekday
@@ -64,6 +71,8 @@ class Engine:
         self.has_bare_date_parts = family not in {"duckdb", "postgres", "trino"}
         # Whether a CTE may select from itself without the word RECURSIVE.
         self.has_implicit_recursion = family in {"tsql", "snowflake", "oracle", "sqlite"}
+        # How it stores a name with no quotes. None where letter case makes no difference.
+        self._fold = None if adapter == "vertica" else _FOLDS.get(family)
         self._pseudo_columns = _PSEUDO_COLUMNS | _words(_ENGINE_PSEUDO_COLUMNS.get(family, ""))
         self._generator = self.dialect.generator(
             unsupported_level=ErrorLevel.IGNORE, comments=False
@@ -71,6 +80,16 @@ class Engine:
 
     def is_pseudo_column(self, key: str) -> bool:
         return key in self._pseudo_columns or key.startswith(("$", "@", "metadata$"))
+
+    def stored_name(self, name: exp.Expr | None) -> str | None:
+        """An identifier in the engine's own letter case. None where case makes no difference."""
+        if not (self._fold and isinstance(name, exp.Identifier)):
+            return None
+        return name.name if name.quoted else self._fold(name.name)
+
+    def folded(self, name: str) -> str:
+        """The name as the engine stores it when it has no quotes."""
+        return self._fold(name) if self._fold else name
 
     def to_sql(self, node: exp.Expr) -> str:
         return self._generator.generate(node)

@@ -177,6 +177,9 @@ def _known_column(scope: Scope, key: str) -> Field | None:
 
 def _ambiguous_column(scope: Scope, holders: Sequence[Source], key: str) -> Field:
     fields = [_note_read(scope, source.relation.by_name[key]) for source in holders]
+    stored_names = {field.stored_name for field in fields if field.stored_name}
+    if len(stored_names) == len(fields):
+        return fields[0]  # Letter case tells them apart, and is looked at next.
     message = f"{fields[0].name} could come from {' or '.join(source.name for source in holders)}"
     scope.findings.doubts[message] = None
     # A join's condition does not see every table, and a declared column may be out of date.

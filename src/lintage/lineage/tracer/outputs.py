@@ -7,7 +7,7 @@ from sqlglot import exp
 
 from lintage.lineage.tracer.limits import MAX_COLUMNS, Refused
 from lintage.lineage.tracer.names import column_of, resolve
-from lintage.lineage.tracer.naming import engine_name, given_name
+from lintage.lineage.tracer.naming import engine_name, given_name, stored_name
 from lintage.lineage.tracer.relations import Field, Origin, Relation, unknown_relation
 from lintage.lineage.tracer.rows import note_item
 from lintage.lineage.tracer.scope import Scope, Source
@@ -34,7 +34,7 @@ def read_select_list(scope: Scope, items: Sequence[exp.Expr]) -> tuple[list[Fiel
             unnamed_count += 1
         # An item cannot mean itself.
         scope.aliases.discard(name.lower())
-        field = replace(value_of(scope, item), name=name, via_star=(), guessed=not certain)
+        field = _named(scope, value_of(scope, item), name, item, guessed=not certain)
         fields.append(field)
         note_item(scope, item, field)
         scope.outputs.setdefault(name.lower(), field)
@@ -45,6 +45,13 @@ def read_select_list(scope: Scope, items: Sequence[exp.Expr]) -> tuple[list[Fiel
 
 def aliases_in(items: Sequence[exp.Expr]) -> set[str]:
     return {item.alias.lower() for item in items if isinstance(item, exp.Alias)}
+
+
+def _named(
+    scope: Scope, value: Field, name: str, item: exp.Expr, *, guessed: bool = False
+) -> Field:
+    stored = stored_name(scope.engine, item)
+    return replace(value, name=name, via_star=(), guessed=guessed, stored_name=stored)
 
 
 def _expand(scope: Scope, item: exp.Expr) -> Relation | None:
@@ -121,7 +128,7 @@ def _expand_star(
 
     for item in star.args.get("replace") or ():
         column_of(scope, sources, item.alias)
-        replacement = replace(value_of(scope, item), name=item.alias, via_star=())
+        replacement = _named(scope, value_of(scope, item), item.alias, item)
         changed[item.alias.lower()] = replacement
         note_item(scope, item, replacement)
 
@@ -130,7 +137,7 @@ def _expand_star(
         # DuckDB passes over a name that is not there.
         if scope.engine.family != "duckdb" or key in relation.by_name or relation.open:
             old = changed.get(key) or column_of(scope, sources, item.this.name)
-            changed[key] = replace(old, name=item.alias, via_star=())
+            changed[key] = _named(scope, old, item.alias, item)
 
     result = [changed.get(field.name.lower(), field) for field in fields]
     result += [field for key, field in changed.items() if key not in relation.by_name]

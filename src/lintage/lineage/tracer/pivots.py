@@ -1,6 +1,8 @@
 """PIVOT and UNPIVOT."""
 
 from collections.abc import Sequence
+from itertools import chain, cycle
+from math import prod
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -27,7 +29,10 @@ def apply_pivot(scope: Scope, pivot: exp.Pivot, table: Relation) -> Relation:
     if not is_unpivot:
         scope.findings.decide_rows(table)
     if group := pivot.args.get("group"):
-        keys = [replace(value_of(scope, key), name=key.alias_or_name) for key in group.expressions]
+        keys = [
+            replace(value_of(scope, key), name=key.alias_or_name, stored_name=None)
+            for key in group.expressions
+        ]
         return Relation(keys + effect.new_fields, effect.new_origins)
     if not is_unpivot:
         scope.findings.use_all_columns(table)  # It groups by them.
@@ -42,9 +47,11 @@ def apply_pivot(scope: Scope, pivot: exp.Pivot, table: Relation) -> Relation:
 def _read_pivot(scope: Scope, pivot: exp.Pivot) -> _Effect:
     # Each is a `column IN (values)`.
     in_lists = pivot.args.get("fields") or ()
-    consumed = [*pivot.expressions, *(pivot.args.get("using") or ())]
-    consumed += [in_list.this for in_list in in_lists]
-    parents = parents_of(read_inputs(scope, consumed))
+    keys = [*(pivot.args.get("using") or ()), *(in_list.this for in_list in in_lists)]
+    consumed = [*pivot.expressions, *keys]
+    aggregates = [read_inputs(scope, [aggregate]) for aggregate in pivot.expressions]
+    key_fields = read_inputs(scope, keys)
+    parents = parents_of(chain(*aggregates, key_fields))
 
     values = [value for in_list in in_lists for value in in_list.expressions]
     subqueries = [in_list.args["query"] for in_list in in_lists if in_list.args.get("query")]
@@ -55,7 +62,12 @@ def _read_pivot(scope: Scope, pivot: exp.Pivot) -> _Effect:
     is_dynamic = any(isinstance(value, exp.PivotAny | exp.Query) for value in values)
     if is_dynamic or not columns or not values:
         return _Effect(consumed, [], [Origin("a pivot", fed_by=parents)])
-    return _Effect(consumed, [Field(column.name, parents=parents) for column in columns], [])
+    inputs = [parents]
+    if len(columns) == len(aggregates) * prod(len(in_list.expressions) for in_list in in_lists):
+        # Each value has a column for each aggregate in turn.
+        inputs = [parents_of([*aggregate, *key_fields]) for aggregate in aggregates]
+    fields = [Field(column.name, parents=refs) for column, refs in zip(columns, cycle(inputs))]
+    return _Effect(consumed, fields, [])
 
 
 def _read_unpivot(scope: Scope, pivot: exp.Pivot) -> _Effect:
@@ -72,6 +84,14 @@ def _read_unpivot(scope: Scope, pivot: exp.Pivot) -> _Effect:
     parents = parents_of(read_inputs(scope, consumed))
     labels = [Field(name, from_rows=True) for name in label_names]
     values = [Field(name, parents=parents) for name in value_names]
+    groups = [node.this if isinstance(node, exp.Alias) else node for node in consumed]
+    if all(isinstance(row, exp.Tuple) and len(row.expressions) == len(values) for row in groups):
+        # In `(v, w) for k in ((a, b), (c, d))`, v is a or c.
+        columns = zip(*(group.expressions for group in groups), strict=True)
+        values = [
+            Field(name, parents=parents_of(read_inputs(scope, cells)))
+            for name, cells in zip(value_names, columns, strict=True)
+        ]
     fields = values + labels if scope.engine.family in ("bigquery", "tsql") else labels + values
     if any(node.find(exp.Columns, exp.Star) for node in consumed):
         return _Effect(consumed, fields, [Origin("an unpivot", fed_by=parents)])

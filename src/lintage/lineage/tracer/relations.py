@@ -119,6 +119,11 @@ class Relation:
         """The fields by lower-case name. Where a name repeats, the first field has it."""
         return {field.name.lower(): field for field in reversed(self.fields)}
 
+    @property
+    def has_twins(self) -> bool:
+        """Whether two fields have one name, if letter case is ignored."""
+        return len(self.by_name) < len(self.fields)
+
     @cached_property
     def has_guesses(self) -> bool:
         return any(field.guessed for field in self.fields)

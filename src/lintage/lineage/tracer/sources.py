@@ -54,7 +54,7 @@ def rename_by_position(findings: Findings, relation: Relation, names: list[str])
         fields = [Field(name, parents=parents) for name in names]
         return Relation(fields, [origin for origin in relation.origins if origin.open])
     fields = [
-        replace(field, name=name, via_star=(), guessed=False)
+        replace(field, name=name, via_star=(), guessed=False, stored_name=None)
         for field, name in zip(relation.fields, names, strict=False)
     ]
     fields += relation.fields[len(names) :]
@@ -128,12 +128,19 @@ def _subquery_source(scope: Scope, node: exp.Expr, query: exp.Expr, columns: lis
 
 def _function_source(scope: Scope, node: exp.Expr, call: exp.Expr, columns: list[str]) -> Source:
     arguments = call.expressions if isinstance(call, exp.Unnest) else [call]
+    arrays: list[Field] = []
     if isinstance(call, exp.Unnest | exp.Explode):
-        parents = parents_of(read_inputs(scope, arguments))
+        arrays = [Field("", parents=parents_of(read_inputs(scope, [array]))) for array in arguments]
+        parents = parents_of(arrays)
     else:
         parents = _read_arguments(scope, call)
     table = _function_table(scope.engine.family, node, call, arguments, columns)
     fields = [Field(name, parents=parents) for name in table.columns]
+    if len(arrays) > 1 and len(arrays) == len(fields):  # Each array gives one column.
+        fields = [
+            replace(field, parents=array.parents)
+            for field, array in zip(fields, arrays, strict=True)
+        ]
     offset = call.args.get("offset")
     if isinstance(offset, exp.Identifier):
         fields.append(Field(offset.name, parents=parents))

@@ -1,6 +1,7 @@
 """Telling which parent a table's name means."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 
 from msgspec.structs import replace
@@ -111,9 +112,13 @@ class Tables:
             return Term((identity, key), shown=f"{label}.{key}")
 
         if self._with_terms:
-            fields = [
-                replace(field, term=column_term(field.name.lower())) for field in table.fields
-            ]
+            counts = Counter(field.name.lower() for field in table.fields)
+            fields = []
+            for field in table.fields:
+                key = field.name.lower()
+                if counts[key] > 1:
+                    key = f'"{field.stored_name or field.name}"'
+                fields.append(replace(field, term=column_term(key)))
             table = Relation(fields, [replace(table.origins[0], term=column_term)])
             table.rows = Term(identity, shown=f"FROM {label}")
         return table

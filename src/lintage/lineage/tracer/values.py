@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from sqlglot import exp
 
 from lintage.lineage.shapes import shape_of_type
+from lintage.lineage.tracer.casing import in_exact_case
 from lintage.lineage.tracer.engines import DATE_PARTS
 from lintage.lineage.tracer.explaining import learn, term_of, whole_term
 from lintage.lineage.tracer.inference import infer_family
@@ -124,14 +125,16 @@ def star_relation(scope: Scope) -> Relation:
 
 def _read_column(scope: Scope, node: exp.Column) -> Field:
     if node.args.get("table"):
-        return resolve(scope, [part.name for part in node.parts])
+        return in_exact_case(scope, node, resolve(scope, [part.name for part in node.parts]))
     name = node.name
     if not isinstance(node.this, exp.Identifier):
         return Field(name)
     key = name.lower()
     if key in scope.by_name and _means_whole_row(scope, key, node.parent):
         return row_struct(scope, scope.by_name[key].relation)
-    return resolve(scope, [name], optional=key in DATE_PARTS and _may_be_date_part(scope, node))
+    if key in DATE_PARTS and _may_be_date_part(scope, node):
+        return resolve(scope, [name], optional=True)
+    return in_exact_case(scope, node, resolve(scope, [name]))
 
 
 def _means_whole_row(scope: Scope, key: str, caller: exp.Expr | None) -> bool:
