@@ -172,20 +172,37 @@ def diff_projects(
     *,
     fail_on: Literal["breaking", "change"] = "breaking",
     allow_unjudged: Iterable[str] = (),
+    accept: Iterable[str] = (),
+    reason: str | None = None,
     checks_file: StrPath | None = None,
     progress: Progress | None = None,
     **options: Unpack[InputOptions],
 ) -> "DiffReport":
-    """Do what `lintage diff` does. `base` is a path or a git ref, or else the default branch."""
+    """Do what `lintage diff` does. `base` is a path or a git ref, or else the default branch.
+
+    `accept` names datasets or columns whose changes are intended. They are written, with the
+    `reason`, to the project's lintage-accepted.yml.
+    """
     from lintage.workspace.comparing import compare
 
     if fail_on not in DIFF_LEVELS:
         raise LintageError(describe_unknown("level", fail_on, DIFF_LEVELS))
+    accept = as_tuple(accept)
+    if accept and not (reason or "").strip():
+        raise LintageError("--accept needs a reason. Say why it is intended, with --reason TEXT.")
+    if reason is not None and not accept:
+        raise LintageError("--reason goes with --accept NAME. Name what to accept.")
     workspace = Workspace(path, progress=progress, **options)
     with collector_paused():
-        report = compare(workspace, base, as_tuple(allow_unjudged), checks_file)
-    report.fails_on_change = fail_on == "change"
-    return report
+        return compare(
+            workspace,
+            base,
+            as_tuple(allow_unjudged),
+            checks_file,
+            fails_on_change=fail_on == "change",
+            accept=accept,
+            reason=reason or "",
+        )
 
 
 def fix_project(

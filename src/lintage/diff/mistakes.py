@@ -14,6 +14,7 @@ def weigh_mistakes(report: DiffReport) -> None:
     """A new mistake is a breaking change, an old one is noted, and a mended one blocks nothing."""
     base, head = report.base, report.project
     _excuse_mended(report)
+    report.changes = [change for change in report.changes if not _is_only_unread(report, change)]
 
     added = mistakes_only_in(head, base)
     # The readers of a removed dataset are already listed under it.
@@ -57,6 +58,18 @@ def mistakes_only_in(project: Project, other: Project | None) -> list[Mistake]:
         else:
             unmatched.append(mistake)
     return unmatched
+
+
+def _is_only_unread(report: DiffReport, change: Change) -> bool:
+    """Whether something only seems to be gone, because the YAML that states it is now broken."""
+    head = report.project
+    old = report.base.subjects.get(change.dataset)
+    if old is None or not head.is_unread(change.dataset):
+        return False
+    broken_files = {mistake.file for mistake in head.mistakes}
+    if change.dataset not in head.subjects:
+        return old.original_file_path in broken_files
+    return change.kind in ("grain", "key", "materialization") and old.yaml_path in broken_files
 
 
 def _excuse_mended(report: DiffReport) -> None:

@@ -23,6 +23,8 @@ Kind = Literal[
 ]
 # The kinds of change after which the old name is gone.
 LOSSES = ("removed", "renamed")
+# The kinds of change to what a query works out.
+LOGIC_CHANGES = ("logic", "rows")
 # The kinds of change after which what is still there may hold other data.
 DATA_CHANGES = ("logic", "rows", "retyped")
 
@@ -54,6 +56,13 @@ class Change(Struct, kw_only=True):
     carriers: list[str] = []
     # For a change of logic, the columns of those datasets that are made from this one.
     carried_columns: list[ColumnRef] = []
+    # Why it is intended, if it has been accepted. It then fails nothing.
+    accepted: str | None = None
+
+    @property
+    def victims(self) -> list[str]:
+        """The ids of what would break, and the names of the checks that would fail."""
+        return self.affects + self.checks
 
 
 class DiffReport(Struct, kw_only=True):
@@ -84,9 +93,12 @@ class DiffReport(Struct, kw_only=True):
         """0 safe, 1 breaking, 2 could not be fully judged."""
         if self.errors or self.unjudged.keys() - self.allowed:
             return 2
-        if self.fails_on_change and any(change.kind in DATA_CHANGES for change in self.changes):
-            return 1
-        return int(any(change.breaking for change in self.changes))
+        return int(any(map(self.is_failed_by, self.changes)))
+
+    def is_failed_by(self, change: Change) -> bool:
+        if change.accepted:
+            return False
+        return change.breaking or (self.fails_on_change and change.kind in DATA_CHANGES)
 
     @property
     def verdicts(self) -> dict[str, Verdict]:

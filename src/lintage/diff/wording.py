@@ -1,16 +1,20 @@
 """A change, as the sentence that a reviewer reads."""
 
+import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from lintage.diff.contracts import needs_full_refresh
-from lintage.diff.records import DATA_CHANGES, Change, DiffReport
+from lintage.diff.records import DATA_CHANGES, LOGIC_CHANGES, Change, DiffReport
 from lintage.model import Dataset, Subject
 
 # Wraps a name or other text of the user's, to suit the output's format.
 Quote = Callable[[str], str]
 
-_NAMES_SHOWN = 3
+_NAMES_SHOWN = 5
+_EXPRESSION_LENGTH = 160
+# How much of a long expression is shown before the place where it first differs.
+_LEAD_IN = 40
 _NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 # The types of exposure that read well as nouns.
 _EXPOSURE_NOUNS = ("dashboard", "notebook", "application")
@@ -34,7 +38,7 @@ def sentence(report: DiffReport, change: Change, quote: Quote) -> str:
     if broken := _subjects(report, change.affects):
         effects.append(f"breaks {_tally_with_owners(broken, quote)}")
     elif change.kind in DATA_CHANGES and (carriers := _subjects(report, change.carriers)):
-        effects.append(f"reaches {_tally_with_owners(carriers, quote)}")
+        effects.append(f"reaches {_tally(map(_noun, carriers))}")
     action = _action(report, change, quote)
     if effects:
         return f"This {action}; that {', and '.join(effects)}."
@@ -42,15 +46,23 @@ def sentence(report: DiffReport, change: Change, quote: Quote) -> str:
 
 
 def details(report: DiffReport, change: Change, quote: Quote) -> Iterator[str]:
-    """The lines under a change's sentence: one for each thing that it fails or breaks."""
-    if change.kind in ("logic", "rows"):
-        yield from _data_details(report, change, quote)
-    for name in change.checks:
-        yield f"{_check_noun(report, name)} {quote(name)}"
-    for subject in _subjects(report, change.affects):
-        line = f"{_noun(subject)} {quote(subject.display_name)}"
-        owners = ", ".join(map(quote, subject.get("owners", ())))
-        yield f"{line}, owned by {owners}" if owners else line
+    """The lines under a change's sentence: its expressions, and what it breaks or reaches."""
+    if change.accepted:
+        yield f"reason: {quote(change.accepted)}"
+    if change.reason:
+        yield quote(change.reason)
+    if change.kind in LOGIC_CHANGES:
+        before, after = _where_they_differ(change.before or "", change.after or "")
+        if before:
+            yield f"before: {quote(before)}"
+        if after:
+            yield f"after:  {quote(after)}"
+    checks = [(_check_noun(report, name), name) for name in change.checks]
+    yield from _by_noun(checks, quote)
+    if change.affects:
+        yield from _by_noun(_nouns_and_names(_subjects(report, change.affects)), quote)
+    elif change.kind in DATA_CHANGES:
+        yield from _carriers(report, change, quote)
     old = report.base.subjects.get(change.dataset)
     new = report.project.subjects.get(change.dataset)
     if (
@@ -63,25 +75,53 @@ def details(report: DiffReport, change: Change, quote: Quote) -> Iterator[str]:
         yield f"{_counted(len(change.blocks), 'dataset')} further down could then not be built"
 
 
-def _data_details(report: DiffReport, change: Change, quote: Quote) -> Iterator[str]:
-    if change.reason:
-        yield quote(change.reason)
-    if change.before:
-        yield f"before: {quote(change.before)}"
-    if change.after:
-        yield f"after:  {quote(change.after)}"
-    columns: dict[str, list[str]] = {}
-    for unique_id, column in change.carried_columns:
-        columns.setdefault(unique_id, []).append(column)
+def _where_they_differ(before: str, after: str) -> tuple[str, str]:
+    """Two expressions, with long ones cut to the part where they start to differ."""
+    if max(len(before), len(after)) <= _EXPRESSION_LENGTH:
+        return before, after
+    start = max(0, len(os.path.commonprefix([before, after])) - _LEAD_IN)  # noqa: RUF071
+    return _excerpt(before, start), _excerpt(after, start)
+
+
+def _excerpt(text: str, start: int) -> str:
+    end = start + _EXPRESSION_LENGTH
+    opening = "..." if start else ""
+    closing = "..." if len(text) > end else ""
+    return f"{opening}{text[start:end]}{closing}"
+
+
+def _carriers(report: DiffReport, change: Change, quote: Quote) -> Iterator[str]:
+    """What people look at comes first, and whom to tell comes last."""
     carriers = _subjects(report, change.carriers)
-    # What people look at comes first.
-    for carrier in sorted(carriers, key=lambda subject: subject.resource_type != "exposure"):
-        line = f"{_noun(carrier)} {quote(carrier.display_name)}"
-        names = columns.get(carrier.unique_id)
-        yield f"{line}: {_few(names, quote)}" if names else line
+    exposures = [carrier for carrier in carriers if not isinstance(carrier, Dataset)]
+    named = _nouns_and_names(exposures)
+    for unique_id, column in change.carried_columns:
+        named.append(("column", f"{name_of(report, unique_id)}.{column}"))
+    named += _nouns_and_names(carrier for carrier in carriers if isinstance(carrier, Dataset))
+    named += [("owner", owner) for owner in _owners([*exposures, *carriers])]
+    return _by_noun(named, quote)
 
 
-def _few(names: Sequence[str], quote: Quote) -> str:
+def _nouns_and_names(subjects: Iterable[Subject]) -> list[tuple[str, str]]:
+    return [(_noun(subject), subject.display_name) for subject in subjects]
+
+
+def _by_noun(named: Iterable[tuple[str, str]], quote: Quote) -> Iterator[str]:
+    """A line for each noun, such as "models: a, b and 3 more"."""
+    names_by_noun: dict[str, list[str]] = {}
+    for noun, name in named:
+        names_by_noun.setdefault(noun, []).append(name)
+    for noun, names in names_by_noun.items():
+        label = noun if len(names) == 1 else f"{noun}s"
+        yield f"{label}: {few(names, quote)}"
+
+
+def _owners(subjects: Iterable[Subject]) -> list[str]:
+    return list(dict.fromkeys(owner for subject in subjects for owner in subject.get("owners", ())))
+
+
+def few(names: Sequence[str], quote: Quote) -> str:
+    """The first few names, and how many more there are."""
     shown = list(map(quote, names[:_NAMES_SHOWN]))
     rest = len(names) - len(shown)
     return _join_with_and([*shown, f"{rest:,} more"] if rest else shown)
@@ -127,9 +167,8 @@ def _noun(subject: Subject) -> str:
 
 def _tally_with_owners(subjects: list[Subject], quote: Quote) -> str:
     tally = _tally(map(_noun, subjects))
-    owners = dict.fromkeys(owner for subject in subjects for owner in subject.get("owners", ()))
-    if owners:
-        return f"{tally} owned by {_few(list(owners), quote)}"
+    if owners := _owners(subjects):
+        return f"{tally} owned by {few(owners, quote)}"
     return tally
 
 

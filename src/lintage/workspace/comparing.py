@@ -1,7 +1,7 @@
 """Comparing a workspace with an earlier state of its project."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec.structs import replace
 
@@ -23,6 +23,7 @@ from lintage.model.findings import Finding
 from lintage.platforms.commit import CommitReader
 from lintage.platforms.reader import logic_changes, trace_together
 from lintage.settings.loading import StrPath
+from lintage.workspace.accepting import apply_accepted
 from lintage.workspace.workspace import Workspace
 
 _SHORT_ID = 10
@@ -33,6 +34,10 @@ def compare(
     base: StrPath | None,
     allow_unjudged: Iterable[str],
     checks_file: StrPath | None,
+    *,
+    fails_on_change: bool,
+    accept: Sequence[str],
+    reason: str,
 ) -> DiffReport:
     """Both sides are judged by the present settings, rules and checks."""
     head = workspace.project
@@ -60,6 +65,7 @@ def compare(
         changes=comparison.changes,
         unjudged=comparison.unjudged,
         edited=comparison.edited,
+        fails_on_change=fails_on_change,
         allowed={_allowed_id(head, name) for name in allow_unjudged},
         critical_checks={check.name for check in checks if check.severity == "critical"},
         added=findings_only_in(after, before) if before else list(_all_findings(after)),
@@ -72,6 +78,7 @@ def compare(
         report.errors = [error for error in before.errors if error not in old.failures]
     weigh_mistakes(report)
     report.changes.sort(key=lambda change: (not change.breaking, change.inherited))
+    apply_accepted(report, workspace.reader, earlier.reader if earlier else None, accept, reason)
     return report
 
 
