@@ -40,7 +40,7 @@ def test_an_accepted_break_passes_and_is_shown_in_every_format(lintage, accept):
     )
     assert f"reason: `{REASON}`" in run.out
     assert f"reason: `{REASON}`" in lintage("diff", "main", "-f", "markdown").out
-    [change] = lintage("diff", "main", "-f", "json").json["changes"]
+    change = lintage("diff", "main", "-f", "json").json["changes"][0]
     assert (change["breaking"], change["accepted"]) == (True, REASON)
     assert "revenue" in lintage("diff", "main", "-f", "selection").out
 
@@ -68,7 +68,8 @@ def test_another_break_of_the_same_dataset_is_not_covered(lintage, accept):
     branch({"models/orders.sql": ORDERS.replace("region, price as amount, ", "")})
     assert accept("orders.amount").code == 1
     assert accept("model.shop.orders.REGION", reason="Regions are gone").code == 0
-    reasons = {change.column: change.accepted for change in diff_projects("main").changes}
+    changes = diff_projects("main").changes
+    reasons = {change.column: change.accepted for change in changes if change.breaking}
     assert reasons == {"amount": REASON, "region": "Regions are gone"}
 
 

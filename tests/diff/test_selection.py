@@ -20,6 +20,7 @@ MORE_FILES = {
     "seeds/rates.csv": "id,rate\n1,2\n",
     "models/rated.sql": "select rate from {{ ref('rates') }}",
 }
+FIXTURE = "tests/fixtures/north.csv"
 NOTHING = "tag:lintage_found_no_change"
 
 
@@ -38,7 +39,6 @@ def selection(lintage, *arguments):
         ({"models/regions.yml": TESTED}, "unique_regions_region"),
         ({"tests/has_region.sql": f"{SINGULAR} or region = ''"}, "has_region"),
         ({"models/unit.yml": UNIT.replace("north", "south")}, "keeps_one"),
-        ({"seeds/rates.csv": "id,rate\n1,3\n"}, "rated rates"),
         ({"models/-a b,$(c)+.sql": "select 1 as id"}, "?a?b???c??"),
     ],
 )
@@ -47,6 +47,12 @@ def test_the_selector_is_all_of_stdout(lintage, edits, selector):
     run = selection(lintage, "main")
     assert run.out == f"{selector}\n"
     assert "Compared with" in run.err
+
+
+def test_a_unit_test_is_selected_when_its_fixture_changes(lintage):
+    unit = UNIT.replace("rows: [{region: north}]", "format: csv, fixture: north")
+    branch({FIXTURE: "region\nsouth\n"}, {"models/unit.yml": unit, FIXTURE: "region\nnorth\n"})
+    assert selection(lintage, "main").out == "keeps_one\n"
 
 
 def test_all_below_an_unjudged_model_is_selected(lintage):

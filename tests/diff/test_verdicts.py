@@ -49,10 +49,6 @@ def test_verdicts(lintage, sql, verdict):
             " where amount > (select max(amount) from {{ this }}) {% endif %}",
             ["below", "reader"],
         ),
-        (
-            f"select id {FROM_ORDERS} {{% if target.name == 'prod' %}} where amount {{% endif %}}",
-            ["below", "reader"],
-        ),
     ],
 )
 def test_a_column_is_carried_by_what_reads_it(reader, carriers):
@@ -61,6 +57,13 @@ def test_a_column_is_carried_by_what_reads_it(reader, carriers):
     [change] = diff_projects("main").changes
     assert (change.kind, change.column, change.breaking) == ("logic", "amount", False)
     assert names(change.carriers) == ["board", *carriers, "revenue"]
+
+
+def test_a_reader_carries_what_it_reads_on_the_given_target():
+    sql = f"select id {FROM_ORDERS} {{% if target.name == 'prod' %}} where amount {{% endif %}}"
+    branch(IN_CENTS, {"models/reader.sql": sql})
+    [change] = diff_projects("main", target="prod").changes
+    assert names(change.carriers) == ["board", "reader", "revenue"]
 
 
 def test_a_snapshot_and_a_python_model_carry_a_column_to_all_their_rows():
@@ -88,23 +91,23 @@ def test_an_edit_that_only_another_target_sees_changes_data():
 
 
 @pytest.mark.parametrize(
-    ("code", "verdict"),
-    [(f"# Why.\n{PYTHON}", "harmless"), (PYTHON.replace('")', '").limit(1)'), "changes data")],
+    ("code", "kinds"),
+    [(f"# Why.\n{PYTHON}", []), (PYTHON.replace('")', '").limit(1)'), ["rows"])],
 )
-def test_an_edit_to_a_python_model(code, verdict):
+def test_an_edit_to_a_python_model(code, kinds):
     branch({"models/scored.py": code}, {"models/scored.py": PYTHON})
-    assert diff_projects("main").verdicts == {"model.shop.scored": verdict}
+    assert [change.kind for change in diff_projects("main").changes] == kinds
 
 
 def test_a_change_of_data_shows_its_expressions_and_then_what_carries_it(lintage):
-    branch(IN_CENTS)
+    branch(IN_CENTS, {"models/orders.sql": ORDERS.replace("price", "price + 1")})
     lines = [line.strip() for line in lintage("diff", "main").out.splitlines()]
     assert lines[0] == "Nothing breaks. Data may change in 1 dataset, and 2 more downstream."
     assert lines[2:10] == [
         "Changes data (1)",
         "This changes how `amount` is worked out in `orders`; "
         "that reaches a dashboard and a model.",
-        "before: `price`",
+        "before: `price + 1`",
         "after:  `price * 100`",
         "dashboard: `board`",
         "column: `revenue.total`",
@@ -114,7 +117,7 @@ def test_a_change_of_data_shows_its_expressions_and_then_what_carries_it(lintage
 
 
 def test_a_long_expression_is_shown_where_it_differs(lintage):
-    long = ORDERS.replace("price", f"concat('{'x' * 300}', price, 'old', '{'y' * 300}')")
+    long = ORDERS.replace("price", f"concat('{'x' * 170}', 'old', price, '{'y' * 300}')")
     branch({"models/orders.sql": long.replace("'old'", "'new'")}, {"models/orders.sql": long})
     out = lintage("diff", "main").out
     assert "'old'" in out
@@ -162,8 +165,9 @@ def test_json_has_the_documented_keys(lintage):
 
 def test_a_source_whose_yaml_is_broken_is_not_called_removed():
     branch({"models/sources.yml": f"{SOURCES}["})
-    [change] = diff_projects("main").changes
-    assert (change.kind, change.breaking) == ("query", True)
+    report = diff_projects("main")
+    [change] = report.changes
+    assert (change.kind, report.exit_code) == ("query", 1)
     assert change.after.startswith("models/sources.yml: line")
 
 

@@ -4,6 +4,8 @@ import secrets
 from collections.abc import Iterator, Sequence
 from hashlib import sha256
 
+import msgspec
+
 from lintage.diff.accepted_file import Entry
 from lintage.diff.causes import Causes, own_changes
 from lintage.diff.records import DATA_CHANGES, LOGIC_CHANGES, Change, DiffReport
@@ -124,11 +126,13 @@ def _reached(change: Change) -> list[str]:
 
 
 def _code_digest(report: DiffReport, change: Change) -> str:
-    """Ties an entry to the earlier code, and to the new where no expression describes the edit."""
-    words = _words(report.base, change.dataset)
-    if change.kind in LOGIC_CHANGES and not (change.before or change.after):
-        words += _words(report.project, change.dataset)
-    return sha256(ascii(words).encode()).hexdigest()[:_DIGEST_LENGTH]
+    """Ties an entry to the earlier code and, since expressions are cut short, to new logic."""
+    code: list[object] = [_words(report.base, change.dataset)]
+    if change.kind in LOGIC_CHANGES and (new := report.project.subjects.get(change.dataset)):
+        code.append(new.origin.logic(change.dataset))
+    encoded = msgspec.json.encode(code, order="deterministic")
+    # Line ends differ from one checkout to another.
+    return sha256(encoded.replace(rb"\r", b"")).hexdigest()[:_DIGEST_LENGTH]
 
 
 def _words(project: Project, unique_id: str) -> list[str]:

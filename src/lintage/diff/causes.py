@@ -22,10 +22,12 @@ class Causes:
 
     def explain(self, change: Change) -> bool:
         """Whether it is inherited from one of them, and says nothing that they do not."""
-        # A change of logic has expressions of its own to show, whatever led to it.
-        if not change.inherited or change.kind in LOGIC_CHANGES:
+        if not change.inherited:
             return False
         causes = self._upstream.get(change.dataset, [])
+        if change.kind in LOGIC_CHANGES and not change.breaking:
+            # It has expressions of its own to show, unless the query no longer runs at all.
+            return any(change.dataset in cause.affects for cause in causes)
         if change.kind in DATA_CHANGES:
             causes = [cause for cause in causes if cause.kind in DATA_CHANGES]
         if not change.breaking:

@@ -5,16 +5,19 @@ from collections import Counter
 from msgspec.structs import replace
 
 from lintage.diff.records import Change, DiffReport
-from lintage.model import Dataset, Project
+from lintage.model import Dataset, Project, Subject
+from lintage.model.graph import reachable
 from lintage.model.mistakes import Mistake
 from lintage.output.style import and_more
+
+_STATED_IN_YAML = ("grain", "key", "materialization")
 
 
 def weigh_mistakes(report: DiffReport) -> None:
     """A new mistake is a breaking change, an old one is noted, and a mended one blocks nothing."""
     base, head = report.base, report.project
     _excuse_mended(report)
-    report.changes = [change for change in report.changes if not _is_only_unread(report, change)]
+    _drop_unread(report)
 
     added = mistakes_only_in(head, base)
     # The readers of a removed dataset are already listed under it.
@@ -60,16 +63,41 @@ def mistakes_only_in(project: Project, other: Project | None) -> list[Mistake]:
     return unmatched
 
 
-def _is_only_unread(report: DiffReport, change: Change) -> bool:
-    """Whether something only seems to be gone, because the YAML that states it is now broken."""
-    head = report.project
-    old = report.base.subjects.get(change.dataset)
-    if old is None or not head.is_unread(change.dataset):
-        return False
-    broken_files = {mistake.file for mistake in head.mistakes}
-    if change.dataset not in head.subjects:
-        return old.original_file_path in broken_files
-    return change.kind in ("grain", "key", "materialization") and old.yaml_path in broken_files
+def _drop_unread(report: DiffReport) -> None:
+    """Leave out what only seems to have changed, because the YAML that states it is now broken."""
+    base, head = report.base, report.project
+    broken_files = {mistake.file for mistake in mistakes_only_in(head, base)}
+    if not broken_files:
+        return
+    unread = [dataset for dataset in base.datasets if head.is_unread(dataset.unique_id)]
+    undescribed = {dataset.unique_id for dataset in unread if dataset.yaml_path in broken_files}
+    missing: list[Subject] = [
+        dataset
+        for dataset in unread
+        if dataset.unique_id not in head.subjects and dataset.original_file_path in broken_files
+    ]
+    # Those that read a missing dataset seem to have lost an input.
+    only_seem_changed = {
+        subject.unique_id
+        for subject in reachable(missing, lambda subject: subject.get("children", ()))
+        if not _has_new_code(subject, head)
+    }
+    report.changes = [
+        change
+        for change in report.changes
+        if change.dataset not in only_seem_changed
+        and not (change.dataset in undescribed and change.kind in _STATED_IN_YAML)
+    ]
+    report.edited -= only_seem_changed
+    for unique_id in only_seem_changed:
+        report.unjudged.pop(unique_id, None)
+
+
+def _has_new_code(old: Subject, head: Project) -> bool:
+    new = head.subjects.get(old.unique_id)
+    if new is None:
+        return not head.is_unread(old.unique_id)
+    return new.origin.logic(new.unique_id) != old.origin.logic(old.unique_id)
 
 
 def _excuse_mended(report: DiffReport) -> None:

@@ -15,6 +15,9 @@ _NOTHING = "tag:lintage_found_no_change"
 _SPECIAL = re.compile(r"[^\w.-]|^-")
 # The settings that decide nothing about what is built.
 _LABELS = ("meta", "tags", "docs", "group", "access")
+# These kinds of change need a build only if the settings change with them.
+_ONLY_DECLARED = ("grain", "key")
+_PARTS_OF_A_UNIT_TEST = ("given", "expect", "overrides")
 
 
 def selector(report: DiffReport) -> str:
@@ -36,7 +39,10 @@ def to_rebuild(report: DiffReport) -> list[Subject]:
     modified = states(report.base, report.project)["modified"]
     ids = set(_reconfigured(report, modified))
     for change in report.changes:
-        ids.update((change.dataset, *change.carriers, *change.affects, *change.blocks))
+        ids.update(change.carriers, change.affects, change.blocks)
+        if change.kind not in _ONLY_DECLARED:
+            ids.add(change.dataset)
+    ids.update(_edited_unit_tests(report))
     in_doubt = [subjects[unique_id] for unique_id in report.unjudged if unique_id in subjects]
     ids.update(subject.unique_id for subject in reachable(in_doubt, _children))
     datasets: list[Subject] = [
@@ -60,6 +66,15 @@ def _reconfigured(report: DiffReport, modified: set[str]) -> Iterator[str]:
     for unique_id in modified & report.base.subjects.keys():
         old, new = report.base.subjects[unique_id], report.project.subjects[unique_id]
         if isinstance(new, Dataset) and _build_settings(old) != _build_settings(new):
+            yield unique_id
+
+
+def _edited_unit_tests(report: DiffReport) -> Iterator[str]:
+    for unique_id, new in report.project.subjects.items():
+        old = report.base.subjects.get(unique_id)
+        if not (old and isinstance(new, UnitTest)):
+            continue
+        if any(old.raw.get(part) != new.raw.get(part) for part in _PARTS_OF_A_UNIT_TEST):
             yield unique_id
 
 
