@@ -115,7 +115,7 @@ def project(subjects: Iterable[Subject]) -> Project:
         subjects={subject.unique_id: subject for subject in in_order},
         packages=frozenset(subject.package_name for subject in linked),
     )
-    apply_conventions(result, Settings())
+    apply_conventions(result, Settings(), result.folder)
     return result
 
 

@@ -7,7 +7,7 @@ from lintage.lint.needs import describe_coverage, unmet_need_errors
 from lintage.lint.results import MISTAKES_RULE, Evaluation, Report
 from lintage.lint.rule import RuleDefinition
 from lintage.lint.runner import Runner
-from lintage.lint.score import badge_for, counted_in_score, mean_score
+from lintage.lint.score import badge_for, counted_in_score, project_score
 from lintage.lint.waivers import read_waivers
 from lintage.model import Project, Subject
 from lintage.platforms.reader import Reader
@@ -37,8 +37,7 @@ def judge(
 
     everything = [*evaluations.values(), overall]
     counted = counted_in_score(everything, settings)
-    has_critical = any(evaluation.critical for evaluation in everything)
-    overall.score = 0.0 if has_critical else mean_score(counted)
+    overall.score = project_score(everything, counted)
     if overall.score is not None:
         overall.badge = badge_for(overall.score, settings.badges)
 

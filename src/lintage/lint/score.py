@@ -39,6 +39,11 @@ def counted_in_score(evaluations: Iterable[Evaluation], settings: Settings) -> l
     return counted or scored
 
 
+def project_score(everything: Iterable[Evaluation], counted: Sequence[Evaluation]) -> float | None:
+    """The mean of those that are counted, unless anything at all has a critical failure."""
+    return 0.0 if any(evaluation.critical for evaluation in everything) else mean_score(counted)
+
+
 def mean_score(evaluations: Sequence[Evaluation]) -> float | None:
     """The mean, taken in whole numbers so that one exactly on a threshold is not a hair under."""
     if not evaluations:

@@ -94,9 +94,18 @@ class Reader(ABC):
         return {}
 
     def trace_pair(
-        self, head: Project, base_reader: "Reader", base: Project, progress: Progress | None
+        self,
+        head: Project,
+        base_reader: "Reader",
+        base: Project,
+        progress: Progress | None,
+        *,
+        whole: bool,
     ) -> None:
-        """Trace two states of a project, so that what only one side knows is no change."""
+        """Trace two states of a project, so that what only one side knows is no change.
+
+        Unless the `whole` is wanted, what is certainly the same may have no lineage on either side.
+        """
         self.trace(head, progress)
         base_reader.trace(base, progress)
 
@@ -155,11 +164,17 @@ class FilesReader(Reader):
 
 
 def trace_together(
-    reader: Reader, head: Project, base_reader: Reader, base: Project, progress: Progress | None
+    reader: Reader,
+    head: Project,
+    base_reader: Reader,
+    base: Project,
+    progress: Progress | None,
+    *,
+    whole: bool = False,
 ) -> None:
     """Trace two states of a project, either of which may be a commit's."""
     reader, head = reader.as_read(head)
-    reader.trace_pair(head, *base_reader.as_read(base), progress)
+    reader.trace_pair(head, *base_reader.as_read(base), progress, whole=whole)
 
 
 def logic_changes(

@@ -11,10 +11,11 @@ from lintage.settings.definition import Settings
 from lintage.settings.owners import assign_code_owners, assign_owners, assign_teams
 
 
-def apply_conventions(project: Project, settings: Settings) -> None:
+def apply_conventions(project: Project, settings: Settings, home: str | None) -> None:
+    """`home` is the project folder whose repository has the CODEOWNERS."""
     assign_owners(project, settings.owner_keys)
-    if settings.codeowners is not False and project.folder:
-        assign_code_owners(project)
+    if settings.codeowners is not False and home:
+        assign_code_owners(project, home)
     assign_teams(project, settings.teams)
     project.pii_markers = frozenset(map(normalize_marker, settings.pii_markers))
     if settings.layers:

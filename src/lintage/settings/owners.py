@@ -20,11 +20,11 @@ def assign_owners(project: Project, keys: Sequence[str]) -> None:
                 subject.owned_by_name = True
 
 
-def assign_code_owners(project: Project) -> None:
+def assign_code_owners(project: Project, home: str) -> None:
     """Give each resource that has no owner the code owners of its file, or else of its YAML."""
     from lintage.settings.codeowners import CodeOwners
 
-    code_owners = CodeOwners.find(project.folder) if project.folder else None
+    code_owners = CodeOwners.find(home)
     if not code_owners:
         return
     owners_of = cache(code_owners.owners)

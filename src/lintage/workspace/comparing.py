@@ -19,6 +19,7 @@ from lintage.lint.results import Report
 from lintage.lint.rule import RuleDefinition
 from lintage.lint.score import display_score
 from lintage.model import Project
+from lintage.model.column_graph import describe_coverage
 from lintage.model.findings import Finding
 from lintage.platforms.commit import CommitReader
 from lintage.platforms.reader import logic_changes, trace_together
@@ -49,14 +50,13 @@ def compare(
     if checks_file and not os.path.exists(checks_file):
         raise LintageError(f"{os.fspath(checks_file)}: no such file.")
 
+    before, after = _trace_and_judge(earlier, workspace)
     logic = {}
     if earlier:
-        trace_together(workspace.reader, head, earlier.reader, old, workspace.progress)
         logic = logic_changes(workspace.reader, head, earlier.reader, old)
         if isinstance(earlier.reader, CommitReader):
             commit = earlier.reader.commit
             notes.append(f"Compared with {commit.id[:_SHORT_ID]}, from {commit.ref}.")
-    before, after = _judge_alike(earlier, workspace)
     checks = read_checks(checks_path(head.folder, checks_file)).checks
     comparison = Comparison(old, head, checks, logic)
     report = DiffReport(
@@ -91,7 +91,7 @@ def _all_findings(report: Report) -> Iterator[Finding]:
         yield from findings_in(evaluation)
 
 
-def _judge_alike(earlier: Workspace | None, present: Workspace) -> tuple[Report | None, Report]:
+def _trace_and_judge(earlier: Workspace | None, present: Workspace) -> tuple[Report | None, Report]:
     """A rule runs on both sides or on neither, or else its findings would pass for changes."""
 
     def can_compare(rule: RuleDefinition) -> bool:
@@ -109,8 +109,30 @@ def _judge_alike(earlier: Workspace | None, present: Workspace) -> tuple[Report 
             rule.replace(named=False) if rule in left_out else rule for rule in rule_set.active
         ]
         alike = replace(rule_set, active=rules)
-        before = earlier.judge(alike, trace=True, is_runnable=can_compare) if earlier else None
-        after = present.judge(alike, trace=True, is_runnable=can_compare)
+        # A rule on SQL scores every model. Otherwise only what the change can touch is traced.
+        whole = present.settings.sql or any(rule.needs == "sql" and rule.named for rule in rules)
+        if earlier:
+            trace_together(
+                present.reader,
+                present.project,
+                earlier.reader,
+                earlier.project,
+                present.progress,
+                whole=whole,
+            )
+        else:
+            present.trace()
+
+        def judge(side: Workspace) -> Report:
+            report = side.judge(alike, trace=whole, is_runnable=can_compare)
+            if not whole:
+                # The score is then that of `lint`, and owes nothing to how much was traced.
+                report.overall.score = side.score_without_lineage(alike, report)
+                report.notes.append(describe_coverage(side.project.models))
+            return report
+
+        before = judge(earlier) if earlier else None
+        after = judge(present)
     after.notes += [
         f"The rule '{rule.name}' was skipped: it needs {NEEDS[rule.needs or ''].name} "
         "of both sides. `lintage lint` runs it."

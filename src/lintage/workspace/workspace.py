@@ -16,6 +16,7 @@ from lintage.lint.needs import can_run
 from lintage.lint.results import BASELINE_FILE, Report
 from lintage.lint.rule import AnyRule, RuleDefinition
 from lintage.lint.rule_set import RuleSet, complete_settings, loaded_rules, rule_files
+from lintage.lint.score import counted_in_score, project_score
 from lintage.model import Dataset, Project, Subject
 from lintage.model.graph import reachable
 from lintage.platforms.inputs import at_branch_point, in_git, is_path, locate, neither_path_nor_ref
@@ -107,7 +108,7 @@ class Workspace:
         if stated is not None and is_path(stated):
             options = replace(self._read_options, target_path=None, run_dbt_parse=False)
             other.reader = locate(stated, options)
-            other.project = self._read(other.reader)
+            other.project = self._read(other.reader, head)
             # An input that was set aside inside this project is not of the files that are there.
             is_set_aside = os.path.basename(other.project.path) not in other.reader.markers
             if is_set_aside and other.project.folder == self.reader.folder:
@@ -125,18 +126,19 @@ class Workspace:
             project = read_base(reader, self.settings, notes)
             if project is None:
                 return None
-            apply_conventions(project, self.settings)
+            apply_conventions(project, self.settings, head.folder)
         other.reader, other.project = reader, project
         return other
 
-    def _read(self, reader: Reader) -> Project:
+    def _read(self, reader: Reader, head: Project | None = None) -> Project:
+        """An earlier state has the code owners of `head`, wherever it is kept."""
         with collector_paused(), self.locating_errors():
             project = reader.read(self.settings)
             for name in set(self.settings.packages) - project.packages:
                 raise LintageError(
                     f"{project.path}: unknown package '{name}'. Only dbt has packages."
                 )
-            apply_conventions(project, self.settings)
+            apply_conventions(project, self.settings, (head or project).folder)
         return project
 
     def trace(
@@ -245,6 +247,31 @@ class Workspace:
         )
         report.notes[:0] = notes
         return report
+
+    def score_without_lineage(self, rule_set: RuleSet, report: Report) -> float | None:
+        """The score that a report would have if nothing were traced. Call it inside `rules`."""
+        project = self.project
+        lineages = {dataset: dataset.lineage for dataset in project.datasets if dataset.lineage}
+        if not lineages:
+            return report.score
+        for dataset in lineages:
+            dataset.lineage = None
+        try:
+            plain = judge(
+                self.reader,
+                project,
+                self._loaded,
+                report.rules,
+                report.skipped,
+                rule_set.known_names,
+                set(lineages),
+            )
+        finally:
+            for dataset, lineage in lineages.items():
+                dataset.lineage = lineage
+        evaluations = list((report.evaluations | plain.evaluations).values())
+        counted = counted_in_score(evaluations, self.settings)
+        return project_score([*evaluations, report.overall], counted)
 
     def lint(
         self,

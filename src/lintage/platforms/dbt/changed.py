@@ -8,9 +8,10 @@ from typing import Any
 
 from msgspec import Raw
 
-from lintage.model import Project, Seed, Subject
+from lintage.model import Model, Project, Seed, Snapshot, Subject
 from lintage.model.graph import reachable
 from lintage.platforms.dbt.commit_files import dependencies_differ
+from lintage.platforms.dbt.links import functions_in
 from lintage.platforms.dbt.parsing.project import FilesOrigin
 
 # What says only which YAML file holds an entry.
@@ -20,6 +21,13 @@ _MACRO_CALL = re.compile(r"""\bdispatch\s*\([^'"()]*['"](\w+)|\b(\w+)\s*\(""")
 # Captures the var's name, unless that is computed.
 _VAR_CALL = re.compile(r"""\bvar(?:\.has_var)?\s*\(\s*(?:['"]([^'"]*)['"]\s*[,)])?""")
 _ANY_VAR = "var *"
+_WORD = re.compile(r"\w+")
+# A macro that is looked up by a name which the template works out.
+_COMPUTED_CALL = (
+    r"\b(?:context|{packages})\s*(?:\[|\.get\b)|\b(?:attr|render)\s*\("
+    r"""|\bdispatch\s*\((?!\s*(?:macro_name\s*=\s*)?['"]\w+['"]\s*[,)])"""
+)
+_ANY_MACRO = "*"
 
 
 def changed_ids(base: Project, head: Project) -> set[str]:
@@ -49,6 +57,47 @@ def changed_ids(base: Project, head: Project) -> set[str]:
             if subject.package_name in installed & head.packages
         )
     return changed
+
+
+def hidden_user_ids(base: Project, head: Project) -> set[str]:
+    """The models and snapshots that may use something changed, though they call nothing that is.
+
+    They read `graph`, pass a macro around as a value, or work out which one to call.
+    """
+    old, new = _definitions(_origin(base)), _definitions(_origin(head))
+    edited = {name.partition(" ")[2] for name in _edited_names(old, new)}
+    if edited:
+        edited.add(_ANY_MACRO)
+    packages = "|".join(map(re.escape, _origin(head).packages.folders))
+    computed_call = re.compile(_COMPUTED_CALL.format(packages=packages))
+
+    def words_in(value: Any) -> set[str]:
+        code = _jinja_in(value)
+        words = {word.partition("__")[2] or word for word in _WORD.findall(code)}
+        return words | {_ANY_MACRO} if edited and computed_call.search(code) else words
+
+    users: dict[str, list[str]] = {}
+    for name, values in new.items():
+        for word in words_in(values):
+            users.setdefault(word, []).append(name.partition(" ")[2])
+    affected = reachable({"graph", *edited}, lambda word: users.get(word, ()))
+    return {
+        unique_id
+        for unique_id, subject in head.subjects.items()
+        if isinstance(subject, Model | Snapshot)
+        and not affected.isdisjoint(words_in(subject.raw_code))
+    }
+
+
+def function_entries(project: Project) -> dict[str, Raw]:
+    """The warehouse's functions, which are no subjects."""
+    origin = _origin(project)
+    ids = functions_in(origin.manifest)
+    return {key: entry for key, entry in _entries(origin).items() if key in ids} if ids else {}
+
+
+def _edited_names(old: dict[str, dict[str, Any]], new: dict[str, dict[str, Any]]) -> set[str]:
+    return {name for name in old.keys() | new.keys() if old.get(name) != new.get(name)}
 
 
 def _origin(project: Project) -> FilesOrigin:
@@ -109,7 +158,7 @@ def _users_of_changed_names(
     This goes by their text, because parsing passes over what only runs when a model is built.
     """
     old, new = _definitions(before), _definitions(after)
-    edited = {name for name in old.keys() | new.keys() if old.get(name) != new.get(name)}
+    edited = _edited_names(old, new)
     if not edited:
         return []
     if any(name.startswith("var ") for name in edited):
@@ -179,12 +228,15 @@ def _names_used_by(subject: Subject) -> set[str]:
 
 def _names_used(value: Any) -> set[str]:
     """The macros and vars that are called in the Jinja of any text within a value."""
+    code = _jinja_in(value)
+    macros = {_macro_name(dispatched or called) for dispatched, called in _MACRO_CALL.findall(code)}
+    return macros | {f"var {name}" if name else _ANY_VAR for name in _VAR_CALL.findall(code)}
+
+
+def _jinja_in(value: Any) -> str:
+    """The Jinja tags of all the text within a value."""
     if isinstance(value, dict):
         value = list(value.values())
     if isinstance(value, list):
-        return set().union(*map(_names_used, value))
-    if not isinstance(value, str):
-        return set()
-    code = " ".join(_JINJA_TAG.findall(value))
-    macros = {_macro_name(dispatched or called) for dispatched, called in _MACRO_CALL.findall(code)}
-    return macros | {f"var {name}" if name else _ANY_VAR for name in _VAR_CALL.findall(code)}
+        return " ".join(map(_jinja_in, value))
+    return " ".join(_JINJA_TAG.findall(value)) if isinstance(value, str) else ""

@@ -3,28 +3,87 @@
 Whatever only one side has, such as compiled SQL or a catalog, must not pass for a change.
 """
 
+from collections.abc import Iterable
+
 from lintage.model import CatalogColumn, Dataset, Model, Project, Seed, Snapshot, Source
-from lintage.platforms.dbt.lineage import Tracing, trace_project
+from lintage.model.graph import reachable
+from lintage.platforms.dbt.lineage import Tracing, trace_datasets
 from lintage.platforms.dbt.surroundings import surroundings_of
 from lintage.platforms.dbt.templates import origin_of
+from lintage.platforms.dbt.touched import touched_between
 
 
-def trace_alike(base: Project, head: Project, tracing: Tracing) -> None:
-    catalog = _shared_catalog(base, head)
-    around_base, around_head = surroundings_of(base), surroundings_of(head)
-    tracing.use_model_catalog = False
-    tracing.render_anyway = _compiled_ids(base) ^ _compiled_ids(head)
-    tracing.catalog = catalog
-    tracing.surroundings = around_head.completed_by(around_base)
-    trace_project(head, tracing)
+def trace_alike(base: Project, head: Project, tracing: Tracing, *, whole: bool) -> None:
+    """Unless the `whole` is wanted, what the change cannot touch has a lineage on neither side."""
+    pair = _Pair(base, head, tracing)
+    everything = base.subjects.keys() | head.subjects.keys()
+    if touched := touched_between(base, head):
+        changed = pair.with_descendants(touched.changed)
+        may_differ = changed | pair.with_descendants(touched.suspects)
+        pair.trace(everything if whole else changed | touched.suspects, may_differ)
+        confirmed = filter(pair.lineage_differs, touched.suspects)
+        pair.trace(pair.with_descendants(confirmed), may_differ)
+    else:
+        pair.trace(everything, everything)
 
-    tracing.catalog = catalog | _base_seed_columns(base, head)
-    tracing.surroundings = around_base.completed_by(around_head)
-    trace_project(base, tracing)
-
-    # A catalog describes some earlier build, so rules must not judge either side by it.
     for project in (base, head):
+        # A catalog describes some earlier build, so rules must not judge either side by it.
         origin_of(project).forget_catalog()
+        project.forget_derived()
+
+
+class _Pair:
+    """Two states, in which a dataset is traced on both sides or on neither."""
+
+    def __init__(self, base: Project, head: Project, tracing: Tracing) -> None:
+        self._base = base
+        self._head = head
+        self._old, self._new = _datasets(base), _datasets(head)
+        for dataset in (*self._old.values(), *self._new.values()):
+            dataset.lineage = None
+        self._catalog = _shared_catalog(base, head)
+        self._around_base, self._around_head = surroundings_of(base), surroundings_of(head)
+        self._tracing = tracing
+        tracing.use_model_catalog = False
+        tracing.render_anyway = _compiled_ids(base) ^ _compiled_ids(head)
+
+    def with_descendants(self, ids: Iterable[str]) -> set[str]:
+        return reachable(ids, lambda unique_id: self._relatives(unique_id, "children"))
+
+    def lineage_differs(self, unique_id: str) -> bool:
+        old = self._old.get(unique_id)
+        return old is None or old.lineage != self._new[unique_id].lineage
+
+    def trace(self, ids: Iterable[str], may_differ: set[str]) -> None:
+        """Trace these and their ancestors. One that cannot differ is traced once for both sides."""
+        needed = reachable(ids, lambda unique_id: self._relatives(unique_id, "parents"))
+        tracing = self._tracing
+        tracing.catalog = self._catalog
+        tracing.surroundings = self._around_head.completed_by(self._around_base)
+        trace_datasets(self._head, _untraced(self._new, needed), tracing)
+
+        for unique_id in (needed - may_differ) & self._old.keys():
+            self._old[unique_id].lineage = self._new[unique_id].lineage
+        tracing.catalog = self._catalog | _base_seed_columns(self._base, self._head)
+        tracing.surroundings = self._around_base.completed_by(self._around_head)
+        trace_datasets(self._base, _untraced(self._old, needed), tracing)
+
+    def _relatives(self, unique_id: str, relation: str) -> list[str]:
+        """The ids of a dataset's parents, or of its children, on either side."""
+        return [
+            relative.unique_id
+            for datasets in (self._old, self._new)
+            if unique_id in datasets
+            for relative in datasets[unique_id].get(relation)
+        ]
+
+
+def _datasets(project: Project) -> dict[str, Dataset]:
+    return {key: value for key, value in project.subjects.items() if isinstance(value, Dataset)}
+
+
+def _untraced(datasets: dict[str, Dataset], ids: set[str]) -> list[Dataset]:
+    return [dataset for key, dataset in datasets.items() if key in ids and not dataset.lineage]
 
 
 def _shared_catalog(base: Project, head: Project) -> dict[str, list[CatalogColumn]]:

@@ -48,17 +48,9 @@ def trace_project(
 ) -> None:
     """Give every dataset its `lineage`, or only the `wanted` ones and their ancestors."""
     subjects = project.subjects.values() if wanted is None else wanted
-    trace_datasets(project, with_ancestors(project, subjects), tracing)
-
-
-def with_ancestors(project: Project, subjects: Collection[Subject]) -> list[Dataset]:
-    """The datasets that have to be traced for these subjects, in the project's order."""
     needed = reachable(subjects, lambda subject: subject.parents)
-    return [
-        subject
-        for subject in project.subjects.values()
-        if subject in needed and isinstance(subject, Dataset)
-    ]
+    datasets = [subject for subject in project.subjects.values() if isinstance(subject, Dataset)]
+    trace_datasets(project, [dataset for dataset in datasets if dataset in needed], tracing)
 
 
 def trace_datasets(project: Project, datasets: Sequence[Dataset], tracing: Tracing) -> None:

@@ -56,6 +56,7 @@ def logic_changes_between(base: Project, head: Project) -> dict[str, list[LogicC
         unique_id
         for unique_id, model in head.subjects.items()
         if isinstance(model, Model | Snapshot)
+        and model.lineage
         and isinstance(old := base.subjects.get(unique_id), Model | Snapshot)
         and _inputs(old) != _inputs(model)
     ]

@@ -130,14 +130,20 @@ class DbtReader(FilesReader):
         return dict(shown_sql(project, datasets))
 
     def trace_pair(
-        self, head: Project, base_reader: Reader, base: Project, progress: Progress | None
+        self,
+        head: Project,
+        base_reader: Reader,
+        base: Project,
+        progress: Progress | None,
+        *,
+        whole: bool,
     ) -> None:
         from lintage.platforms.dbt.comparable import trace_alike
 
         if isinstance(base_reader, DbtReader):
-            trace_alike(base, head, self._tracing(head, progress))
+            trace_alike(base, head, self._tracing(head, progress), whole=whole)
         else:
-            super().trace_pair(head, base_reader, base, progress)
+            super().trace_pair(head, base_reader, base, progress, whole=whole)
 
     def logic_changes(
         self, head: Project, base_reader: Reader, base: Project
