@@ -21,7 +21,8 @@ _MACRO_CALL = re.compile(r"""\bdispatch\s*\([^'"()]*['"](\w+)|\b(\w+)\s*\(""")
 # Captures the var's name, unless that is computed.
 _VAR_CALL = re.compile(r"""\bvar(?:\.has_var)?\s*\(\s*(?:['"]([^'"]*)['"]\s*[,)])?""")
 _ANY_VAR = "var *"
-_WORD = re.compile(r"\w+")
+# A method of the adapter is no macro, though a package may have one of its name.
+_WORD = re.compile(r"\badapter\.\w+|\w+")
 # A macro that is looked up by a name which the template works out.
 _COMPUTED_CALL = (
     r"\b(?:context|{packages})\s*(?:\[|\.get\b)|\b(?:attr|render)\s*\("
