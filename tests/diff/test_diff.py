@@ -58,7 +58,7 @@ WITHOUT_AMOUNT = {"a": "select 1 as id, 'x' as spare"}
             [],
             0,
         ),
-        ({"b": "select amount from {a}"}, {"a": BASE.replace("int", "date")}, "retyped", ["b"], 1),
+        ({"b": "select amount from {a}"}, {"a": BASE.replace("int", "text")}, "retyped", [], 0),
         (
             {"b": "select * from {a} union all select 1, 2, 'y'"},
             {"a": f"{BASE}, 3 as more"},
@@ -271,8 +271,8 @@ def test_a_snapshot_needs_the_columns_that_it_compares(tmp_path):
     assert short(report.changes[0].affects) == ["s"]
 
 
-def test_a_hook_that_names_a_lost_column_is_unjudged(tmp_path):
-    fields = {"a": {"config": {"post-hook": [{"sql": "update {{ this }} set amount = 0"}]}}}
+def test_a_hook_that_may_mean_another_tables_column_is_unjudged(tmp_path):
+    fields = {"a": {"config": {"post-hook": [{"sql": "update audit.log set amount = 0"}]}}}
     assert short(compare(tmp_path, {}, WITHOUT_AMOUNT, fields=fields).unjudged) == ["a"]
 
 

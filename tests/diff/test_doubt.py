@@ -1,4 +1,4 @@
-"""SQL that may not be what dbt would compile proves nothing, so its changes are unjudged."""
+"""SQL that may not be what dbt would compile is unjudged where a needed column may have gone."""
 
 import re
 
@@ -10,6 +10,8 @@ from tests.support import node, write, write_manifest
 DOUBT = " limit {{ adapter.list_schemas('db') | length }}"
 WIDE, NARROW = "select 1 as id, 2 as amount", "select 1 as id"
 READS_ID, READS_AMOUNT = "select id from {{ ref('a') }}", "select amount from {{ ref('a') }}"
+
+ROWS = ("a", None, False)
 
 
 @pytest.fixture
@@ -54,23 +56,60 @@ def test_without_doubt_a_dropped_column_breaks_its_reader(diff):
 
 
 def test_without_doubt_an_edit_that_keeps_the_columns_is_safe(diff):
-    assert diff({"a": WIDE, "b": READS_ID}, {"a": f"{WIDE} where true"}) == (0, [], [])
+    assert diff({"a": WIDE, "b": READS_ID}, {"a": f"{WIDE} where true"}) == (0, [ROWS], [])
 
 
 @either_side
 def test_a_column_that_only_seems_to_go_is_unjudged(diff, before, after):
-    assert diff({"a": WIDE + before, "b": READS_AMOUNT}, {"a": NARROW + after}) == (2, [], ["a"])
+    code, changes, unjudged = diff({"a": WIDE + before, "b": READS_AMOUNT}, {"a": NARROW + after})
+    assert (code, changes[0], unjudged) == (2, ROWS, ["a"])
+    assert not any(is_breaking for _, _, is_breaking in changes)
 
 
 @either_side
-def test_an_edit_in_doubt_may_hide_a_change(diff, before, after):
+def test_an_edit_in_doubt_that_keeps_the_columns_changes_data(diff, before, after):
     edit = {"a": f"{WIDE} where true{after}"}
-    assert diff({"a": WIDE + before, "b": READS_ID}, edit) == (2, [], ["a"])
+    assert diff({"a": WIDE + before, "b": READS_ID}, edit) == (0, [ROWS], [])
+
+
+def test_a_comment_in_doubt_is_harmless(diff):
+    assert diff({"a": WIDE + DOUBT, "b": READS_ID}, {"a": f"-- Why.\n{WIDE}{DOUBT}"}) == (0, [], [])
+
+
+@pytest.mark.parametrize(("column", "unjudged"), [("id", []), ("amount", ["a"])])
+def test_a_column_lost_in_doubt_matters_to_who_reads_it_through_a_star(diff, column, unjudged):
+    readers = {"b": "select * from {{ ref('a') }}", "c": f"select {column} from {{{{ ref('b') }}}}"}
+    assert diff({"a": WIDE + DOUBT, **readers}, {"a": NARROW + DOUBT})[2] == unjudged
+
+
+@pytest.mark.parametrize("union", ["b", "c"])
+def test_a_column_added_above_a_star_in_doubt_may_unbalance_a_union(diff, union):
+    models = {"a": NARROW, "b": "select * from {{ ref('a') }}" + DOUBT}
+    if union == "b":
+        models["b"] = "select * from {{ ref('a') }} union all select 1" + DOUBT
+    else:
+        models["c"] = "select * from {{ ref('b') }} union all select 1"
+    code, _, unjudged = diff(models, {"a": WIDE})
+    assert (code, unjudged) == (2, [union])
+
+
+@pytest.mark.parametrize(
+    ("after", "code"),
+    [
+        ("select * from raw.orders where id > 0", 0),
+        ("select *, 1 as more from raw.orders", 0),
+        ("select id, amount from raw.orders", 0),
+        ("select id from raw.orders", 1),
+    ],
+)
+def test_readers_names_resolve_through_a_star_over_an_unknown_table(diff, after, code):
+    found = diff({"a": "select * from raw.orders", "b": READS_AMOUNT}, {"a": after})
+    assert (found[0], found[2]) == (code, [])
 
 
 @either_side
 def test_doubt_does_not_matter_where_nothing_depends_on_the_model(diff, before, after):
-    assert diff({"a": WIDE + before}, {"a": NARROW + after}) == (0, [], [])
+    assert diff({"a": WIDE + before}, {"a": NARROW + after}) == (0, [ROWS], [])
 
 
 def test_doubt_does_not_matter_where_nothing_changed(diff):
@@ -80,13 +119,14 @@ def test_doubt_does_not_matter_where_nothing_changed(diff):
 def test_a_check_depends_on_a_model_as_a_reader_does(diff):
     check = "checks: [{name: filled, type: null_share, dataset: a, column: amount}]"
     write(".", {"lintage-checks.yml": check})
-    assert diff({"a": WIDE + DOUBT}, {"a": f"{WIDE} where true{DOUBT}"}) == (2, [], ["a"])
+    assert diff({"a": WIDE + DOUBT}, {"a": NARROW + DOUBT}) == (2, [ROWS], ["a"])
 
 
 @pytest.mark.parametrize("reader", [READS_ID, READS_AMOUNT])
 def test_a_reader_in_doubt_may_or_may_not_read_a_dropped_column(diff, reader):
     found = diff({"a": WIDE, "b": reader + DOUBT}, {"a": NARROW})
-    assert found == (2, [("a", "amount", False)], ["b"])
+    its_own = [("b", "amount", False)] if reader == READS_AMOUNT else []
+    assert found == (2, [("a", "amount", False), *its_own], ["b"])
 
 
 def test_a_reader_in_doubt_is_safe_from_an_added_column(diff):
@@ -105,4 +145,4 @@ def test_a_column_that_seems_to_arrive_through_a_model_in_doubt_matters_to_a_che
 def test_a_key_column_that_only_seems_to_go_is_unjudged(diff):
     keyed = {"constraints": [{"type": "primary_key", "columns": ["amount"]}]}
     assert diff({"a": WIDE}, {"a": NARROW}, a=keyed) == (1, [("a", "amount", True)], [])
-    assert diff({"a": WIDE + DOUBT}, {"a": NARROW + DOUBT}, a=keyed) == (2, [], ["a"])
+    assert diff({"a": WIDE + DOUBT}, {"a": NARROW + DOUBT}, a=keyed) == (2, [ROWS], ["a"])

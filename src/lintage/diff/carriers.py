@@ -10,12 +10,12 @@ from msgspec import Struct
 from lintage.diff.records import Change
 from lintage.model import Dataset, Exposure, Model, Snapshot, Subject
 from lintage.model.graph import components, reachable
+from lintage.model.hooks import names_in_hooks
 from lintage.model.keys import names_in
 from lintage.model.lineage import ANY_COLUMN, ColumnRef, Lineage
-from lintage.model.mentions import names_in_hooks
 
 # These leave every value as it was.
-_KEEPS_DATA = ("grain", "key", "materialization")
+_KEEPS_DATA = ("grain", "key", "materialization", "location", "contract")
 
 
 class _Carried(Struct):
@@ -111,7 +111,9 @@ def _inherit(
     old_reads = old_reader.lineage.row_reads if old_reader and old_reader.lineage else ()
     for column in (*lineage.row_reads, *old_reads):
         own.rows |= changes_to(column)
-    for traced in lineage.columns:
+    # A table may keep a column that its query has lost, and then a `*` still copies it.
+    old_columns = old_reader.lineage.columns if old_reader and old_reader.lineage else ()
+    for traced in (*lineage.columns, *old_columns):
         for column in traced.parents:
             own.add(traced.name, changes_to(column))
     for name in own.columns.keys() & _names_that_decide_its_load(reader, own):

@@ -19,9 +19,11 @@ def column_changes(
     """
     old_columns = {column.name.lower(): column for column in old.columns}
     new_columns = {column.name.lower(): column for column in new.columns}
-    added = []
-    if not old.open:
-        added = [column for name, column in new_columns.items() if name not in old_columns]
+    added = [
+        column
+        for name, column in new_columns.items()
+        if name not in old_columns and not _may_have_passed_through(column, old)
+    ]
     added_by_origin = {_origin(column): column for column in reversed(added) if column.parents}
 
     successors = set()
@@ -78,6 +80,15 @@ def positions_changed(old: Lineage, new: Lineage) -> bool:
     old_layout = [name if name in kept else None for name in old_names]
     new_layout = [name if name in kept else None for name in new_names]
     return old_layout != new_layout
+
+
+def _may_have_passed_through(column: TracedColumn, old: Lineage) -> bool:
+    """Whether the old query may have had this column too, among those that it cannot list."""
+    if not old.open:
+        return False
+    if not old.stars:
+        return True
+    return any(name.lower() == column.name.lower() for _, name in column.parents)
 
 
 def _origin(column: TracedColumn) -> object:

@@ -2,7 +2,7 @@
 
 from lintage.diff.records import LOSSES, Change
 from lintage.lineage.types import compare_types
-from lintage.model import Dataset, Model, normalize_name
+from lintage.model import Dataset, Model, Snapshot, normalize_name
 
 
 def contract_breaches(dataset: Dataset, adapter: str | None) -> dict[str, str]:
@@ -27,13 +27,26 @@ def contract_breaches(dataset: Dataset, adapter: str | None) -> dict[str, str]:
 
 def needs_full_refresh(change: Change, old: Dataset, new: Dataset) -> bool:
     """Whether dbt's next incremental run fails, as the table still has the old columns."""
-    if new.config.get("full_refresh") or not (_is_incremental(old) and _is_incremental(new)):
-        return False
-    policy = new.config.get("on_schema_change") or "ignore"
+    policy = _schema_policy(old, new)
     if policy == "fail":
-        return change.column is not None
+        return change.kind in ("added", "retyped", *LOSSES) and change.column is not None
     return policy == "ignore" and change.kind in LOSSES
 
 
-def _is_incremental(dataset: Dataset) -> bool:
-    return isinstance(dataset, Model) and dataset.materialization == "incremental"
+def table_ignores(change: Change, old: Dataset, new: Dataset) -> bool:
+    """Whether the table that is already built keeps a lost column, or does not gain a new one."""
+    policy = _schema_policy(old, new)
+    if change.kind in LOSSES and not change.breaks_by_use:
+        return policy == "append_new_columns"
+    return change.kind == "added" and policy == "ignore"
+
+
+def _schema_policy(old: Dataset, new: Dataset) -> str | None:
+    """The `on_schema_change` by which the next run treats the old table. None if it is replaced."""
+    if isinstance(old, Snapshot) and isinstance(new, Snapshot):
+        return "append_new_columns"
+    if not (isinstance(old, Model) and isinstance(new, Model)) or new.config.get("full_refresh"):
+        return None
+    if old.materialization in ("table", "incremental") and new.materialization == "incremental":
+        return str(new.config.get("on_schema_change") or "ignore")
+    return None

@@ -17,6 +17,8 @@ Kind = Literal[
     "grain",
     "key",
     "materialization",
+    "location",
+    "contract",
     "query",
     "logic",
     "rows",

@@ -21,7 +21,7 @@ def spread_breaks(
         broken = frozenset(new[unique_id] for unique_id in change.affects if unique_id in new)
         exposures, change.blocks = downstream_of(broken)
         change.affects = list(dict.fromkeys(change.affects + exposures))
-        change.breaking = bool(change.affects or change.checks)
+        change.breaking = change.breaking or bool(change.affects or change.checks)
 
 
 def _downstream_of(broken: frozenset[Subject]) -> tuple[list[str], list[str]]:

@@ -1,18 +1,22 @@
-"""Columns that are named in free text: by a test's SQL, conditions and fixtures, or by a hook."""
+"""Columns that are named in free text: by a test's SQL, arguments and fixtures."""
 
 import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from lintage.model.datasets import Dataset
+from lintage.model.jinja import tags, without_comments
 from lintage.model.keys import names_in
 from lintage.model.project import Project
-from lintage.model.subjects import Subject, Test, UnitTest, normalize_name
+from lintage.model.subjects import Macro, Subject, Test, UnitTest, normalize_name
 
 # SQL comments, Jinja comments, and Jinja tags that call ref(), source() or config().
 _NOT_SQL = r"(?s)--[^\n]*|/\*.*?\*/|\{#.*?#\}|\{\{[^{}]*\b(?:ref|source|config)\(.*?\}\}"
 # The arguments of generic tests that hold SQL or columns, and not values.
-_HOLDS_SQL = "expression|condition|column|where|field|group_by|partition_by"
+_HOLDS_SQL = r"expression|condition|column(?!_type|_index)|where|field|_by\b|_cols?\b"
+_NAMES_DATASET = r"\b(?:ref|source)\("
+# A tag that gives text, and not SQL.
+_QUOTED_TAG = r"'%?\{\{[^{}]*\}\}%?'"
 
 
 class Mention(NamedTuple):
@@ -29,7 +33,11 @@ def mentions(project: Project, dataset: Dataset) -> dict[str, list[Mention]]:
     for test in project.readers[dataset]:
         if isinstance(test, Test):
             mention = Mention(test, is_certain=len(test.parents) == 1)
-            for name in _names_in_test(test, dataset):
+            found = dict.fromkeys(_names_in_test(test, dataset), mention)
+            for names, is_sql in _names_in_arguments(project, test):
+                for name in names:
+                    found.setdefault(name, Mention(test, mention.is_certain and is_sql))
+            for name, mention in found.items():
                 by_name.setdefault(name, []).append(mention)
     for model in (dataset, *dataset.children):
         for test in project.readers[model]:
@@ -40,13 +48,26 @@ def mentions(project: Project, dataset: Dataset) -> dict[str, list[Mention]]:
     return by_name
 
 
-def names_in_hooks(dataset: Dataset) -> frozenset[str]:
-    """The names in the dataset's hooks that may be its columns. A hook can be about any table."""
-    statements = []
-    for key in ("pre-hook", "post-hook"):
-        for hook in dataset.config.get(key) or ():
-            statements.append(hook.get("sql") if isinstance(hook, dict) else hook)
-    return names_in(*map(str, statements))
+def _names_in_arguments(project: Project, test: Test) -> Iterator[tuple[frozenset[str], bool]]:
+    """The names in each argument of one of the project's own generic tests.
+
+    With them comes whether the test certainly uses them as SQL.
+    """
+    macro = project.subjects.get(f"macro.{test.namespace or test.package_name}.test_{test.type}")
+    if not isinstance(macro, Macro):
+        return
+    body = without_comments(macro.macro_sql).partition("%}")[2]
+    unquoted = re.sub(_QUOTED_TAG, "", body)
+    is_branching = re.search(r"\{%-?\s*if\b", body)
+    for key, value in test.kwargs.items():
+        if key == "model" or re.search(_NAMES_DATASET, str(value)):
+            continue
+        word = re.escape(key)
+        names = names_in(*map(str, value if isinstance(value, list) else [value]))
+        if re.search(rf"\{{\{{-?\s*{word}\s*(?:\|\s*join\([^)]*\)\s*)?-?\}}\}}", unquoted):
+            yield names, not is_branching
+        elif any(re.search(rf"\b{word}\b", tag) for tag in tags(unquoted)):
+            yield names, False
 
 
 def _names_in_test(test: Test, dataset: Dataset) -> frozenset[str]:

@@ -5,8 +5,9 @@ import re
 from lintage.lint import NOT_APPLICABLE, Outcome, Regex, RuleViolation, Severity, rule
 from lintage.model import Dataset, Model, Project, Source, Subject, Test, normalize_name
 from lintage.model.column_graph import ColumnGraph
+from lintage.model.hooks import names_in_hooks
 from lintage.model.keys import dependants, names_in
-from lintage.model.mentions import mentions, names_in_hooks
+from lintage.model.mentions import mentions
 
 # From a template's first `if` to its last `endif`. Asking for the kind of run changes no column.
 _BRANCHES = r"(?s)\{%[-+]?\s*if\b(?!\s*(?:not\s+)?is_incremental\(\)\s*-?%\}).*endif"

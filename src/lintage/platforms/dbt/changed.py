@@ -42,21 +42,15 @@ def changed_ids(base: Project, head: Project) -> set[str]:
         if old_entries[unique_id] != new_entries[unique_id]
         and _differs(head.subjects[unique_id], before, after)
     )
-    changed.update(_edited_large_seeds(head, changed, before, after))
+    changed.update(edited_large_seeds(head, changed, before, after))
     changed.update(_in_changed_groups(head, before, after))
     changed.update(_users_of_changed_names(head, new_entries, before, after))
-    if dependencies_differ(before.packages.root, after.packages.root):
-        # Both readings used the same installed packages, so any of them may have been upgraded.
-        installed = {
-            name
-            for name, folder in after.packages.folders.items()
-            if name in before.packages.folders and before.packages.folders[name].path == folder.path
-        }
-        changed.update(
-            unique_id
-            for unique_id, subject in head.subjects.items()
-            if subject.package_name in installed & head.packages
-        )
+    upgraded = packages_maybe_upgraded(before, after) & head.packages
+    changed.update(
+        unique_id
+        for unique_id, subject in head.subjects.items()
+        if subject.package_name in upgraded
+    )
     return changed
 
 
@@ -101,6 +95,17 @@ def _edited_names(old: dict[str, dict[str, Any]], new: dict[str, dict[str, Any]]
     return {name for name in old.keys() | new.keys() if old.get(name) != new.get(name)}
 
 
+def packages_maybe_upgraded(before: FilesOrigin, after: FilesOrigin) -> set[str]:
+    """The packages that both readings took from one installed copy, though the pins differ."""
+    if not dependencies_differ(before.packages.root, after.packages.root):
+        return set()
+    return {
+        name
+        for name, folder in after.packages.folders.items()
+        if name in before.packages.folders and before.packages.folders[name].path == folder.path
+    }
+
+
 def _origin(project: Project) -> FilesOrigin:
     assert isinstance(project.origin, FilesOrigin)
     return project.origin
@@ -123,7 +128,7 @@ def _differs(subject: Subject, before: FilesOrigin, after: FilesOrigin) -> bool:
     return old | blank != new | blank or bool(old.get("patch_path")) != bool(new.get("patch_path"))
 
 
-def _edited_large_seeds(
+def edited_large_seeds(
     head: Project, known: set[str], before: FilesOrigin, after: FilesOrigin
 ) -> Iterator[str]:
     """As in dbt, the entry of a large seed has no checksum of its content."""

@@ -15,6 +15,7 @@ from lintage.model.lineage import LogicChange
 from lintage.platforms.dbt.alternatives import alternatives
 from lintage.platforms.dbt.jinja.inputs import Rendered
 from lintage.platforms.dbt.lineage import as_parent
+from lintage.platforms.dbt.outside_sql import changes_outside_sql
 from lintage.platforms.dbt.surroundings import Surroundings, surroundings_of
 from lintage.platforms.dbt.templates import Templates
 
@@ -62,7 +63,10 @@ def logic_changes_between(base: Project, head: Project) -> dict[str, list[LogicC
     ]
     with Workers(compare) as workers:
         found = zip(suspects, workers.map(suspects), strict=True)
-        return {unique_id: changes for unique_id, changes in found if changes}
+        in_sql = {unique_id: changes for unique_id, changes in found if changes}
+    for unique_id, changes in changes_outside_sql(base, head).items():
+        in_sql.setdefault(unique_id, []).extend(changes)
+    return in_sql
 
 
 def _inputs(model: Model | Snapshot) -> object:

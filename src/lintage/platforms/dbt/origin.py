@@ -39,6 +39,7 @@ class _Sections(Struct):
     semantic_models: _Section = None
     saved_queries: _Section = None
     unit_tests: _Section = None
+    functions: _Section = None
 
 
 class _Configured(Struct):

@@ -1,0 +1,64 @@
+"""The columns that a dataset's settings name: to lay out its table, or to merge rows into it."""
+
+from collections.abc import Iterator
+
+from lintage.model.datasets import Dataset
+from lintage.model.keys import names_in
+
+_SPARK = ("partition_by", "clustered_by")
+# An adapter ignores the settings of the others.
+_LAYOUT_SETTINGS = {
+    "athena": ("partitioned_by", "bucketed_by"),
+    "bigquery": ("partition_by", "cluster_by"),
+    "clickhouse": ("partition_by", "order_by", "primary_key"),
+    "databricks": (*_SPARK, "liquid_clustered_by", "zorder"),
+    "postgres": ("indexes",),
+    "redshift": ("sort", "dist"),
+    "snowflake": ("cluster_by",),
+    "spark": _SPARK,
+}
+# As `sort` or `dist`, these are styles and not columns.
+_REDSHIFT_STYLES = {"all", "auto", "even"}
+
+
+def names_in_settings(dataset: Dataset, adapter: str | None) -> frozenset[str]:
+    """The names in the settings that apply to the dataset, without which it cannot be built."""
+    config = dataset.config
+    settings = list(_merge_settings(dataset))
+    if dataset.get("materialization") not in ("view", "ephemeral"):
+        settings += _LAYOUT_SETTINGS.get(adapter or "", ())
+    names = set(names_in(*(text for key in settings for text in _texts(config.get(key)))))
+    if adapter == "redshift":
+        names -= _REDSHIFT_STYLES
+    return frozenset(names)
+
+
+def batch_readers(dataset: Dataset) -> list[Dataset]:
+    """The models that filter the dataset by its `event_time`."""
+    return [
+        child
+        for child in dataset.children
+        if isinstance(child, Dataset) and child.load.strategy == "microbatch"
+    ]
+
+
+def _merge_settings(dataset: Dataset) -> Iterator[str]:
+    load = dataset.load
+    if dataset.get("materialization") != "incremental" or load.strategy == "append":
+        return
+    if load.strategy == "microbatch":
+        yield "event_time"
+    if load.merge_key or load.strategy == "merge":
+        yield from ("incremental_predicates", "predicates")
+    if load.merge_key and load.strategy == "merge":
+        yield "merge_update_columns"
+
+
+def _texts(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, list):
+        for item in value:
+            yield from _texts(item)
+    elif isinstance(value, dict):  # A partition or an index.
+        yield from _texts(value.get("field") or value.get("columns"))
