@@ -1,4 +1,4 @@
-"""`lintage lint` on a project's files beside `dbt parse`: with no cache, and after one edit.
+"""`lint` and `diff main` on a project's files beside `dbt parse`: with no cache, and after an edit.
 
 LINTAGE_BENCH_PROJECTS lists folders of real projects, as PATH does. Each needs its packages
 installed and a profiles.yml of its own. Without any, a project is generated. LINTAGE_BENCH_DBT
@@ -14,6 +14,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from itertools import count
 from pathlib import Path
 
@@ -48,18 +49,16 @@ def main() -> None:
             sys.exit(f"{folder} has no profiles.yml. Add one. It needs no real credentials.")
     for folder in folders:
         _compare(folder)
+        _compare_diff(_committed_copy(folder))
 
 
 def _compare(folder: Path) -> None:
-    def forget() -> None:
-        shutil.rmtree(folder / ".lintage" / "cache", ignore_errors=True)
-
     shutil.rmtree(DBT_OUTPUT, ignore_errors=True)
     models, documents = _files(folder, "model", ".sql"), _files(folder, "properties", "")
     title = f"{folder.name}, {len(models):,} SQL models"
 
     cold = {
-        "lintage lint": replace(_lintage(folder), prepare=forget),
+        "lintage lint": replace(_lintage(folder), prepare=partial(_forget, folder)),
         "dbt parse": _dbt(folder, "--no-partial-parse"),
     }
     _race(f"{title}: no cache", cold, goal=12)
@@ -74,6 +73,52 @@ def _compare(folder: Path) -> None:
             commands = {name: replace(command, prepare=edit) for name, command in commands.items()}
             _race(f"{title}: after editing {path.relative_to(folder)}", commands, goal=20)
         _require_partial_parse()
+
+
+def _compare_diff(folder: Path) -> None:
+    """With a cache or without, `diff` is held to dbt's partial parse of the same edit."""
+    shutil.rmtree(DBT_OUTPUT, ignore_errors=True)
+    path = _of_median_size(_files(folder, "model", ".sql"))
+    with _editing(path, _END, b"\n-- %d") as edit:
+
+        def edit_and_forget() -> None:
+            edit()
+            _forget(folder)
+
+        diff = replace(
+            _lintage(folder),
+            arguments=[program("lintage"), "diff", "main", folder],
+            proof="Compared with",
+        )
+        commands = {
+            "lintage diff, no cache": replace(diff, prepare=edit_and_forget),
+            "lintage diff": replace(diff, prepare=edit),
+            "dbt parse": replace(_dbt(folder), prepare=edit),
+        }
+        times = race(commands, ROUNDS)
+        print_race(f"{folder.name}: diff main after editing {path.relative_to(folder)}", times)
+        for name, goal in (("lintage diff", 8), ("lintage diff, no cache", 1)):
+            ratio = times["dbt parse"].seconds / times[name].seconds
+            print_goal(f"{name}: times faster than dbt", ratio, at_least=goal)
+            peak = peak_of_all_processes(commands[name])
+            print_goal(f"{name}: peak MB of all its processes", peak, at_most=600)
+    _require_partial_parse()
+
+
+def _committed_copy(folder: Path) -> Path:
+    """A copy with all of it on `main`, so that the project's own repository is left alone."""
+    copy = SCRATCH / "committed" / folder.name
+    shutil.rmtree(copy, ignore_errors=True)
+    left_out = shutil.ignore_patterns(".git", ".lintage")
+    shutil.copytree(folder, copy, symlinks=True, ignore=left_out)
+    git = ["git", "-c", "user.name=Bench", "-c", "user.email=bench@example.com"]
+    for step in ("init -b main", "add -A", "commit --no-gpg-sign --no-verify -m Base"):
+        subprocess.run([*git, *step.split()], cwd=copy, check=True, capture_output=True)
+    return copy
+
+
+def _forget(folder: Path) -> None:
+    shutil.rmtree(folder / ".lintage" / "cache", ignore_errors=True)
 
 
 def _race(title: str, commands: dict[str, Command], goal: float) -> None:
