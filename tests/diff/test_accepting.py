@@ -38,7 +38,7 @@ def test_an_accepted_break_passes_and_is_shown_in_every_format(lintage, accept):
         0,
         "Only what was accepted breaks. 1 change accepted.",
     )
-    assert f"reason: `{REASON}`" in run.out
+    assert f"reason: {REASON}" in run.out
     assert f"reason: `{REASON}`" in lintage("diff", "main", "-f", "markdown").out
     change = lintage("diff", "main", "-f", "json").json["changes"][0]
     assert (change["breaking"], change["accepted"]) == (True, REASON)

@@ -39,6 +39,8 @@ def selection(lintage, *arguments):
         ({"models/regions.yml": TESTED}, "unique_regions_region"),
         ({"tests/has_region.sql": f"{SINGULAR} or region = ''"}, "has_region"),
         ({"models/unit.yml": UNIT.replace("north", "south")}, "keeps_one"),
+        ({"seeds/rates.csv": "id,rate\n1,3\n"}, "rated rates"),
+        ({"models/orders.sql": "{{ config(alias='sales') }}" + ORDERS}, "orders regions revenue"),
         ({"models/-a b,$(c)+.sql": "select 1 as id"}, "?a?b???c??"),
     ],
 )

@@ -91,12 +91,12 @@ def test_an_edit_that_only_another_target_sees_changes_data():
 
 
 @pytest.mark.parametrize(
-    ("code", "kinds"),
-    [(f"# Why.\n{PYTHON}", []), (PYTHON.replace('")', '").limit(1)'), ["rows"])],
+    ("code", "verdict"),
+    [(f"# Why.\n{PYTHON}", "harmless"), (PYTHON.replace('")', '").limit(1)'), "changes data")],
 )
-def test_an_edit_to_a_python_model(code, kinds):
+def test_an_edit_to_a_python_model(code, verdict):
     branch({"models/scored.py": code}, {"models/scored.py": PYTHON})
-    assert [change.kind for change in diff_projects("main").changes] == kinds
+    assert diff_projects("main").verdicts == {"model.shop.scored": verdict}
 
 
 def test_a_change_of_data_shows_its_expressions_and_then_what_carries_it(lintage):
@@ -143,6 +143,13 @@ def test_repetition_is_folded(lintage):
     assert "`regions` and `revenue`" in lines
     assert "docs.has_description (2): `one` and `two`" in lines
     assert "to `everything`" not in out
+
+
+def test_all_the_faults_of_one_query_are_one_break(lintage):
+    branch({"models/late.sql": f"select one, two, three {FROM_ORDERS}"})
+    out = lintage("diff", "main").out
+    assert out.startswith("1 breaking change.")
+    assert (out.count("unable to run"), "it has 2 more faults" in out) == (1, True)
 
 
 def test_an_expression_stays_text(lintage):

@@ -16,7 +16,7 @@ K = TypeVar("K")
 
 # These keep a comment on a pull request readable, and within the size that hosts accept.
 _MAX_ITEMS = 25
-_DATA_CHANGES_SHOWN_FOR_A_DATASET = 3
+_SHOWN_FOR_A_DATASET = 3
 _COLUMN_SENTENCES = {"added": "This adds {} to {}.", "removed": "This drops {} from {}."}
 _DATASET_SENTENCES = {"added": "This adds {}.", "removed": "This removes {}."}
 
@@ -40,7 +40,7 @@ def headline(report: DiffReport) -> str:
     accepted = [change for change in changes if change.accepted]
     problems = []
     if breaking:
-        problems.append(plural(len(breaking), "breaking change"))
+        problems.append(plural(len(_by_break(breaking)), "breaking change"))
     if unjudged := report.unjudged.keys() - report.allowed:
         problems.append(f"{plural(len(unjudged), 'dataset')} not judged")
     if report.errors:
@@ -60,8 +60,17 @@ def headline(report: DiffReport) -> str:
         downstream = f", and {len(carriers):,} more downstream" if carriers else ""
         sentences.append(f"Data may change in {plural(len(changed), 'dataset')}{downstream}.")
     if accepted:
-        sentences.append(f"{plural(len(accepted), 'change')} accepted.")
+        sentences.append(f"{plural(len(_by_break(accepted)), 'change')} accepted.")
     return " ".join(sentences)
+
+
+def _by_break(changes: list[Change]) -> list[list[Change]]:
+    """Each change alone, except that all the faults of one query are one break."""
+
+    def break_of(change: Change) -> object:
+        return (change.dataset, change.accepted) if change.kind == "query" else id(change)
+
+    return list(_grouped(changes, break_of).values())
 
 
 def _ids_that_carry(changes: list[Change]) -> set[str]:
@@ -79,9 +88,9 @@ def sections(report: DiffReport, quote_name: Quote, quote_text: Quote) -> list[S
     of_structure = by_title.get("Changes structure", [])
     harmless = [name for name, verdict in report.verdicts.items() if verdict == "harmless"]
     found = [
-        _section("Breaking", len(breaking), map(writer.change, breaking)),
+        _section("Breaking", len(_by_break(breaking)), writer.breaks(breaking)),
         _section("Not judged", len(report.unjudged), writer.unjudged()),
-        _section("Accepted", len(accepted), map(writer.change, accepted)),
+        _section("Accepted", len(_by_break(accepted)), writer.breaks(accepted)),
         _section("Changes data", len(of_data), writer.data_changes(of_data)),
         _section("Changes structure", len(of_structure), writer.structure_changes(of_structure)),
         _section("Harmless", len(harmless), [Item(writer.names(harmless))] if harmless else []),
@@ -119,7 +128,15 @@ class _Writer:
 
     def change(self, change: Change) -> Item:
         report, quote = self._report, self._quote_name
-        return Item(sentence(report, change, quote), list(details(report, change, quote)))
+        lines = details(report, change, quote, self._quote_text)
+        return Item(sentence(report, change, quote), list(lines))
+
+    def breaks(self, changes: list[Change]) -> Iterator[Item]:
+        for first, *others in _by_break(changes):
+            item = self.change(first)
+            if others:
+                item.details.append(f"it has {plural(len(others), 'more fault')}; see -f json")
+            yield item
 
     def unjudged(self) -> Iterator[Item]:
         unjudged, allowed = self._report.unjudged, self._report.allowed
@@ -133,9 +150,12 @@ class _Writer:
         changes = sorted(changes, key=lambda change: (bool(change.column), -len(change.carriers)))
         groups = list(_grouped(changes, lambda change: change.dataset).values())
         groups.sort(key=lambda group: -len(_ids_that_carry(group)))
-        for group in groups:
-            yield from map(self.change, group[:_DATA_CHANGES_SHOWN_FOR_A_DATASET])
-            if rest := group[_DATA_CHANGES_SHOWN_FOR_A_DATASET:]:
+        for first, *others in groups:
+            # With no expression or type to show, another change would only repeat the first.
+            described = [change for change in others if change.before or change.after]
+            shown = [first, *described][:_SHOWN_FOR_A_DATASET]
+            yield from map(self.change, shown)
+            if rest := [change for change in others if change not in shown]:
                 dataset = self.names([rest[0].dataset])
                 yield Item(f"This also changes {self._columns(rest)} in {dataset}.")
 

@@ -45,12 +45,12 @@ def sentence(report: DiffReport, change: Change, quote: Quote) -> str:
     return f"This {action}."
 
 
-def details(report: DiffReport, change: Change, quote: Quote) -> Iterator[str]:
+def details(report: DiffReport, change: Change, quote: Quote, quote_text: Quote) -> Iterator[str]:
     """The lines under a change's sentence: its expressions, and what it breaks or reaches."""
     if change.accepted:
-        yield f"reason: {quote(change.accepted)}"
+        yield f"reason: {quote_text(change.accepted)}"
     if change.reason:
-        yield quote(change.reason)
+        yield quote_text(change.reason)
     if change.kind in LOGIC_CHANGES:
         before, after = _where_they_differ(change.before or "", change.after or "")
         if before:
