@@ -19,6 +19,8 @@ class Alternative(Struct):
 
     guess: Guess
     rendered: Rendered
+    # Every value that is not a first guess, by its guess's name.
+    values: dict[str, Any]
 
 
 def alternatives(
@@ -32,12 +34,12 @@ def alternatives(
         if values not in tried:
             tried.append(values)
             rendered = render(values)
-            yield Alternative(guess, rendered)
+            yield Alternative(guess, rendered, values)
             waiting += _changes(rendered, values)
     for guess, values in waiting:
         if len(values) == 1 and values not in tried:
             # It is compared with too many values to try them all.
-            yield Alternative(guess, Rendered(None, guess.reason))
+            yield Alternative(guess, Rendered(None, guess.reason), values)
             return
 
 
@@ -49,7 +51,8 @@ def _changes(rendered: Rendered, values: dict[str, Any]) -> Iterator[tuple[Guess
 
 def without_made_up_reads(lineage: Lineage) -> Lineage:
     """A guess that was written into a condition passes for a column there, and is none."""
-    return replace(lineage, reads=_real(lineage.reads), missing=_real(lineage.missing))
+    real = {name: _real(getattr(lineage, name)) for name in ("reads", "row_reads", "missing")}
+    return replace(lineage, **real)
 
 
 def is_same_lineage(first: Lineage, second: Lineage) -> bool:

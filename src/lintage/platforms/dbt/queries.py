@@ -20,6 +20,7 @@ from lintage.platforms.dbt.alternatives import (
 )
 from lintage.platforms.dbt.jinja.inputs import MADE_UP, Rendered
 from lintage.platforms.dbt.jinja.limits import TIMED_OUT
+from lintage.platforms.dbt.opaque import lineage_whatever_the_answers
 from lintage.platforms.dbt.templates import Templates
 
 
@@ -53,7 +54,7 @@ def trace_job(project: Project, templates: Templates, job: Job) -> Traced:
     lineage = query.trace()
     facts = templates.facts
     fingerprint = digest(job.compiled, sorted(facts.definitions_used().items()), query.texts)
-    raised_in = query.raised_in.get(lineage.reason)
+    raised_in = query.where_raised(lineage.reason or "")
     return Traced(replace(lineage, fingerprint=fingerprint, raised_in=raised_in), facts.used)
 
 
@@ -65,7 +66,7 @@ class _Query:
         # Each form of its SQL that was rendered.
         self.texts: list[str | None] = []
         # Where each reason for doubt was first met.
-        self.raised_in: dict[str | None, MacroLine | None] = {}
+        self._raised_in: dict[str, MacroLine | None] = {}
         # Renderings often differ in nothing.
         self._trace_sql = cache(partial(_trace_sql, templates.facts.library.adapter, job))
 
@@ -81,6 +82,11 @@ class _Query:
             lineage = _with_reads_of(lineage, self._trace_rendered())
         # The query gives one run's rows, and the table keeps those of many.
         return replace(lineage, grain=None)
+
+    def where_raised(self, reason: str) -> MacroLine | None:
+        """Where a macro raised the doubt that a reason starts with."""
+        places = (place for doubt, place in self._raised_in.items() if reason.startswith(doubt))
+        return next(places, None)
 
     def _trace_compiled(self, sql: str) -> Lineage:
         lineage = self._trace_sql(sql)
@@ -112,12 +118,28 @@ class _Query:
 
     def _trace_rendered(self, *, incremental: bool = False) -> Lineage:
         rendered = self._render({}, incremental=incremental)
+        if rendered.doubt not in (None, TIMED_OUT) and (
+            lineage := self._trace_answered(incremental=incremental)
+        ):
+            return lineage
         if rendered.sql is None:
             return Lineage(certainty="unknown", reason=rendered.doubt, open=True)
         if doubt := rendered.doubt or self._templates.doubt_from_functions(self._model):
             return _doubted(self._trace_one(rendered), doubt)
         lineage, doubt = self._trace_alternatives(rendered, incremental=incremental)
         return _doubted(lineage, doubt) if doubt else lineage
+
+    def _trace_answered(self, *, incremental: bool) -> Lineage | None:
+        """The lineage, if it does not depend on what the warehouse or the clock would say."""
+        if self._templates.doubt_from_functions(self._model):
+            return None
+        # A query need not read every parent.
+        unasked = frozenset(parent.unique_id for parent in self._job.parents)
+        return lineage_whatever_the_answers(
+            partial(self._render, incremental=incremental, answered=True),
+            self._trace_one,
+            lambda rendered, query: self._trace_sql(query, rendered.placed, unasked),
+        )
 
     def _trace_alternatives(
         self, first: Rendered, *, incremental: bool = False
@@ -139,15 +161,18 @@ class _Query:
         lineage = self._trace_sql(rendered.sql or "", rendered.placed, rendered.unasked)
         return without_made_up_reads(lineage) if rendered.guesses else lineage
 
-    def _render(self, trying: Mapping[str, Any], *, incremental: bool = False) -> Rendered:
+    def _render(
+        self, trying: Mapping[str, Any], *, incremental: bool = False, answered: bool = False
+    ) -> Rendered:
         job = self._job
         rendered = self._templates.render(
-            self._model, job.parents, job.this, trying, incremental=incremental
+            self._model, job.parents, job.this, trying, incremental=incremental, answered=answered
         )
-        self.texts.append(rendered.sql)
-        self.raised_in.setdefault(rendered.doubt, rendered.raised_in)
+        self.texts += [rendered.sql, *rendered.queries]
+        if rendered.doubt:
+            self._raised_in.setdefault(rendered.doubt, rendered.raised_in)
         for guess in rendered.guesses:
-            self.raised_in.setdefault(guess.reason, guess.raised_in)
+            self._raised_in.setdefault(guess.reason, guess.raised_in)
         return rendered
 
 
@@ -170,7 +195,7 @@ def _doubted(lineage: Lineage, doubt: str) -> Lineage:
     """The lineage of SQL that may differ from dbt's, less the faults that were found in it."""
     if lineage.certainty == "unknown":
         # What rendering left out is the likeliest cause of SQL that does not parse.
-        return replace(lineage, reason=doubt)
+        return replace(lineage, reason=f"{doubt}, and {lineage.reason}")
     return Lineage(
         certainty="approximate",
         reason=doubt,

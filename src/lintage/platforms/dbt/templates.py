@@ -68,13 +68,14 @@ class Templates:
         trying: Mapping[str, Any],
         *,
         incremental: bool = False,
+        answered: bool = False,
     ) -> Rendered:
         """Render a model's SQL. A failure is reported in the result, and never raised."""
         from lintage.platforms.dbt.jinja.renderer import Renderer
 
         try:
             self._renderer = self._renderer or Renderer(self.facts)
-            node = replace(self._node(model), incremental=incremental)
+            node = replace(self._node(model), incremental=incremental, answered=answered)
             return self._renderer.render(node, parents, this, trying)
         except (LintageError, msgspec.ValidationError) as error:
             return Rendered(None, str(error))

@@ -4,7 +4,9 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from lintage.lineage.inputs import Parent
-from lintage.platforms.dbt.jinja.inputs import Link
+from lintage.platforms.dbt.jinja.answers import Answers, Table
+from lintage.platforms.dbt.jinja.functions import Guessed
+from lintage.platforms.dbt.jinja.inputs import RUNS_QUERY, Link
 from lintage.platforms.dbt.jinja.limits import doubt, spend
 from lintage.platforms.dbt.jinja.macros import BoundMacro
 from lintage.platforms.dbt.jinja.parents import Parents
@@ -37,7 +39,9 @@ class Adapter:
         parents: Parents,
         this: Parent,
         dispatch: Callable[[str, str | None], BoundMacro],
+        answers: Answers | None,
     ) -> None:
+        self._answers = answers
         self._name = name
         self._parents = parents
         self._this = this
@@ -59,18 +63,26 @@ class Adapter:
     def dispatch(self, macro_name: str, macro_namespace: str | None = None) -> BoundMacro:
         return self._dispatch(macro_name, macro_namespace)
 
-    def execute(self, *args: Any, **kwargs: Any) -> tuple[_NoRows, _NoRows]:
-        doubt("it runs a query to write its SQL")
+    def execute(self, sql: Any, *args: Any, **kwargs: Any) -> tuple[object, Table | _NoRows]:
+        if self._answers:
+            return Guessed("a query's response", {}, {}), self._answers.table(str(sql))
+        doubt(RUNS_QUERY)
         return _NoRows(), _NoRows()
 
     def get_relation(self, database: Any, schema: Any, identifier: Any) -> Relation | None:
         if _is_at(self._this, database, schema, identifier):
             return None  # A full build is rendered, so the model's own table does not exist yet.
         link = self._find(database, schema, identifier)
-        if link is None or not self._parents.known[link].complete:
-            doubt(f"it asks the warehouse whether {identifier} exists")
+        reason = f"it asks the warehouse whether {identifier} exists"
         if link is None:
+            doubt(reason)
             return None
+        if not self._parents.known[link].complete:
+            if not self._answers:
+                doubt(reason)
+            # dbt builds any other parent first.
+            elif link.source and not self._answers.exists(link.unique_id, reason):
+                return None
         relation = self._parents.relation(link)
         relation.type = "table"
         return relation
@@ -88,7 +100,8 @@ class Adapter:
             doubt(f"it asks the warehouse for the columns of {table}")
         if parent is None:
             return []
-        return [Column(self._name, name, dtype) for name, dtype in parent.columns]
+        guess_type = self._answers.column_type if self._answers else None
+        return [Column(self._name, name, dtype, guess_type) for name, dtype in parent.columns]
 
     def _find(self, database: Any, schema: Any, identifier: Any) -> Link | None:
         known = self._parents.known

@@ -9,6 +9,7 @@ import msgspec
 
 from lintage.lineage.inputs import Parent
 from lintage.platforms.dbt.jinja.adapter import Adapter
+from lintage.platforms.dbt.jinja.answers import Answers
 from lintage.platforms.dbt.jinja.compiler import Compiler
 from lintage.platforms.dbt.jinja.expressions import Expression
 from lintage.platforms.dbt.jinja.facts import Facts
@@ -41,6 +42,7 @@ class Scope(MacroScope):
         self._guesses = guesses
         self._node = node
         self._this = this
+        self.answers = Answers(guesses) if node.answered else None
         self.parents = Parents(facts.library, node, parents)
         self.variables = ModelVars(facts, guesses, node.package, self.parents)
         self._names["is_incremental"] = lambda: node.incremental
@@ -64,12 +66,15 @@ class Scope(MacroScope):
     def _provided(self) -> dict[str, Any]:
         """The names that dbt provides and whose values depend on the model."""
         library, this = self._facts.library, self._this
-        adapter = Adapter(library.adapter, self.parents, this, self._dispatch)
+        adapter = Adapter(library.adapter, self.parents, this, self._dispatch, self.answers)
         record = msgspec.json.decode(self._node.record, type=dict[str, Any])
         config = record.get("config") or {}
         results: dict[str, Any] = {}
 
         def store_result(name: str, response: Any = None, agate_table: Any = None) -> str:
+            # Date spines compare this count with a hundred powers of two: too many to try.
+            if self.answers and name == "get_intervals_between":
+                agate_table = self.answers.intervals()
             results[name] = {"response": response, "table": agate_table, "data": agate_table}
             return ""
 

@@ -5,17 +5,20 @@ with, and one that is like none of those.
 """
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
+from datetime import date, timedelta
 from functools import partial
-from typing import Any, NoReturn
+from typing import Any, NoReturn, TypeVar
 
 from jinja2 import Template, nodes
 
-from lintage.platforms.dbt.jinja.inputs import MADE_UP, Guess
+from lintage.platforms.dbt.jinja.inputs import MADE_UP, READS_CLOCK, Guess
 from lintage.platforms.dbt.jinja.limits import CHARACTERS_PER_STEP, doubt, macro_line, spend
-from lintage.platforms.dbt.jinja.sandbox import Sandbox
+from lintage.platforms.dbt.jinja.sandbox import Sandbox, paid_call
+
+T = TypeVar("T")
 
 # Filters that no template can name. They see the two sides of a comparison.
 _LEFT = "<left>"
@@ -23,6 +26,9 @@ _RIGHT = "<right>"
 _COMPARING_TESTS = ("in", "==", "eq", "equalto", "!=", "ne")
 _COMPARING_METHODS = ("startswith", "endswith", "get")
 _MATCHING_FUNCTIONS = ("match", "fullmatch", "search", "findall")
+_DATE_FORMATTERS = ("strftime", "isoformat")
+# These give another date. Any other attribute gives a part of one, which a template may act on.
+_DATE_CONVERTERS = ("date", "replace", "astimezone", "now", "utcnow", "today")
 # A text this long that starts or ends a guess is taken to have been cut from it.
 _SHORTEST_PART = 3
 _WORD = re.compile(r"\w+")
@@ -65,21 +71,48 @@ class Guesses:
         # The value in use for each, as it is recognized in a comparison.
         self._texts: dict[str, str] = {}
         self._left_sides: list[Any] = []
+        self.has_read_rows = False
+        self.has_read_clock = False
+        # The dates that have been formatted since then, without leading zeros.
+        self._date_texts: set[str] = set()
 
-    def guess(self, name: str, reason: str, first: Any) -> Any:
+    def guess(self, name: str, reason: str, first: Any, others: Sequence[Any] = ()) -> Any:
         """The value to use for something that is not known. `reason` says so to the user."""
         value = self._trying.get(name, first)
         if name not in self.made:
-            self.made[name] = Guess(name, reason, [_unlike(name, first)], macro_line())
+            others = others or [_unlike(name, first)]
+            self.made[name] = Guess(name, reason, list(others), macro_line())
             self._texts[name] = _text(value)
         return value
 
+    def choose(self, name: str, reason: str, options: Sequence[T]) -> T:
+        """A guess for which only these are tried, whatever it is compared with."""
+        if name not in self.made:
+            self.made[name] = Guess(name, reason, list(options[1:]), macro_line())
+        chosen: T = self._trying.get(name, options[0])
+        return chosen
+
     def note_compared(self, left: Any, right: Any) -> None:
         for subject, other in ((left, right), (right, left)):
-            for guess in self.behind(subject):
+            if self._is_from_clock(subject):
+                doubt(READS_CLOCK)  # The few moments that are tried would not cover it.
+            for guess in self._within(subject):
                 values = other if isinstance(other, _COLLECTIONS) else [other]
                 spend(len(values))
                 guess.others.extend(near for value in values for near in _around(value))
+
+    def _within(self, value: Any) -> list[Guess]:
+        """The guesses behind a value or, since a query's values are searched, behind its items."""
+        if self.has_read_rows and isinstance(value, _COLLECTIONS):
+            spend(len(value))
+            made_up = [item for item in value if isinstance(item, str) and MADE_UP in item.lower()]
+            return [guess for item in made_up for guess in self.behind(item)]
+        return self.behind(value)
+
+    def _is_from_clock(self, value: Any) -> bool:
+        if isinstance(value, date | timedelta):
+            return self.has_read_clock
+        return isinstance(value, str | int) and _text(value).lstrip("0") in self._date_texts
 
     def behind(self, value: Any) -> list[Guess]:
         """The guesses that a value may have come from."""
@@ -127,6 +160,11 @@ class WatchingSandbox(Sandbox):
 
     def getattr(self, obj: Any, attribute: str) -> Any:
         value = super().getattr(obj, attribute)
+        if isinstance(obj, date | timedelta) and _current.get().has_read_clock:
+            if attribute in _DATE_FORMATTERS:
+                return _watched_formatter(obj, attribute)
+            if attribute not in _DATE_CONVERTERS:
+                doubt(READS_CLOCK)
         if attribute in _COMPARING_METHODS and type(obj) in (str, dict):
             return _watched_method(obj, value)
         if attribute in _MATCHING_FUNCTIONS and isinstance(value, partial):
@@ -164,6 +202,15 @@ def _watched_method(subject: Any, method: Callable[..., Any]) -> Callable[..., A
         return method(first, *rest)
 
     watched.__name__ = method.__name__  # The sandbox charges for a call by its name.
+    return watched
+
+
+def _watched_formatter(moment: date | timedelta, name: str) -> Callable[..., str]:
+    def watched(*args: Any, **kwargs: Any) -> str:
+        text: str = paid_call(getattr(moment, name), *args, **kwargs)
+        _current.get()._date_texts.add(_text(text).lstrip("0"))
+        return text
+
     return watched
 
 

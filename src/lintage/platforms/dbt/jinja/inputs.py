@@ -10,6 +10,8 @@ from lintage.model.lineage import MacroLine
 
 # Every name that is made up for a value which is not known starts with this.
 MADE_UP = "lintage_guess__"
+RUNS_QUERY = "it runs a query to write its SQL"
+READS_CLOCK = "it reads the clock"
 GRAPH_SECTIONS = (
     *("nodes", "sources", "exposures", "metrics", "groups"),
     *("semantic_models", "saved_queries", "functions"),
@@ -97,6 +99,8 @@ class Node(Struct, frozen=True):
     links: tuple[Link, ...]
     functions: tuple[FunctionLink, ...] = ()
     incremental: bool = False
+    # Whether to make up what it asks of the warehouse and the clock, in place of raising doubt.
+    answered: bool = False
 
 
 class Guess(Struct, frozen=True):
@@ -123,3 +127,7 @@ class Rendered(Struct, frozen=True):
     unasked: frozenset[str] = frozenset()
     # Where a macro raised the doubt.
     raised_in: MacroLine | None = None
+    # The SQL of the queries whose answers were made up.
+    queries: tuple[str, ...] = ()
+    # Whether it has no SQL for a reason that would stop dbt too, given the same values.
+    fails_in_dbt: bool = False

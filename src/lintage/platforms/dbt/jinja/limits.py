@@ -52,7 +52,7 @@ class Run:
         self.depth = 0
         self.doubt: str | None = None
         self.raised_in: MacroLine | None = None
-        # Gives the start of the present day, where the clock may be read.
+        # Gives the moment that stands for now, where the clock may be read.
         self.today: Callable[[], datetime] | None = None
 
 

@@ -5,6 +5,7 @@ import itertools
 from types import SimpleNamespace
 from typing import Any
 
+from lintage.platforms.dbt.jinja.inputs import READS_CLOCK
 from lintage.platforms.dbt.jinja.limits import allow, current, doubt
 from lintage.platforms.dbt.jinja.patterns import RE
 
@@ -16,7 +17,7 @@ def read_clock(owner: Any, name: str, tz: datetime.tzinfo | None = None) -> date
     """Stand in for a clock method of `owner`, which is a date, a datetime or either's class."""
     today = current.get().today
     if not today:
-        doubt("it reads the clock")
+        doubt(READS_CLOCK)
     now = today() if today else STARTED_AT
     return now.date() if datetime.date in (owner, type(owner)) else now.replace(tzinfo=tz)
 

@@ -1,15 +1,30 @@
 """Saying why a template could not be rendered."""
 
-from jinja2 import TemplateSyntaxError
+import re
 
-from lintage.platforms.dbt.jinja.limits import TIMED_OUT, RenderError, Run
+from jinja2 import TemplateSyntaxError, UndefinedError
+
+from lintage.platforms.dbt.jinja.limits import TIMED_OUT, Raised, RenderError, Run
 from lintage.platforms.dbt.jinja.macros import Return
 
 _LONGEST_REASON = 160
+# How Jinja and Python complain of an empty list, a null or a number where another value is needed.
+_WRONG_VALUE = re.compile(
+    r"""has no element|no else section|^'(?:None|int object)' has no|NoneType|['"]int['"]"""
+)
 
 
 def failure_reason(error: Exception, run: Run) -> str:
     return one_line(_reason(error, run))
+
+
+def fails_in_dbt(error: Exception, run: Run) -> bool:
+    """Whether the fault lies in the template and its values, and not in what stands in for dbt."""
+    if run.doubt:
+        return False
+    if isinstance(error, UndefinedError | TypeError):
+        return _WRONG_VALUE.search(str(error)) is not None
+    return isinstance(error, Raised)
 
 
 def ran_away(error: Exception, run: Run) -> bool:

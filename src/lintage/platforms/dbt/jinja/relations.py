@@ -1,7 +1,7 @@
 """dbt's relations and columns, as templates see them."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from copy import copy
 from typing import Any
 
@@ -150,8 +150,16 @@ class Relations:
 
 
 class Column(Sized):
-    def __init__(self, adapter: str, name: str, dtype: str | None) -> None:
+    def __init__(
+        self,
+        adapter: str,
+        name: str,
+        dtype: str | None,
+        guess_type: Callable[[object, str], str] | None = None,
+    ) -> None:
+        """`guess_type` makes up a type that is not known, from the column and a reason."""
         self._adapter = adapter
+        self._guess_type = guess_type
         self._type = dtype
         self.name = self.column = name
         self.quoted = quote(adapter, name)
@@ -165,7 +173,10 @@ class Column(Sized):
     @property
     def data_type(self) -> str:
         if self._type is None:
-            doubt(f"it asks the type of the column {self.name}, which is not known")
+            reason = f"it asks the type of the column {self.name}, which is not known"
+            if self._guess_type:
+                return self._guess_type(self, reason)
+            doubt(reason)
         return self._type or Columns(self._adapter).translate_type("string")
 
     @property
