@@ -15,7 +15,8 @@ ASKS = """
 FILES = {"models/vague.sql": "select mystery() as x"}
 FILES |= macro(
     "intervals()",
-    """{% call statement('get_intervals_between', fetch_result=true) %}select 9{% endcall %}
+    """{% call statement('get_intervals_between', fetch_result=true) %}
+    select datediff('day', now(), now()){% endcall %}
     {{ return(load_result('get_intervals_between')['data'][0][0]) }}""",
 )
 
@@ -99,6 +100,19 @@ def test_an_answer_that_shapes_the_columns_is_doubted(columns):
 )
 def test_what_may_read_other_columns_is_doubted(rest):
     assert trace(rest=rest).doubtful
+
+
+def test_a_query_need_not_name_its_columns():
+    profile = "shop: {target: dev, outputs: {dev: {type: snowflake, database: D, schema: S}}}"
+    asks = "{% set rows = run_query('select max(qty) + 1 from ' ~ ref('a') ~ ';') %}"
+    build(asks + "select id" + FROM_A + " limit {{ rows | length }}", {"profiles.yml": profile})
+    assert (traced().certainty, len(traced().reads)) == ("exact", 2)
+
+
+def test_each_value_is_tried_alone_before_any_together():
+    tests = "{% if value == 0 and value < 5 %}{% endif %}"
+    more = "{% for row in run_query('select 1 as n') %} or '{{ row.n }}{{ row.m }}' {% endfor %}"
+    assert trace(rest=tests + "where true" + more).certainty == "exact"
 
 
 def test_a_made_up_type_is_not_reported():

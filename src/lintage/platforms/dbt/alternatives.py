@@ -36,6 +36,8 @@ def alternatives(
             rendered = render(values)
             yield Alternative(guess, rendered, values)
             waiting += _changes(rendered, values)
+            # A value that has only now come up is still tried alone before any go together.
+            waiting = deque(sorted(waiting, key=lambda change: len(change[1])))
     for guess, values in waiting:
         if len(values) == 1 and values not in tried:
             # It is compared with too many values to try them all.

@@ -133,13 +133,21 @@ class _Query:
         """The lineage, if it does not depend on what the warehouse or the clock would say."""
         if self._templates.doubt_from_functions(self._model):
             return None
-        # A query need not read every parent.
-        unasked = frozenset(parent.unique_id for parent in self._job.parents)
         return lineage_whatever_the_answers(
             partial(self._render, incremental=incremental, answered=True),
             self._trace_one,
-            lambda rendered, query: self._trace_sql(query, rendered.placed, unasked),
+            self._trace_asked,
         )
+
+    def _trace_asked(self, rendered: Rendered, query: str) -> Lineage:
+        """Trace a query that a rendering ran. It need not read each parent, or name a column."""
+        unasked = frozenset(parent.unique_id for parent in self._job.parents)
+        lineage = self._trace_sql(query, rendered.placed, unasked)
+        if lineage.certainty != "approximate" or lineage.open:
+            return lineage
+        unnamed = f"select 1 as one from ({query.rstrip().rstrip(';')}\n) as asked"
+        certainty = self._trace_sql(unnamed, rendered.placed, unasked).certainty
+        return replace(lineage, certainty=certainty)
 
     def _trace_alternatives(
         self, first: Rendered, *, incremental: bool = False
