@@ -69,3 +69,15 @@ def test_a_lost_field_breaks_its_readers(tmp_path, before, after, reader):
     readers = {name: reader.replace("FIELD", name) for name in ("city", "zip")}
     found = changes(tmp_path, before, after, **readers)
     assert [short(change.affects) for change in found if change.breaking] == [["zip"]]
+
+
+@pytest.mark.parametrize(
+    ("value", "breaks"), [("1 + 1", False), ("f(1)", False), ("'n/a'", True), ("count(*)", True)]
+)
+def test_a_contract_is_held_to_what_is_inferred(tmp_path, value, breaks):
+    columns = {"x": {"name": "x", "data_type": "int"}}
+    fields = {"a": {"config": {"contract": {"enforced": True}}, "columns": columns}}
+    fields["a"]["contract"] = {"enforced": True}
+    base = project(tmp_path / "base", {"a": "select 1 as x"}, fields)
+    project(tmp_path, {"a": f"select {value} as x"}, fields)
+    assert any(change.breaking for change in diff_projects(base).changes) == breaks

@@ -53,7 +53,8 @@ def test_families(database, value, expected):
     (column,) = traced(sql).columns
     assert column.type is None
     assert describe_shape(column.shape) == expected
-    assert column.shape == shape_of_type(str(database.sql(sql).types[0]), "duckdb")
+    actual = shape_of_type(str(database.sql(sql).types[0]), "duckdb")
+    assert describe_shape(actual) == expected
 
 
 @pytest.mark.parametrize(
@@ -126,3 +127,33 @@ def test_a_struct_that_doubles_at_each_step_is_traced():
     steps = [f"c{n + 1} as (select {{'a': p, 'b': p}} as p from c{n})" for n in range(60)]
     lineage = traced(f"with c0 as (select n as p from t), {', '.join(steps)} select p from c60")
     assert lineage.columns[0].parents == (("t", "n"),)
+
+
+@pytest.mark.parametrize(
+    "value",
+    ["1", "1 + 1", "count(*)", "sum(n)", "n / 2", "max(n) * n::bigint", "rank() over () - 1"],
+)
+def test_an_implied_type_is_the_one_that_duckdb_gives(database, value):
+    sql = f"with c as (select {value} as v from t group by n) select v from c"
+    assert traced(sql).columns[0].shape.type == str(database.sql(sql).types[0])
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "select n, count(*) from t group by s",
+        "select t.n, t.s from t group by t.s",
+        "select n, s from t group by 2",
+        "select n, s from t group by 1, t.s",
+        "select n, n as again from t group by again",
+        "select n, s from t group by all",
+        "select n, s from t group by rollup (n, s)",
+        "select addr.zip from t group by addr",
+    ],
+)
+def test_duckdb_agrees_on_what_must_be_grouped(database, sql):
+    if traced(sql).faults:
+        with pytest.raises(duckdb.BinderException):
+            database.execute(sql)
+    else:
+        database.execute(sql)

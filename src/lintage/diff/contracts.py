@@ -1,7 +1,7 @@
 """How a model can break itself: against its contract, or against the table it has already built."""
 
 from lintage.diff.records import LOSSES, Change
-from lintage.lineage.types import compare_types
+from lintage.lineage.shapes import contradiction
 from lintage.model import Dataset, Model, Snapshot, normalize_name
 
 
@@ -9,17 +9,19 @@ def contract_breaches(dataset: Dataset, adapter: str | None) -> dict[str, str]:
     """How a query and its contract certainly disagree, by column."""
     if not (dataset.has_contract and dataset.lineage and dataset.lineage.is_complete):
         return {}
-    produced = {normalize_name(column.name): column.type for column in dataset.lineage.columns}
+    produced = {normalize_name(column.name): column for column in dataset.lineage.columns}
     promised = {normalize_name(column.name): column.data_type for column in dataset.columns}
     # A contract may list a struct's fields, as `address.city`.
     listed = {name.partition(".")[0] for name in promised}
     breaches = {name: f"its contract lacks '{name}'" for name in produced if name not in listed}
     for name, promised_type in promised.items():
-        produced_type = produced.get(name)
+        column = produced.get(name)
         if name not in produced and "." not in name:
             breaches[name] = f"its contract has '{name}', which it does not produce"
         elif (
-            promised_type and produced_type and compare_types(promised_type, produced_type, adapter)
+            promised_type
+            and column
+            and (produced_type := contradiction(promised_type, column, adapter))
         ):
             breaches[name] = f"its contract has '{name}' as {promised_type}, not {produced_type}"
     return breaches

@@ -1,10 +1,12 @@
-"""The family that a written type belongs to, and a struct's fields."""
+"""What can be inferred of a type: the shape of a written one, and how shapes compare."""
 
 from functools import lru_cache
 
+from lintage.lineage.dialects import family_of
 from lintage.lineage.scalars import scalar
 from lintage.lineage.type_syntax import Syntax, parse
-from lintage.model.lineage import Family, Shape
+from lintage.lineage.types import compare_types
+from lintage.model.lineage import Family, Shape, TracedColumn
 
 _SCALAR_FAMILIES: dict[str, Family] = {
     "exact": "number",
@@ -22,6 +24,23 @@ _SCALAR_FAMILIES: dict[str, Family] = {
 def shape_of_type(text: str, engine: str) -> Shape | None:
     """The shape of a type's values on an engine, or None for a type of no common family."""
     return _shape(parse(text), engine)
+
+
+def known_type(column: TracedColumn) -> str | None:
+    """A column's type, if that is written in the SQL or follows from the engine's rules."""
+    return column.type or (column.shape.type if column.shape else None)
+
+
+def contradiction(declared: str, column: TracedColumn, adapter: str | None) -> str | None:
+    """What a column is, if it is certainly not of the declared type."""
+    if actual := known_type(column):
+        return actual if compare_types(declared, actual, adapter) else None
+    expected = shape_of_type(declared, family_of(adapter))
+    if not (expected and column.shape) or expected.family == column.shape.family:
+        return None
+    # A nested column may be declared by its parts, under the type of its elements.
+    is_nested = {expected.family, column.shape.family} & {"array", "struct"}
+    return None if is_nested else column.shape.family
 
 
 def shapes_differ(old: Shape, new: Shape) -> bool:

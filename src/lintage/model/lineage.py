@@ -13,11 +13,13 @@ Family = Literal["number", "text", "boolean", "date or timestamp", "bytes", "arr
 
 
 class Shape(Struct, frozen=True, array_like=True, gc=False):
-    """What can be inferred of a type. The engine chooses the width, so `1` is only a number."""
+    """What can be inferred of a type. Often that is only its family: `2 * 1.5` is a number."""
 
     family: Family
     # A struct's fields, if all of them are known.
     fields: "tuple[tuple[str, Shape | None], ...] | None" = None
+    # The very type, where the engine's rules fix it, as they make `count(*)` a BIGINT.
+    type: str | None = None
 
 
 class TracedColumn(Struct, array_like=True, gc=False):

@@ -63,8 +63,10 @@ class Engine:
         self.has_structs = family in _WITH_STRUCTS
         # Whether it refuses a struct's field that is not there, where others give null.
         self.has_strict_structs = family in {"duckdb", "bigquery", "spark", "trino", "postgres"}
+        # Vertica has only the syntax of PostgreSQL.
+        self.has_its_familys_types = adapter != "vertica"
         # Whether it refuses text for a number and the reverse, where others convert.
-        self.has_strict_types = family in _WITH_STRICT_TYPES and adapter != "vertica"
+        self.has_strict_types = family in _WITH_STRICT_TYPES and self.has_its_familys_types
         # Whether a table's name is a value: its whole row.
         self.has_row_values = family in {"duckdb", "bigquery", "postgres"}
         # Whether a unit may be written with no quotes, as in `datediff(day, a, b)`.

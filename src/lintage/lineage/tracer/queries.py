@@ -9,6 +9,7 @@ from lintage.lineage.inputs import EPHEMERAL_PREFIX
 from lintage.lineage.tracer.cross_joins import CrossJoinFinder
 from lintage.lineage.tracer.findings import Findings
 from lintage.lineage.tracer.grain import set_grain
+from lintage.lineage.tracer.grouping import check_grouping
 from lintage.lineage.tracer.joins import read_from
 from lintage.lineage.tracer.limits import MAX_RECURSIVE_CTES, Refused
 from lintage.lineage.tracer.outputs import aliases_in, read_select_list
@@ -142,6 +143,7 @@ def _trace_select(node: exp.Select, context: Context) -> Relation:
     _read_later_clauses(scope, node)
     _read_orderings(scope, node, output)
 
+    check_grouping(node, scope)
     set_grain(node, scope, output)
     settle_select_rows(node, scope, output)
     if _groups_by_every_column(node):

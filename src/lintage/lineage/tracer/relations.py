@@ -32,6 +32,7 @@ class Field(Struct, frozen=True, gc=False):
     # Only in a trace that is to be compared, and only where it is understood.
     term: Term | None = None
     family: Family | None = None
+    implied_type: str | None = None
     # A struct's fields, if all of them are known.
     members: "Members | None" = None
     stored_name: str | None = None
@@ -39,7 +40,7 @@ class Field(Struct, frozen=True, gc=False):
     @property
     def shape(self) -> Shape | None:
         if not self.members:
-            return Shape(self.family) if self.family else None
+            return Shape(self.family, type=self.implied_type) if self.family else None
         return Shape("struct", tuple((field.name, field.shape) for field in self.members.fields))
 
 
@@ -72,7 +73,7 @@ def with_shape(field: Field, shape: Shape | None) -> Field:
         members = members_of(
             [with_shape(replace(blank, name=name), inner) for name, inner in shape.fields]
         )
-    return replace(field, family=shape.family, members=members)
+    return replace(field, family=shape.family, implied_type=shape.type, members=members)
 
 
 class Origin(Struct, frozen=True, gc=False):
@@ -141,12 +142,14 @@ def merge_fields(fields: Sequence[Field]) -> Field:
     """One column whose value is that of any of these, under the name of the first."""
     first = fields[0]
     parents = parents_of(fields)
+    implied_types = {field.implied_type for field in fields}
     terms = [field.term for field in fields if field.term]
     return replace(
         first,
         term=Term("either", terms) if len(terms) == len(fields) else None,
         type=first.type if all(field.type == first.type for field in fields) else None,
         family=first.family if all(field.family == first.family for field in fields) else None,
+        implied_type=first.implied_type if len(implied_types) == 1 else None,
         members=_merge_members(fields) if first.members else None,
         parents=parents,
         counted=all(field.counted for field in fields if field.parents),
@@ -167,4 +170,4 @@ def _merge_members(structs: Sequence[Field]) -> Members | None:
 
 def untyped(field: Field) -> Field:
     """The field, given that a column which is not known may take its place or feed it too."""
-    return replace(field, type=None, family=None, members=None)
+    return replace(field, type=None, family=None, implied_type=None, members=None)

@@ -10,6 +10,7 @@ from lintage.lineage.shapes import shape_of_type
 from lintage.lineage.tracer.casing import in_exact_case
 from lintage.lineage.tracer.engines import DATE_PARTS
 from lintage.lineage.tracer.explaining import learn, term_of, whole_term
+from lintage.lineage.tracer.implied_types import implied_type
 from lintage.lineage.tracer.inference import infer_family
 from lintage.lineage.tracer.misuses import CHECKED_USES, check_use
 from lintage.lineage.tracer.names import resolve, row_struct, whole_row
@@ -50,7 +51,9 @@ def value_of(scope: Scope, node: exp.Expr) -> Field:
         return with_shape(replace(value, type=written), shape_of_type(written, scope.engine.family))
     if member := scope.resolved.get(id(node)):
         return replace(value, family=member.family, members=member.members)
-    return replace(value, family=infer_family(scope, node))
+    family = infer_family(scope, node)
+    implied = implied_type(scope, node) if family == "number" else None
+    return replace(value, family=family, implied_type=implied)
 
 
 def _made_from(scope: Scope, node: exp.Expr, fields: list[Field]) -> Field:
