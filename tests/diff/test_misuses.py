@@ -2,7 +2,7 @@
 
 import pytest
 
-from lintage import diff_projects
+from lintage import diff_projects, trace_columns
 from tests.diff.test_diff import project, short
 
 
@@ -20,6 +20,20 @@ def test_a_change_of_case_breaks_readers_by_the_engines_rules(tmp_path, adapter,
         manifests.append(manifest)
     found = diff_projects(manifests[0]).changes
     assert sorted({name for change in found for name in short(change.affects)}) == broken
+
+
+def test_a_macro_quotes_names_in_the_case_that_the_warehouse_has(tmp_path):
+    listed = "{{% for c in adapter.get_columns_in_relation(ref('a')) %}}\"{{{{ c.name }}}}\""
+    models = {
+        "a": "select 1 as id",
+        "b": f"select {listed}{{{{% endfor %}}}} from {{a}}",
+        "c": "select id from {b}",
+    }
+    manifest = project(tmp_path, models)
+    manifest.write_text(manifest.read_text().replace('"duckdb"', '"snowflake"'))
+    subjects = trace_columns(manifest).subjects
+    assert [column.name for column in subjects["model.shop.b"].lineage.columns] == ["ID"]
+    assert not subjects["model.shop.c"].lineage.faults
 
 
 def changes(tmp_path, before, after, **readers):

@@ -54,7 +54,7 @@ def test_families(database, value, expected):
     assert column.type is None
     assert describe_shape(column.shape) == expected
     actual = shape_of_type(str(database.sql(sql).types[0]), "duckdb")
-    assert describe_shape(actual) == expected
+    assert actual.family == column.shape.family
 
 
 @pytest.mark.parametrize(

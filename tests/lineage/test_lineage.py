@@ -154,6 +154,16 @@ EXACT = [
         "u=a.x+b.z v=a.y+b.w",
         "a.id a.x a.y b.id b.w b.z",
     ),
+    (
+        "bigquery: select f, e.g, h from a, unnest([struct(x as f, y as g)]) e, unnest([1, 2]) h",
+        "f=a.x g=a.y h",
+        "a.x a.y",
+    ),
+    (
+        "bigquery: select g from n, unnest([struct(1 as f)]), unnest(arr)",
+        "g=n.arr",
+        "n.arr",
+    ),
     ("trino: select i, j from a, unnest(x, y) as u(i, j)", "i=a.x j=a.y", "a.x a.y"),
     (
         'snowflake: select c, "c" as d from (select x as "C", y as "c" from a)',

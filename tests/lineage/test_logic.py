@@ -241,6 +241,7 @@ def test_whatever_is_called_unchanged_has_the_same_data():
         ("snowflake", 'select "{}" as v from (select x as "C", y as "c" from t)', "C", "c"),
         ("snowflake", 'select "{}" as v from elsewhere', "C", "c"),
         ("snowflake", 'select x as v, {} as "v" from t', "y", "k"),
+        ("bigquery", "select {} as v from t, unnest([struct(x as i, y as j)])", "i", "j"),
         ("trino", "select {} as v from t, unnest(x, y) as u(i, j)", "i", "j"),
     ],
 )

@@ -6,7 +6,7 @@ from lintage.lineage.dialects import family_of
 from lintage.lineage.scalars import scalar
 from lintage.lineage.type_syntax import Syntax, parse
 from lintage.lineage.types import compare_types
-from lintage.model.lineage import Family, Shape, TracedColumn
+from lintage.model.lineage import ELEMENT, Family, Shape, TracedColumn
 
 _SCALAR_FAMILIES: dict[str, Family] = {
     "exact": "number",
@@ -58,6 +58,9 @@ def shapes_differ(old: Shape, new: Shape) -> bool:
 def describe_shape(shape: Shape) -> str:
     if not shape.fields:
         return shape.family
+    if shape.family == "array":
+        _, element = shape.fields[0]
+        return f"array({describe_shape(element)})" if element else "array"
     fields = (f"{name} {describe_shape(inner)}" if inner else name for name, inner in shape.fields)
     return f"struct({', '.join(fields)})"
 
@@ -70,6 +73,7 @@ def _shape(syntax: Syntax, engine: str) -> Shape | None:
         shapes = [_shape(part.type, engine) for part in syntax.parts]
         return Shape("struct", tuple(zip(names, shapes, strict=True)))
     if syntax.name == "array":
-        return Shape("array")
+        element = _shape(syntax.parts[0].type, engine) if syntax.parts else None
+        return Shape("array", ((ELEMENT, element),) if element else None)
     family = _SCALAR_FAMILIES.get(scalar(syntax, engine).family)
     return Shape(family) if family else None

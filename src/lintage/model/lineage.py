@@ -9,6 +9,8 @@ Certainty = Literal["exact", "approximate", "unknown"]
 ColumnRef = tuple[str, str]
 # In place of a name, for the columns that are not known.
 ANY_COLUMN = "*"
+# In place of a field's name, for what an array holds.
+ELEMENT = "[]"
 Family = Literal["number", "text", "boolean", "date or timestamp", "bytes", "array", "struct"]
 
 
@@ -16,7 +18,7 @@ class Shape(Struct, frozen=True, array_like=True, gc=False):
     """What can be inferred of a type. Often that is only its family: `2 * 1.5` is a number."""
 
     family: Family
-    # A struct's fields, if all of them are known.
+    # A struct's fields, if all of them are known, or an array's `ELEMENT`.
     fields: "tuple[tuple[str, Shape | None], ...] | None" = None
     # The very type, where the engine's rules fix it, as they make `count(*)` a BIGINT.
     type: str | None = None

@@ -37,10 +37,27 @@ def in_exact_case(scope: Scope, node: exp.Column, found: Field) -> Field:
     is_certain = all(field.stored_name for field in namesakes) and not (
         may_be_alias or any(source.relation.open for source in sources)
     )
+    is_certain = is_certain and not _may_be_miscased(scope, node.this)
     if namesakes and is_certain and scope.engine.family != "clickhouse":
         fault = f'there is no column "{wanted}", only "{namesakes[0].stored_name}"'
         scope.findings.misuse(fault, namesakes)
     return replace(untyped(found), term=scope.context.statement.not_understood)
+
+
+def output_name(scope: Scope, item: exp.Expr) -> str | None:
+    """The name of an item of the select list as the engine stores it, if case counts."""
+    name = item.this if isinstance(item, exp.Column) else item.args.get("alias")
+    stored = scope.engine.stored_name(name)
+    return stored if stored and name and not _may_be_miscased(scope, name) else None
+
+
+def _may_be_miscased(scope: Scope, name: exp.Expr) -> bool:
+    """Whether a macro may have quoted the name in another case than the warehouse would give it."""
+    return (
+        name.name != scope.engine.folded(name.name)
+        and bool(name.args.get("quoted"))
+        and name.name in scope.context.statement.tables.names_of_unknown_case
+    )
 
 
 def _sources_in_sight(scope: Scope, table: str) -> list[Source]:

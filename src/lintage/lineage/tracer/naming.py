@@ -27,13 +27,6 @@ def given_name(node: exp.Expr) -> str | None:
     return node.name if isinstance(node, exp.Column) else None
 
 
-def stored_name(engine: Engine, node: exp.Expr) -> str | None:
-    """The name that the query gives an item, in the engine's own letter case, where that counts."""
-    if isinstance(node, exp.Alias):
-        return engine.stored_name(node.args["alias"])
-    return engine.stored_name(node.this) if isinstance(node, exp.Column) else None
-
-
 def engine_name(
     engine: Engine, node: exp.Expr, position: int, unnamed_before: int
 ) -> tuple[str, bool]:

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 from sqlglot import exp
 
+from lintage.lineage.tracer.casing import output_name
 from lintage.lineage.tracer.limits import MAX_COLUMNS, Refused
 from lintage.lineage.tracer.names import column_of, resolve
-from lintage.lineage.tracer.naming import engine_name, given_name, stored_name
+from lintage.lineage.tracer.naming import engine_name, given_name
 from lintage.lineage.tracer.relations import Field, Origin, Relation, unknown_relation
 from lintage.lineage.tracer.rows import note_item
 from lintage.lineage.tracer.scope import Scope, Source
@@ -50,7 +51,7 @@ def aliases_in(items: Sequence[exp.Expr]) -> set[str]:
 def _named(
     scope: Scope, value: Field, name: str, item: exp.Expr, *, guessed: bool = False
 ) -> Field:
-    stored = stored_name(scope.engine, item)
+    stored = output_name(scope, item)
     return replace(value, name=name, via_star=(), guessed=guessed, stored_name=stored)
 
 

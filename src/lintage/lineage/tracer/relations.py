@@ -33,15 +33,15 @@ class Field(Struct, frozen=True, gc=False):
     term: Term | None = None
     family: Family | None = None
     implied_type: str | None = None
-    # A struct's fields, if all of them are known.
+    # A struct's fields, if all of them are known, or an array's element.
     members: "Members | None" = None
     stored_name: str | None = None
 
     @property
     def shape(self) -> Shape | None:
-        if not self.members:
+        if not (self.family and self.members):
             return Shape(self.family, type=self.implied_type) if self.family else None
-        return Shape("struct", tuple((field.name, field.shape) for field in self.members.fields))
+        return Shape(self.family, tuple((field.name, field.shape) for field in self.members.fields))
 
 
 class Members:

@@ -8,7 +8,7 @@ from lintage.lineage.tracer.findings import Findings
 from lintage.lineage.tracer.names import resolve
 from lintage.lineage.tracer.relations import Field, Origin, Relation, parents_of, unknown_relation
 from lintage.lineage.tracer.scope import Scope, Source
-from lintage.lineage.tracer.values import read_inputs
+from lintage.lineage.tracer.values import read_inputs, value_of
 from lintage.model.lineage import ColumnRef
 
 # What Snowflake's FLATTEN gives.
@@ -130,7 +130,7 @@ def _function_source(scope: Scope, node: exp.Expr, call: exp.Expr, columns: list
     arguments = call.expressions if isinstance(call, exp.Unnest) else [call]
     arrays: list[Field] = []
     if isinstance(call, exp.Unnest | exp.Explode):
-        arrays = [Field("", parents=parents_of(read_inputs(scope, [array]))) for array in arguments]
+        arrays = [value_of(scope, array) for array in arguments]
         parents = parents_of(arrays)
     else:
         parents = _read_arguments(scope, call)
@@ -141,6 +141,9 @@ def _function_source(scope: Scope, node: exp.Expr, call: exp.Expr, columns: list
             replace(field, parents=array.parents)
             for field, array in zip(fields, arrays, strict=True)
         ]
+    elif scope.engine.family == "bigquery" and (known := _element_columns(arrays, fields)):
+        fields = known
+        table.open = False
     offset = call.args.get("offset")
     if isinstance(offset, exp.Identifier):
         fields.append(Field(offset.name, parents=parents))
@@ -150,6 +153,17 @@ def _function_source(scope: Scope, node: exp.Expr, call: exp.Expr, columns: list
         scope.context.statement.tables.strangers[table.label] = None
     origins = [Origin(table.label, fed_by=parents)] if table.open else []
     return Source(table.name, Relation(fields, origins), generated=True)
+
+
+def _element_columns(arrays: list[Field], alias: list[Field]) -> list[Field]:
+    """What BigQuery's UNNEST gives of a known element: a struct's fields, or else the element."""
+    if len(arrays) != 1 or arrays[0].family != "array" or not arrays[0].members:
+        return []
+    (element,) = arrays[0].members.fields
+    if element.family != "struct":
+        return alias if element.family else []
+    members = element.members.fields if element.members else ()
+    return [replace(member, term=None, via_star=(), copied=False) for member in members]
 
 
 def _function_table(

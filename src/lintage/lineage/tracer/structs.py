@@ -9,7 +9,7 @@ from lintage.lineage.tracer.scope import Scope
 
 def member_of(scope: Scope, struct: Field, name: str) -> Field:
     """A struct's field. If its fields are known and this is not among them, that is a fault."""
-    if struct.members:
+    if struct.members and struct.family == "struct":
         if member := struct.members.by_name.get(name.lower()):
             scope.findings.reads.update(dict.fromkeys(member.via_star))
             # Its term was that of another step, so the struct's own has to stand for it.

@@ -3,6 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
+from functools import cached_property
+from itertools import zip_longest
 
 from msgspec.structs import replace
 
@@ -90,6 +92,16 @@ class Tables:
                 _relation(parent, self._engine), parent.unique_id, parent.identifier
             )
         return self._relations[parent.unique_id]
+
+    @cached_property
+    def names_of_unknown_case(self) -> set[str]:
+        """The parents' columns whose case is not known, which a macro may quote all the same."""
+        return {
+            name
+            for parent in self._parents
+            for (name, _), stored_name in zip_longest(parent.columns, parent.stored_names)
+            if not stored_name
+        }
 
     def unread_parents(self) -> list[Parent]:
         return [parent for parent in self._expected if parent.unique_id not in self._relations]

@@ -15,9 +15,17 @@ from lintage.lineage.tracer.inference import infer_family
 from lintage.lineage.tracer.misuses import CHECKED_USES, check_use
 from lintage.lineage.tracer.names import resolve, row_struct, whole_row
 from lintage.lineage.tracer.naming import unwrap
-from lintage.lineage.tracer.relations import Field, Relation, members_of, parents_of, with_shape
+from lintage.lineage.tracer.relations import (
+    Field,
+    Relation,
+    members_of,
+    merge_fields,
+    parents_of,
+    with_shape,
+)
 from lintage.lineage.tracer.scope import Scope
 from lintage.lineage.tracer.structs import follow_members, named_items
+from lintage.model.lineage import ELEMENT
 
 # Functions that may take a bare unit, as `datediff(day, a, b)` does, or that sqlglot does not know.
 _TAKES_DATE_PART = re.compile("date|time|day|week|trunc|extract|anonymous")
@@ -45,6 +53,11 @@ def value_of(scope: Scope, node: exp.Expr) -> Field:
     ):
         fields = [replace(value_of(scope, item), name=name) for name, item in items.items()]
         return replace(_made_from(scope, node, fields), family="struct", members=members_of(fields))
+    if isinstance(node, exp.Array) and node.expressions and scope.engine.family == "bigquery":
+        fields = [value_of(scope, item) for item in node.expressions]
+        element = replace(merge_fields(fields), name=ELEMENT)
+        array = _made_from(scope, node, fields)
+        return replace(array, family="array", members=members_of([element]))
     value = _made_from(scope, node, read_inputs(scope, [node]))
     if cast_type:
         written = scope.engine.to_sql(cast_type)

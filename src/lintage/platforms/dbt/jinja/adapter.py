@@ -1,6 +1,7 @@
 """dbt's `adapter`, answering from the parents what dbt would ask the warehouse."""
 
 from collections.abc import Callable, Iterator
+from itertools import zip_longest
 from typing import Any
 
 from lintage.lineage.inputs import Parent
@@ -101,7 +102,11 @@ class Adapter:
         if parent is None:
             return []
         guess_type = self._answers.column_type if self._answers else None
-        return [Column(self._name, name, dtype, guess_type) for name, dtype in parent.columns]
+        # Macros quote these names, so they must be in the warehouse's own letter case.
+        return [
+            Column(self._name, stored_name or name, dtype, guess_type)
+            for (name, dtype), stored_name in zip_longest(parent.columns, parent.stored_names)
+        ]
 
     def _find(self, database: Any, schema: Any, identifier: Any) -> Link | None:
         known = self._parents.known
