@@ -114,7 +114,7 @@ MACROS = """
 {% macro scale() %}10{% endmacro %}
 {% macro by_value() %}{% set chosen = scale %}{{ chosen() }}{% endmacro %}
 {% macro by_name() %}{{ context['sc' ~ 'ale']() }}{% endmacro %}
-{% macro by_graph() %}{{ graph.nodes['model.shop.m0'].meta.get('factor', 1) }}{% endmacro %}
+{% macro by_graph() %}{{ graph.nodes['model.shop.m10'].meta.get('factor', 1) }}{% endmacro %}
 """
 AMOUNTS = [
     *["amount"] * 4,
@@ -138,7 +138,7 @@ EDITS = [
     ("models/*.sql", r"", None),
     ("models/*.yml", r"\[unique, not_null\]", "[]"),
     ("models/*.yml", r"name: id,", "name: amount, meta: {pii: true},"),
-    ("models/m0.yml", r"factor: 2", "factor: 3"),
+    ("models/m10.yml", r"factor: 2", "factor: 3"),
     ("macros/*.sql", r"10", "100"),
     ("dbt_project.yml", r"rate: 2", "rate: 3"),
     ("seeds/*.csv", r"amount", "price"),
