@@ -39,11 +39,11 @@ class Comparison:
 
         within = {
             unique_id: self._changes_within(versions.old.get(unique_id), versions.new[unique_id])
-            for group in components(versions.new, self._parent_ids)
+            for group in components(versions.traced, self._parent_ids)
             for unique_id in group
         }
         self.changes = list(self._dataset_changes())
-        for unique_id in versions.new:
+        for unique_id in versions.traced:
             self.changes += within[unique_id]
         add_misuses(self.changes, versions.old, versions.new)
         spread_breaks(self.changes, versions.old, versions.new)

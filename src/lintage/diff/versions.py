@@ -25,6 +25,8 @@ class Versions:
         self.logic_changes = logic_changes
         self.old = _active_datasets(base)
         self.new = _active_datasets(head)
+        # The ids of those in the head that the change may touch, and of their ancestors.
+        self.traced = [unique_id for unique_id, dataset in self.new.items() if dataset.lineage]
         # Each is asked again for every changed column, of which a wide table has thousands.
         self.column_names = cache(_column_names)
         self.parents_by_column = cache(_parents_by_column)
@@ -37,7 +39,7 @@ class Versions:
         # With those whose config was edited.
         self.edited = self.rewritten | {
             unique_id
-            for unique_id in self.old.keys() & self.new.keys()
+            for unique_id in self.old.keys() & self.traced
             if _stated_config(self.old[unique_id]) != _stated_config(self.new[unique_id])
         }
 

@@ -151,8 +151,10 @@ class _Flows(dict[tuple[str, ...], _Flow]):
 def _trace_flow(project: Project, markers: frozenset[str]) -> _Flow:
     """Follow each marked column downstream, to every column that holds its values."""
     marks = _column_marks(project, markers)
-    graph = project.derived(ColumnGraph)
     origins = {ref: ref for ref, mark in marks.items() if mark}
+    if not origins:
+        return _Flow(markers, {})
+    graph = project.derived(ColumnGraph)
     carriers: dict[str, dict[str, str | None]] = {}
     queue = list(origins)
     for ref in queue:

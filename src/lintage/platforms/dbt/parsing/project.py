@@ -96,6 +96,9 @@ class FilesOrigin(ManifestOrigin):
         known = self.packages.root.file_stems() | self.disabled_names() if strays else set()
         return [stray for _, stray in sorted(strays.items()) if stray.name not in known]
 
+    def compiled_code(self, unique_id: str) -> None:
+        return None
+
     def macros_in_use(self) -> set[str]:
         return super().macros_in_use() | CALLED_BY_DBT
 
