@@ -4,7 +4,7 @@ from collections import Counter
 
 from msgspec.structs import replace
 
-from lintage.diff.records import Change, DiffReport
+from lintage.diff.records import LOGIC_CHANGES, Change, DiffReport
 from lintage.model import Dataset, Project, Subject
 from lintage.model.graph import reachable
 from lintage.model.mistakes import Mistake
@@ -27,6 +27,12 @@ def weigh_mistakes(report: DiffReport) -> None:
         if change.kind in ("removed", "renamed") and not change.column
         for unique_id in change.affects
     }
+    # They cannot run, so there is no data to compare.
+    report.changes = [
+        change
+        for change in report.changes
+        if not (change.kind in LOGIC_CHANGES and change.dataset in explained)
+    ]
     for mistake in added:
         holder = _holder(head, mistake)
         if holder not in explained:
