@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from lintage.platforms.dbt import opaque
 from tests.platforms.dbt.test_tracing import FROM_A, build, macro, names, traced
 
 ASKS = """
@@ -113,6 +114,11 @@ def test_each_value_is_tried_alone_before_any_together():
     tests = "{% if value == 0 and value < 5 %}{% endif %}"
     more = "{% for row in run_query('select 1 as n') %} or '{{ row.n }}{{ row.m }}' {% endfor %}"
     assert trace(rest=tests + "where true" + more).certainty == "exact"
+
+
+def test_a_model_too_large_to_try_every_answer_keeps_its_doubt(monkeypatch):
+    monkeypatch.setattr(opaque, "_MAX_CHARACTERS", 100)
+    assert trace(rest="where id > '{{ value }}'").doubtful
 
 
 def test_a_made_up_type_is_not_reported():

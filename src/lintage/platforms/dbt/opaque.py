@@ -16,6 +16,8 @@ from lintage.platforms.dbt.jinja.inputs import Rendered
 
 # How a null from a query is written into SQL, where it passes for a column.
 _PRINTED_NULL = "None"
+# Of SQL, over all of a model's renderings. Past it, the doubt is left to stand.
+_MAX_CHARACTERS = 2_000_000
 
 
 def lineage_whatever_the_answers(
@@ -31,11 +33,13 @@ def lineage_whatever_the_answers(
     if first.doubt or (lineage := trace(first)).certainty == "unknown":
         return None
     asked = [trace_query(first, query) for query in first.queries]
+    characters = 0
     for alternative in alternatives(first, render):
         rendered = alternative.rendered
         if rendered.fails_in_dbt:
             continue  # No table comes of that answer.
-        if rendered.doubt:
+        characters += len(rendered.sql or "")
+        if rendered.doubt or characters > _MAX_CHARACTERS:
             return None
         other = trace(rendered)
         if other.certainty == "unknown" and not all(alternative.values.values()):
