@@ -238,3 +238,42 @@ def test_a_var_edits_the_models_that_use_it():
     files = {"a": WIDE, "b": "select {{ var('wanted') }} as n from {{ ref('a') }}"}
     report = compare(files | {"dbt_project.yml": project % "x"}, {"dbt_project.yml": project % "y"})
     assert (names(report.edited), broken(report)) == (["b"], ["b"])
+
+
+def with_test(test):
+    return {"models/a.yml": f"models: [{{name: a, columns: [{{name: id, tests: [{test}]}}]}}]"}
+
+
+@pytest.mark.parametrize(
+    "edits",
+    [
+        {"a": configured("post_hook='update {{ this }} set id = 0 where NAME = 1'")},
+        {
+            "a": configured(
+                "materialized='incremental', unique_key='id', "
+                "incremental_predicates=['DBT_INTERNAL_DEST.NAME > 0']"
+            )
+        },
+        with_test("not_null: {config: {where: NAME is not null}}"),
+        with_test("relationships: {to: \"ref('a')\", field: NAME}"),
+    ],
+    ids=["hook", "predicate", "where", "field"],
+)
+@pytest.mark.parametrize(("name", "code"), [("x", 0), ("nope", 1)])
+def test_an_edited_setting_must_name_a_column(edits, name, code):
+    edits = {path: text.replace("NAME", name) for path, text in edits.items()}
+    assert compare({"a": WIDE}, edits).exit_code == code
+
+
+@pytest.mark.parametrize(("policy", "code"), [("ignore", 0), ("append_new_columns", 1)])
+def test_dbt_compares_a_built_tables_names_to_the_letter(policy, code):
+    settings = f"materialized='incremental', on_schema_change='{policy}'"
+    files = {"a": WIDE, "b": configured(settings, READS_X)}
+    assert compare(files, {"a": WIDE.replace("x", "X")}).exit_code == code
+    assert compare(files, {"b": files["b"].replace(" x ", " X ")}).changes == []
+
+
+def test_a_hook_cannot_write_to_a_view():
+    hook = "post_hook='delete from {{ this }}'"
+    report = compare({"a": configured(hook)}, {"a": configured(f"{hook}, materialized='view'")})
+    assert broken(report) == ["a"]

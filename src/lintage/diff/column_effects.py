@@ -45,7 +45,7 @@ class ColumnEffects:
         for change in column_changes(unique_id, listed_before, after, adapter):
             change.inherited = not is_rewritten and new.get("raw_code") is not None
             changes += self._with_effects(change, old, new, breaches)
-        faults = self._new_breaches(old, breaches, changes) + self._newly_needed(old, new)
+        faults = self._new_breaches(old, breaches, changes)
         if not (before.doubtful or after.doubtful):
             return faults + changes
 
@@ -139,21 +139,6 @@ class ColumnEffects:
             _broken_query(old.unique_id, breach)
             for name, breach in breaches.items()
             if name not in explained and (old.unique_id, name) not in self._not_applied
-        ]
-
-    def _newly_needed(self, old: Dataset, new: Dataset) -> list[Change]:
-        """The keys and settings that were edited to name a column which is not there."""
-        versions = self._versions
-        if new.unique_id not in versions.edited or new.has_contract:
-            return []
-        if not lineage_of(new).is_complete or not new.get("raw_code"):
-            return []
-        known = versions.column_names(old) | versions.column_names(new)
-        added = self._needs.key_and_test_columns(new) - self._needs.key_and_test_columns(old)
-        return [
-            _broken_query(new.unique_id, f"its config names '{name}', which it does not produce")
-            for name in sorted(added - known)
-            if self._needs.of_query(new, name)
         ]
 
     def new_faults(self, old: Dataset | None, new: Dataset) -> list[Change]:

@@ -5,6 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from lintage.checks.types import AnyCheck
 from lintage.diff.carriers import add_carriers
 from lintage.diff.column_effects import ColumnEffects
+from lintage.diff.fragments import broken_fragments
+from lintage.diff.letter_case import LetterCase
 from lintage.diff.live_checks import LiveChecks
 from lintage.diff.loads import Loads
 from lintage.diff.misuses import add_misuses
@@ -35,6 +37,7 @@ class Comparison:
         self.unjudged: dict[str, str] = {}
         self._checks = LiveChecks(checks, base, head)
         self._columns = ColumnEffects(versions, self._checks, self.unjudged)
+        self._letter_case = LetterCase(versions)
         self._loads = Loads(versions, self._checks)
 
         within = {
@@ -97,10 +100,12 @@ class Comparison:
     def _changes_within(self, old: Dataset | None, new: Dataset) -> list[Change]:
         """The changes to one dataset's query, columns and settings."""
         changes = self._columns.new_faults(old, new)
+        changes += broken_fragments(self._versions, old, new)
         if old is None:
             return changes
         changes += self._columns.changes(old, new)
         mark_broken_promises(changes, old, new, self._head)
+        changes += self._letter_case.changes(old, new)
         changes += self._loads.changes(old, new)
         if not self._is_broken_from_above(old, new):
             changes += self._data_changes(new.unique_id)

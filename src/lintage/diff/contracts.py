@@ -29,21 +29,38 @@ def contract_breaches(dataset: Dataset, adapter: str | None) -> dict[str, str]:
 
 def needs_full_refresh(change: Change, old: Dataset, new: Dataset) -> bool:
     """Whether dbt's next incremental run fails, as the table still has the old columns."""
-    policy = _schema_policy(old, new)
+    policy = schema_policy(old, new)
     if policy == "fail":
         return change.kind in ("added", "retyped", *LOSSES) and change.column is not None
+    if change.kind == "retyped" and policy in ("ignore", "append_new_columns"):
+        return _key_no_longer_compares(change, old, new)
     return policy == "ignore" and change.kind in LOSSES
+
+
+def _key_no_longer_compares(change: Change, old: Dataset, new: Dataset) -> bool:
+    """Whether a merge key turns from a number to text or back, where `IN` refuses to mix those."""
+    name = normalize_name(change.column or "")
+    if new.load.strategy != "delete+insert" or name not in map(normalize_name, new.load.merge_key):
+        return False
+    families = {
+        column.shape.family
+        for side in (old, new)
+        if side.lineage
+        for column in side.lineage.columns
+        if column.shape and column.name.lower() == name
+    }
+    return families == {"number", "text"}
 
 
 def table_ignores(change: Change, old: Dataset, new: Dataset) -> bool:
     """Whether the table that is already built keeps a lost column, or does not gain a new one."""
-    policy = _schema_policy(old, new)
+    policy = schema_policy(old, new)
     if change.kind in LOSSES and not change.breaks_by_use:
         return policy == "append_new_columns"
     return change.kind == "added" and policy == "ignore"
 
 
-def _schema_policy(old: Dataset, new: Dataset) -> str | None:
+def schema_policy(old: Dataset, new: Dataset) -> str | None:
     """The `on_schema_change` by which the next run treats the old table. None if it is replaced."""
     if isinstance(old, Snapshot) and isinstance(new, Snapshot):
         return "append_new_columns"

@@ -15,6 +15,9 @@ from lintage.model.jinja import tags, without_comments
 from lintage.model.keys import primary_key, tested_keys
 from lintage.model.storage import batch_readers
 
+_WRITES_TO_ITSELF = r"(?i)\s*(?:update|delete\s+from|insert\s+into)\s+\{\{\s*this\s*\}\}"
+# The adapters on which a simple view passes a write on to its table.
+_WRITABLE_VIEWS = ("postgres", "mysql", "oracle", "sqlserver")
 _SEED_SETTINGS = ("column_types", "delimiter", "quote_columns")
 _INCREMENTAL_SETTINGS = (
     *("unique_key", "incremental_strategy", "incremental_predicates", "predicates"),
@@ -39,6 +42,10 @@ class Loads:
         yield from self._property_changes(old, new)
         yield from self._moves(old, new)
         yield from self._fill_changes(old, new)
+        adapter = self._versions.head.adapter
+        if adapter not in _WRITABLE_VIEWS and _writes_to_view(new) and not _writes_to_view(old):
+            fault = "a hook changes its rows, and it is a view"
+            yield Change(dataset=new.unique_id, kind="query", after=fault, affects=[new.unique_id])
 
     def _property_changes(self, old: Dataset, new: Dataset) -> Iterator[Change]:
         """The changes to a dataset's materialization, grain and key."""
@@ -116,6 +123,12 @@ def _rows(
     dataset: Dataset, reason: str, before: str | None = None, after: str | None = None
 ) -> Change:
     return Change(dataset=dataset.unique_id, kind="rows", reason=reason, before=before, after=after)
+
+
+def _writes_to_view(dataset: Dataset) -> bool:
+    if _materialization(dataset) != "view":
+        return False
+    return any(re.match(_WRITES_TO_ITSELF, hook) for hook in hooks(dataset, "post-hook"))
 
 
 def _checksum_differs(old: Dataset, new: Dataset) -> bool:

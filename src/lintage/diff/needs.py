@@ -8,7 +8,7 @@ from lintage.model import Dataset, Project, normalize_name
 from lintage.model.hooks import hook_may_read, hook_needs, hooks
 from lintage.model.keys import dependants, names_in
 from lintage.model.mentions import mentions
-from lintage.model.storage import batch_readers, names_in_settings
+from lintage.model.storage import batch_readers, expressions_in_settings
 
 
 class Need(Struct):
@@ -25,7 +25,7 @@ class Needs:
         # Each is asked again for every changed column.
         self._dependants = cache(dependants)
         self._mentions = cache(partial(mentions, project))
-        self._settings = cache(partial(names_in_settings, adapter=project.adapter))
+        self._settings = cache(partial(_names_in_settings, adapter=project.adapter))
         self._hook_owners = cache(_hook_owners)
 
     def names(self, dataset: Dataset) -> set[str]:
@@ -63,6 +63,10 @@ class Needs:
             else:
                 need.doubt = f"the test '{test.name}' may read '{column}'"
         return need
+
+
+def _names_in_settings(dataset: Dataset, adapter: str | None) -> frozenset[str]:
+    return names_in(*expressions_in_settings(dataset, adapter))
 
 
 def _hook_owners(dataset: Dataset) -> list[Dataset]:

@@ -88,7 +88,7 @@ def dependants(dataset: Dataset) -> dict[str, dict[str, str]]:
     merge_key = dataset.load.merge_key if dataset.load.is_incremental else dataset.get("unique_key")
     add(merge_key or (), dataset.unique_id, "its merge key")
     if isinstance(dataset, Snapshot):
-        add(_compared_columns(dataset), dataset.unique_id, "its strategy")
+        add(compared_columns(dataset), dataset.unique_id, "its strategy")
     for test in dataset.all_tests:
         add(_tested_columns(test), test.unique_id, f"a {test.type} test")
     for test in dataset.referring_tests:
@@ -96,7 +96,7 @@ def dependants(dataset: Dataset) -> dict[str, dict[str, str]]:
     return by_column
 
 
-def _compared_columns(snapshot: Snapshot) -> list[str]:
+def compared_columns(snapshot: Snapshot) -> list[str]:
     """The columns by which a snapshot tells that a row has changed, as written."""
     if snapshot.config.get("strategy") != "check":
         return [snapshot.config.get("updated_at") or ""]

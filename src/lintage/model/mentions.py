@@ -14,6 +14,7 @@ from lintage.model.subjects import Macro, Subject, Test, UnitTest, normalize_nam
 _NOT_SQL = r"(?s)--[^\n]*|/\*.*?\*/|\{#.*?#\}|\{\{[^{}]*\b(?:ref|source|config)\(.*?\}\}"
 # The arguments of generic tests that hold SQL or columns, and not values.
 _HOLDS_SQL = r"expression|condition|column(?!_type|_index)|where|field|_by\b|_cols?\b"
+_BRANCH = r"\{%-?\s*if\b"
 _NAMES_DATASET = r"\b(?:ref|source)\("
 # A tag that gives text, and not SQL.
 _QUOTED_TAG = r"'%?\{\{[^{}]*\}\}%?'"
@@ -48,17 +49,32 @@ def mentions(project: Project, dataset: Dataset) -> dict[str, list[Mention]]:
     return by_name
 
 
+def compared_arguments(project: Project, test: Test) -> Iterator[str]:
+    """The arguments that one of the project's own generic tests compares, on its model's rows."""
+    body = _own_test_body(project, test)
+    if len(test.parents) > 1 or re.search(rf"(?i){_BRANCH}|\b(?:as|join)\b", body):
+        return
+    for key, value in test.kwargs.items():
+        tag = rf"\{{\{{\s*{re.escape(key)}\s*\}}\}}"
+        if isinstance(value, str) and re.search(rf"[<>=]\s*{tag}(?![(.\w])|\s{tag}\s*[<>=]", body):
+            yield value
+
+
+def _own_test_body(project: Project, test: Test) -> str:
+    """A generic test's code, less the tags that give text. Empty unless the project defines it."""
+    macro = project.subjects.get(f"macro.{test.namespace or test.package_name}.test_{test.type}")
+    if not isinstance(macro, Macro):
+        return ""
+    return re.sub(_QUOTED_TAG, "", without_comments(macro.macro_sql).partition("%}")[2])
+
+
 def _names_in_arguments(project: Project, test: Test) -> Iterator[tuple[frozenset[str], bool]]:
     """The names in each argument of one of the project's own generic tests.
 
     With them comes whether the test certainly uses them as SQL.
     """
-    macro = project.subjects.get(f"macro.{test.namespace or test.package_name}.test_{test.type}")
-    if not isinstance(macro, Macro):
-        return
-    body = without_comments(macro.macro_sql).partition("%}")[2]
-    unquoted = re.sub(_QUOTED_TAG, "", body)
-    is_branching = re.search(r"\{%-?\s*if\b", body)
+    unquoted = _own_test_body(project, test)
+    is_branching = re.search(_BRANCH, unquoted)
     for key, value in test.kwargs.items():
         if key == "model" or re.search(_NAMES_DATASET, str(value)):
             continue

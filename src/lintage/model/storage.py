@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from lintage.model.datasets import Dataset
-from lintage.model.keys import names_in
 
 _SPARK = ("partition_by", "clustered_by")
 # An adapter ignores the settings of the others.
@@ -21,16 +20,15 @@ _LAYOUT_SETTINGS = {
 _REDSHIFT_STYLES = {"all", "auto", "even"}
 
 
-def names_in_settings(dataset: Dataset, adapter: str | None) -> frozenset[str]:
-    """The names in the settings that apply to the dataset, without which it cannot be built."""
-    config = dataset.config
+def expressions_in_settings(dataset: Dataset, adapter: str | None) -> list[str]:
+    """The SQL in the settings that apply to the dataset. It fails to build if that is invalid."""
     settings = list(_merge_settings(dataset))
     if dataset.get("materialization") not in ("view", "ephemeral"):
         settings += _LAYOUT_SETTINGS.get(adapter or "", ())
-    names = set(names_in(*(text for key in settings for text in _texts(config.get(key)))))
+    texts = [text for key in settings for text in _texts(dataset.config.get(key))]
     if adapter == "redshift":
-        names -= _REDSHIFT_STYLES
-    return frozenset(names)
+        return [text for text in texts if text.lower() not in _REDSHIFT_STYLES]
+    return texts
 
 
 def batch_readers(dataset: Dataset) -> list[Dataset]:
