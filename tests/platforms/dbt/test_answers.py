@@ -121,6 +121,13 @@ def test_a_model_too_large_to_try_every_answer_keeps_its_doubt(monkeypatch):
     assert trace(rest="where id > '{{ value }}'").doubtful
 
 
+def test_a_parent_model_exists_though_its_columns_are_not_known():
+    files = {"models/open.sql": "select * from {{ source('crm', 'people') }}"}
+    asks = "{% if load_relation(ref('open')) %}, 1 as more {% endif %}"
+    build(f"select id {asks}{FROM_A}", files)
+    assert (traced().certainty, names(traced())) == ("exact", "id more")
+
+
 def test_a_made_up_type_is_not_reported():
     lineage = trace("cast(id as {{ column.data_type }}) as id, cast(qty as date) as day")
     assert [column.type for column in lineage.columns] == [None, "DATE"]

@@ -78,11 +78,11 @@ class Adapter:
         if link is None:
             doubt(reason)
             return None
-        if not self._parents.known[link].complete:
+        # dbt builds any other parent first.
+        if link.source and not self._parents.known[link].complete:
             if not self._answers:
                 doubt(reason)
-            # dbt builds any other parent first.
-            elif link.source and not self._answers.exists(link.unique_id, reason):
+            elif not self._answers.exists(link.unique_id, reason):
                 return None
         relation = self._parents.relation(link)
         relation.type = "table"
