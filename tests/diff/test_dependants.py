@@ -277,3 +277,20 @@ def test_a_hook_cannot_write_to_a_view():
     hook = "post_hook='delete from {{ this }}'"
     report = compare({"a": configured(hook)}, {"a": configured(f"{hook}, materialized='view'")})
     assert broken(report) == ["a"]
+
+
+def test_a_snapshot_needs_its_key():
+    query = configured("unique_key='x', strategy='check', check_cols=['id']", "SQL")
+    snapshot = "{% snapshot s %}" + query + "{% endsnapshot %}"
+    before, after = ({"snapshots/s.sql": snapshot.replace("SQL", sql)} for sql in (WIDE, NARROW))
+    assert broken(compare(before, after)) == ["s"]
+
+
+@pytest.mark.parametrize(("strategy", "code"), [("merge", 1), ("delete+insert", 0)])
+def test_a_key_that_only_the_table_still_has(strategy, code):
+    settings = (
+        f"materialized='incremental', incremental_strategy='{strategy}', unique_key='x', "
+        "on_schema_change='append_new_columns'"
+    )
+    report = compare({"a": configured(settings)}, {"a": configured(settings, NARROW)})
+    assert report.exit_code == code

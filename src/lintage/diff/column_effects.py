@@ -84,7 +84,9 @@ class ColumnEffects:
                 change.affects += self._readers.broken_by(change, new)
         elif change.kind in LOSSES:
             change.reason = _KEPT
-            change.affects += self._needs.of_query(new, column)
+            # In the DELETE, a name that the new rows lack is taken from the table.
+            if new.load.strategy != "delete+insert":
+                change.affects += self._needs.of_query(new, column)
             changes.append(Change(dataset=new.unique_id, column=column, kind="logic", reason=_KEPT))
         else:
             change.reason = _NOT_GAINED

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from lintage.diff.contracts import schema_policy
 from lintage.diff.records import Change
 from lintage.diff.versions import Versions, lineage_of
 from lintage.lineage.inputs import Parent
@@ -40,7 +41,7 @@ def broken_fragments(versions: Versions, old: Dataset | None, new: Dataset) -> I
     """The fragments that now fail, other than for a lost column, whose own change says so."""
     if isinstance(new, Source) or not lineage_of(new).is_complete or _hook_adds_columns(new):
         return
-    is_retyped = old is not None and _shapes(old) != _shapes(new)
+    is_retyped = old is not None and _table_is_retyped(old, new)
     known = set(_fragments(versions.base, old)) if old else set()
     old_names = versions.column_names(old) if old else set()
     adapter = versions.head.adapter
@@ -57,6 +58,11 @@ def broken_fragments(versions: Versions, old: Dataset | None, new: Dataset) -> I
 
 def _hook_adds_columns(dataset: Dataset) -> bool:
     return any(re.search(r"(?i)\b(?:add|rename)\b", hook) for hook in hooks(dataset))
+
+
+def _table_is_retyped(old: Dataset, new: Dataset) -> bool:
+    keeps_its_types = schema_policy(old, new) in ("ignore", "append_new_columns")
+    return not keeps_its_types and _shapes(old) != _shapes(new)
 
 
 def _shapes(dataset: Dataset) -> object:

@@ -85,9 +85,10 @@ def dependants(dataset: Dataset) -> dict[str, dict[str, str]]:
     if dataset.has_contract:
         add((column.name for column in dataset.columns), dataset.unique_id, "its contract")
     add(primary_key(dataset), dataset.unique_id, "its primary key")
-    merge_key = dataset.load.merge_key if dataset.load.is_incremental else dataset.get("unique_key")
-    add(merge_key or (), dataset.unique_id, "its merge key")
+    if dataset.load.is_incremental:
+        add(dataset.load.merge_key, dataset.unique_id, "its merge key")
     if isinstance(dataset, Snapshot):
+        add(dataset.unique_key or (), dataset.unique_id, "its merge key")
         add(compared_columns(dataset), dataset.unique_id, "its strategy")
     for test in dataset.all_tests:
         add(_tested_columns(test), test.unique_id, f"a {test.type} test")
