@@ -48,7 +48,9 @@ def test_the_example(flights, tmp_path, lintage, monkeypatch):
     [unread] = diff_projects(base).changes
     parsed(folder)
     assert diff_projects(base, "target/manifest.json").changes == [unread]
-    assert (unread.column, unread.breaking) == ("comment", False)
+    # Nothing in the project reads it, but the model is public.
+    assert (unread.column, unread.affects, unread.breaking) == ("comment", [], True)
+    assert unread.reason.startswith("it is public")
 
     allowance = "COLUMN_ADDITIONS_ALLOWED"
     checks.add(
