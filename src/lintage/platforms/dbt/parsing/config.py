@@ -11,6 +11,7 @@ from lintage.files.yaml import outline, strip_like_dbt
 from lintage.files.yaml_values import line_of
 from lintage.platforms.dbt.folder import PROJECT_FILE
 from lintage.platforms.dbt.parsing import shapes
+from lintage.platforms.dbt.parsing.defaults import HOOK_ALIASES
 from lintage.platforms.dbt.parsing.engine import Engine, Fault
 from lintage.platforms.dbt.parsing.records import Problem, listed, plain
 from lintage.platforms.dbt.parsing.scopes import ProjectScope
@@ -29,7 +30,6 @@ _ADDED = frozenset({"tags", "packages", *HOOKS})
 _UPDATED = frozenset({"meta", "docs", "contract", "quoting", "column_types"})
 # For these kinds, dbt replaces what it would otherwise add up or update.
 _REPLACED = {"source": {"tags"}, "exposure": {"tags", "meta"}}
-_HOOK_ALIASES = {"pre_hook": "pre-hook", "post_hook": "post-hook"}
 # Each adapter's other names for a database and a schema.
 _ALIASES = {
     "bigquery": {
@@ -140,7 +140,7 @@ class Configs:
 def merge(config: dict[str, Any], settings: dict[str, Any]) -> None:
     """Lay settings over a config. Its values are replaced and never changed, as they are shared."""
     for key, value in settings.items():
-        key = _HOOK_ALIASES.get(key, key)
+        key = HOOK_ALIASES.get(key, key)
         earlier = config.get(key)
         if key in _ADDED:
             config[key] = [*listed(earlier), *listed(value)]
@@ -202,5 +202,5 @@ def _rendered_setting(scope: ProjectScope, name: str, value: Any) -> dict[str, A
             return [rendered(item) for item in value]
         return scope.value(value) if isinstance(value, str) else value
 
-    is_hook = _HOOK_ALIASES.get(name, name) in HOOKS
+    is_hook = HOOK_ALIASES.get(name, name) in HOOKS
     return checked({name: value if is_hook else rendered(value)}, scope.is_guessing)

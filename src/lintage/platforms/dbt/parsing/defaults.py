@@ -2,6 +2,9 @@
 
 from typing import Any
 
+# Hooks may be spelled either way, and a config holds them with a dash.
+HOOK_ALIASES = {"pre_hook": "pre-hook", "post_hook": "post-hook"}
+
 
 def default_config(kind: str) -> dict[str, Any]:
     shared: dict[str, Any] = {"enabled": True, "tags": [], "meta": {}}

@@ -11,11 +11,10 @@ from lintage.platforms.dbt.jinja.functions import nothing
 from lintage.platforms.dbt.jinja.limits import Raised, RenderError, current, doubt, weighed
 from lintage.platforms.dbt.jinja.macros import BoundMacro
 from lintage.platforms.dbt.jinja.relations import Columns, Relation, Relations, quote
+from lintage.platforms.dbt.parsing.defaults import HOOK_ALIASES
 from lintage.platforms.dbt.parsing.engine import Engine, Lenient
 from lintage.platforms.dbt.parsing.records import Ref, plain
 from lintage.platforms.dbt.parsing.scopes import ParseScope
-
-_HOOK_NAMES = {"pre_hook": "pre-hook", "post_hook": "post-hook"}
 
 
 class NodeScope(ParseScope):
@@ -128,7 +127,7 @@ class NodeScope(ParseScope):
     def _configure(self, settings: dict[str, Any]) -> None:
         self.configs.append(
             {
-                _HOOK_NAMES.get(key, key): plain(value)
+                HOOK_ALIASES.get(key, key): plain(value)
                 for key, value in weighed(settings).items()
                 if not _is_unknown(key, value)
             }

@@ -154,4 +154,5 @@ class ProjectScope(ValueScope):
         facts = self._facts
         if self._package != facts.root:
             return {}
-        return file_vars(facts.packages.root) | facts.variables.command_line
+        in_file = facts.remembered("vars file", lambda: file_vars(facts.packages.root))
+        return in_file | facts.variables.command_line
