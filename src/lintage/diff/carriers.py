@@ -13,6 +13,7 @@ from lintage.model.graph import components, reachable
 from lintage.model.hooks import names_in_hooks
 from lintage.model.keys import names_in
 from lintage.model.lineage import ANY_COLUMN, ColumnRef, Lineage
+from lintage.model.subjects import children_of
 
 # These leave every value as it was.
 _KEEPS_DATA = ("grain", "key", "materialization", "location", "contract")
@@ -52,7 +53,7 @@ def add_carriers(
         else:
             own.rows |= 1 << position
 
-    below = reachable(list[Subject](new[unique_id] for unique_id in carried), _readers)
+    below = reachable(list[Subject](new[unique_id] for unique_id in carried), children_of)
     for group in components(list[Subject](below), lambda subject: below & set(subject.parents)):
         # In a cycle, each round carries the changes one step further.
         for subject in group * len(group):
@@ -67,10 +68,6 @@ def add_carriers(
             for position in _positions(bits):
                 if followed[position].dataset != unique_id and followed[position].kind == "logic":
                     followed[position].carried_columns.append((unique_id, column))
-
-
-def _readers(subject: Subject) -> Sequence[Subject]:
-    return subject.children if isinstance(subject, Dataset) else ()
 
 
 def _inherit(

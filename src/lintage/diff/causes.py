@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 
 from lintage.diff.records import DATA_CHANGES, LOGIC_CHANGES, Change
-from lintage.model import Project, Subject
+from lintage.model import Project
 from lintage.model.graph import reachable
+from lintage.model.subjects import children_of
 
 
 class Causes:
@@ -17,7 +18,7 @@ class Causes:
             if not change.inherited and change.dataset in project.subjects:
                 by_dataset.setdefault(change.dataset, []).append(change)
         for unique_id, own in by_dataset.items():
-            for subject in reachable(_children(project.subjects[unique_id]), _children):
+            for subject in reachable(children_of(project.subjects[unique_id]), children_of):
                 self._upstream.setdefault(subject.unique_id, []).extend(own)
 
     def explain(self, change: Change) -> bool:
@@ -42,7 +43,3 @@ def own_changes(project: Project, changes: list[Change]) -> list[Change]:
         return changes
     causes = Causes(project, changes)
     return [change for change in changes if not causes.explain(change)]
-
-
-def _children(subject: Subject) -> list[Subject]:
-    return list(subject.get("children", ()))

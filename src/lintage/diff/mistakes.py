@@ -8,6 +8,7 @@ from lintage.diff.records import LOGIC_CHANGES, Change, DiffReport
 from lintage.model import Dataset, Project, Subject
 from lintage.model.graph import reachable
 from lintage.model.mistakes import Mistake
+from lintage.model.subjects import children_of
 from lintage.output.style import and_more
 
 _STATED_IN_YAML = ("grain", "key", "materialization")
@@ -85,7 +86,7 @@ def _drop_unread(report: DiffReport) -> None:
     # Those that read a missing dataset seem to have lost an input.
     only_seem_changed = {
         subject.unique_id
-        for subject in reachable(missing, lambda subject: subject.get("children", ()))
+        for subject in reachable(missing, children_of)
         if not _has_new_code(subject, head)
     }
     report.changes = [

@@ -7,6 +7,7 @@ from lintage.diff.records import DiffReport
 from lintage.diff.state import states
 from lintage.model import Dataset, Model, Seed, Snapshot, Subject, Test, UnitTest
 from lintage.model.graph import reachable
+from lintage.model.subjects import children_of
 
 EVERYTHING = "fqn:*"
 # Given no selector at all, dbt would build everything.
@@ -44,7 +45,7 @@ def to_rebuild(report: DiffReport) -> list[Subject]:
             ids.add(change.dataset)
     ids.update(_edited_unit_tests(report))
     in_doubt = [subjects[unique_id] for unique_id in report.unjudged if unique_id in subjects]
-    ids.update(subject.unique_id for subject in reachable(in_doubt, _children))
+    ids.update(subject.unique_id for subject in reachable(in_doubt, children_of))
     datasets: list[Subject] = [
         subject
         for subject in map(subjects.get, sorted(ids - report.project.stubs))
@@ -80,7 +81,3 @@ def _edited_unit_tests(report: DiffReport) -> Iterator[str]:
 
 def _build_settings(subject: Subject) -> dict[str, object]:
     return subject.origin.stated_config(subject.unique_id) | dict.fromkeys(_LABELS)
-
-
-def _children(subject: Subject) -> list[Subject]:
-    return list(subject.get("children", ()))

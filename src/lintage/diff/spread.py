@@ -8,6 +8,7 @@ from lintage.model import Dataset, Exposure, Subject
 from lintage.model.column_graph import column_key
 from lintage.model.graph import components, reachable
 from lintage.model.lineage import ColumnRef
+from lintage.model.subjects import children_of
 
 
 def spread_breaks(
@@ -26,7 +27,7 @@ def spread_breaks(
 
 def _downstream_of(broken: frozenset[Subject]) -> tuple[list[str], list[str]]:
     """The ids of the exposures, and of the datasets, that depend on these subjects."""
-    below = reachable(broken, lambda subject: subject.get("children", ())) - broken
+    below = reachable(broken, children_of) - broken
     exposures = sorted(subject.unique_id for subject in below if isinstance(subject, Exposure))
     datasets = sorted(subject.unique_id for subject in below if isinstance(subject, Dataset))
     return exposures, datasets

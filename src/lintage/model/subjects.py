@@ -1,5 +1,6 @@
 """What rules judge. A fact that a platform cannot express is None."""
 
+from collections.abc import Sequence
 from typing import Any, ClassVar
 
 from lintage.model.loading import Platform
@@ -160,3 +161,9 @@ class Macro(Resource, kw_only=True):
     macro_sql: str = ""
     # The documented arguments, each a dict with a name and a description.
     arguments: list[dict[str, Any]] = []
+
+
+def children_of(subject: Subject) -> Sequence[Subject]:
+    """The datasets and exposures that read a subject. Only a dataset has any."""
+    children: Sequence[Subject] = subject.get("children", ())
+    return children

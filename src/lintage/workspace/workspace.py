@@ -19,6 +19,7 @@ from lintage.lint.rule_set import RuleSet, complete_settings, loaded_rules, rule
 from lintage.lint.score import counted_in_score, project_score
 from lintage.model import Dataset, Project, Subject
 from lintage.model.graph import reachable
+from lintage.model.subjects import children_of
 from lintage.platforms.inputs import at_branch_point, in_git, is_path, locate, neither_path_nor_ref
 from lintage.platforms.reader import Progress, Reader, ReadOptions
 from lintage.settings.conventions import apply_conventions
@@ -153,7 +154,7 @@ class Workspace:
         wanted = None
         needed: Iterable[Subject] = project.datasets
         if selected is not None:
-            wanted = reachable(selected, lambda subject: subject.get("children", ()), steps_down)
+            wanted = reachable(selected, children_of, steps_down)
             needed = reachable(wanted, lambda subject: subject.parents)
         if any(isinstance(subject, Dataset) and subject.lineage is None for subject in needed):
             with collector_paused():
